@@ -1,0 +1,191 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"pimux/teams"
+)
+
+// MaxInput bounds a request or a text that is read from a file or from standard input.
+const MaxInput = 4 << 20
+
+// A Binding fills a command's arguments from a command line.
+type Binding struct {
+	command *Command
+	args    reflect.Value
+}
+
+// Bind adds the command's flags to a flag set. A field of Args takes part through its `cli` tag:
+//
+//	--name      a flag, described by the jsonschema tag
+//	NAME        a positional argument; [NAME] if it is optional, NAME... if it takes the rest
+//	NAME,stdin  "-" stands for standard input
+//	NAME,json   the argument is a JSON file, or "-", that holds the field
+func (c *Command) Bind(flags *pflag.FlagSet) Binding {
+	b := Binding{c, reflect.New(c.Args)}
+	for _, field := range reflect.VisibleFields(c.Args) {
+		name, ok := strings.CutPrefix(field.Tag.Get("cli"), "--")
+		if !ok {
+			continue
+		}
+		usage := field.Tag.Get("jsonschema")
+		switch p := b.args.Elem().FieldByIndex(field.Index).Addr().Interface().(type) {
+		case *bool:
+			flags.BoolVar(p, name, false, usage)
+		case *int:
+			flags.IntVar(p, name, 0, usage)
+		case *float64:
+			flags.Float64Var(p, name, 0, usage)
+		case *string:
+			flags.StringVar(p, name, "", usage)
+		case *[]string:
+			flags.StringArrayVar(p, name, nil, usage)
+		case pflag.Value:
+			flags.Var(p, name, usage)
+		}
+	}
+	return b
+}
+
+type positional struct {
+	name, source string
+	index        []int
+}
+
+func (c *Command) positionals() []positional {
+	var all []positional
+	for _, field := range reflect.VisibleFields(c.Args) {
+		if tag := field.Tag.Get("cli"); tag != "" && !strings.HasPrefix(tag, "--") {
+			name, source, _ := strings.Cut(tag, ",")
+			all = append(all, positional{name, source, field.Index})
+		}
+	}
+	return all
+}
+
+// Usage is the command's name with its positional arguments, such as "steer ID MEMBER TEXT...|-".
+func (c *Command) Usage() string {
+	words := []string{c.Name}
+	for _, p := range c.positionals() {
+		if p.source != "" {
+			p.name += "|-"
+		}
+		words = append(words, p.name)
+	}
+	return strings.Join(words, " ")
+}
+
+// Fill takes the positional arguments, once the flags are parsed, and returns a pointer to the
+// complete Args. With a nil stdin, "-" is refused.
+func (b Binding) Fill(words []string, stdin io.Reader) (any, error) {
+	for _, p := range b.command.positionals() {
+		if len(words) == 0 {
+			if strings.HasPrefix(p.name, "[") {
+				break
+			}
+			return nil, Errorf(CodeInput, "%s is missing; usage: pimux %s", strings.TrimSuffix(p.name, "..."), b.command.Usage())
+		}
+		n := 1
+		if strings.Contains(p.name, "...") {
+			n = len(words)
+		}
+		if err := p.set(b.args.Elem().FieldByIndex(p.index), words[:n], stdin); err != nil {
+			return nil, BadInput(err)
+		}
+		words = words[n:]
+	}
+	if len(words) > 0 {
+		return nil, Errorf(CodeInput, "unexpected argument %q; usage: pimux %s", words[0], b.command.Usage())
+	}
+	return b.args.Interface(), nil
+}
+
+func (p positional) set(field reflect.Value, words []string, stdin io.Reader) error {
+	word := strings.Join(words, " ")
+	switch {
+	case p.source == "json":
+		name, data, err := readInput(word, stdin)
+		if err != nil {
+			return err
+		}
+		return teams.DecodeJSON(name, data, field.Addr().Interface(), true)
+	case p.source == "stdin" && word == "-":
+		_, data, err := readInput(word, stdin)
+		field.SetString(strings.TrimRight(string(data), "\n"))
+		return err
+	case field.Kind() == reflect.Slice:
+		field.Set(reflect.ValueOf(slices.Clone(words)))
+	default:
+		field.SetString(word)
+	}
+	return nil
+}
+
+func readInput(path string, stdin io.Reader) (name string, data []byte, err error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return path, nil, err
+		}
+		defer file.Close()
+		name, stdin = path, file
+	} else if name = "standard input"; stdin == nil {
+		return name, nil, fmt.Errorf("there is no %s here", name)
+	}
+	data, err = teams.ReadText(name, stdin, MaxInput)
+	return name, data, err
+}
+
+// Parse reads a whole command line after the command's name, as the palette gives it.
+func (c *Command) Parse(words []string) (any, error) {
+	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	b := c.Bind(flags)
+	if err := flags.Parse(words); err != nil {
+		return nil, BadInput(err)
+	}
+	return b.Fill(flags.Args(), nil)
+}
+
+// A Duration is written as "30s" or "1h30m". A bare number means seconds.
+type Duration time.Duration
+
+func (d Duration) String() string {
+	if d == 0 {
+		return "0"
+	}
+	return time.Duration(d).String()
+}
+
+// Type names the value in help.
+func (Duration) Type() string { return "duration" }
+
+// Set parses a duration.
+func (d *Duration) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	parsed, err := time.ParseDuration(text)
+	if err != nil || parsed < 0 {
+		return fmt.Errorf("%q is not a duration such as 30s or 5m", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// MarshalJSON writes the duration as a string.
+func (d Duration) MarshalJSON() ([]byte, error) { return json.Marshal(d.String()) }
+
+// UnmarshalJSON reads a string or a number.
+func (d *Duration) UnmarshalJSON(data []byte) error { return d.Set(string(bytes.Trim(data, `"`))) }

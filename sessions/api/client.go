@@ -1,0 +1,128 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"syscall"
+
+	"github.com/creachadair/jrpc2"
+	"github.com/creachadair/jrpc2/channel"
+)
+
+// Protocol changes whenever a client and a server could misunderstand each other.
+const Protocol = 1
+
+// Stream is what a connection carries after the greeting.
+type Stream string
+
+// The kinds of stream.
+const (
+	StreamCommands Stream = "commands" // JSON-RPC 2.0, a message a line
+	StreamScreen   Stream = "screen"   // the binary protocol of package panes
+	StreamBridge   Stream = "bridge"   // JSON-RPC 2.0, from a Pi
+)
+
+// A Hello is the first line on every connection. The server answers it with a Welcome.
+type Hello struct {
+	Protocol int    `json:"protocol"`
+	Stream   Stream `json:"stream"`
+	// Dir and Env are what panes started through this connection get. Env stays in memory.
+	Dir string   `json:"dir,omitempty"`
+	Env []string `json:"env,omitempty"`
+}
+
+// A Welcome is the server's first line. Its form is the same in every protocol version.
+type Welcome struct {
+	Protocol int `json:"protocol"`
+	PID      int `json:"pid"`
+}
+
+// ErrNoServer means that the project's server is not running.
+var ErrNoServer = errors.New("no pimux server is running for this project")
+
+// ErrServerGone means that the connection ended before a call was answered.
+var ErrServerGone = errors.New("the pimux server has stopped; `pimux status` shows what can be resumed")
+
+// A VersionError means that the server speaks another protocol.
+type VersionError struct{ Welcome }
+
+func (e *VersionError) Error() string {
+	return fmt.Sprintf("this project's server (pid %d) is another version of pimux (protocol %d, not %d): "+
+		"let its work finish, run `pimux server stop`, and try again", e.PID, e.Protocol, Protocol)
+}
+
+// A Client is a connection to a project's server. It is safe for concurrent use.
+type Client struct {
+	Project Project
+	// PID is the server's.
+	PID int
+	rpc *jrpc2.Client
+}
+
+// Dial connects to a running server, or returns ErrNoServer.
+func Dial(project Project) (*Client, error) {
+	dir, _ := os.Getwd() // a deleted working folder leaves the project's root as the default
+	conn, welcome, err := greet(project, Hello{Stream: StreamCommands, Dir: dir, Env: os.Environ()})
+	if err != nil {
+		return nil, err
+	}
+	return &Client{project, welcome.PID, jrpc2.NewClient(channel.Line(conn, conn), nil)}, nil
+}
+
+// Screen opens a second connection, for panes.NewViewer.
+func (c *Client) Screen() (net.Conn, error) {
+	conn, _, err := greet(c.Project, Hello{Stream: StreamScreen})
+	return conn, err
+}
+
+// Call runs a command by name. Method.Call is the typed form. Cancelling ctx ends the wait only.
+func (c *Client) Call(ctx context.Context, name string, args, result any) error {
+	err := c.rpc.CallResult(ctx, name, args, result)
+	if err == nil || ctx.Err() != nil {
+		return errors.Join(ctx.Err())
+	}
+	if c.rpc.IsStopped() {
+		return ErrServerGone
+	}
+	if e, ok := errors.AsType[*jrpc2.Error](err); ok {
+		return &Error{e.Code, e.Message}
+	}
+	return err
+}
+
+// Close ends the connection.
+func (c *Client) Close() { _ = c.rpc.Close() } // it only repeats why the connection had ended
+
+func greet(project Project, hello Hello) (net.Conn, Welcome, error) {
+	var welcome Welcome
+	// The greeting carries the environment, so the socket must be this user's own.
+	if err := MakeRuntimeDir(); err != nil {
+		return nil, welcome, err
+	}
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: project.Socket(), Net: "unix"})
+	if err == nil {
+		hello.Protocol = Protocol
+		if err = json.NewEncoder(conn).Encode(hello); err == nil {
+			// The server says nothing more until the client does, so the decoder cannot read too far.
+			err = json.NewDecoder(conn).Decode(&welcome)
+		}
+		if err == nil && welcome.Protocol != Protocol {
+			err = &VersionError{welcome}
+		}
+		if err == nil {
+			return conn, welcome, nil
+		}
+		_ = conn.Close()
+	}
+	for _, gone := range []error{syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EPIPE, io.EOF} {
+		if errors.Is(err, gone) {
+			return nil, welcome, ErrNoServer
+		}
+	}
+	return nil, welcome, err
+}

@@ -1,0 +1,74 @@
+// Package api is what clients and the server share: the command table, the wire types and the
+// client. The CLI, the palette, the agents' tools and the reference page all derive from the table.
+package api
+
+import (
+	"context"
+	"reflect"
+	"slices"
+)
+
+// Who is a set of callers.
+type Who uint8
+
+// The callers. A command that an agent runs in its shell counts as Agent, not as Person.
+const (
+	Person Who = 1 << iota // at the CLI or the UI
+	Agent                  // the lead through its tools, or any Pi through the CLI in its shell
+	Member                 // a member through its tools
+	Bridge                 // the bridge itself
+
+	Anyone = Person | Agent
+)
+
+// A Command is one row of the table.
+type Command struct {
+	// Name is what follows `pimux` on the command line, such as "server stop".
+	Name    string
+	Summary string
+	// Group is the heading under which help lists the command. A command without one is not offered
+	// on the command line or in the palette.
+	Group string
+	Who   Who
+	// Local marks a command that the CLI runs by itself, without the server.
+	Local bool
+	// Tool is the name of the agents' tool, or "team:ACTION" for an action of the lead's team tool.
+	Tool string
+	// Guide replaces Summary in the tool's description.
+	Guide string
+	// Confirm is the question that the UI asks before it runs the command.
+	Confirm string
+	// Args is the struct type of the arguments. See Bind for its tags.
+	Args reflect.Type
+}
+
+// A Method is a command with the types of its arguments and its result.
+type Method[A, R any] struct{ *Command }
+
+// Call runs the command on the server.
+func (m Method[A, R]) Call(ctx context.Context, c *Client, args A) (R, error) {
+	var result R
+	err := c.Call(ctx, m.Name, args, &result)
+	return result, err
+}
+
+var table []*Command
+
+func define[A, R any](c Command) Method[A, R] {
+	c.Args = reflect.TypeFor[A]()
+	table = append(table, &c)
+	return Method[A, R]{&c}
+}
+
+// Commands returns every row of the table.
+func Commands() []*Command { return slices.Clone(table) }
+
+// The groups of commands, in the order in which help shows them.
+const (
+	GroupTeams    = "Run teams"
+	GroupSessions = "Look back"
+	GroupSetup    = "Set up"
+)
+
+// None is the arguments or the result of a command that has none.
+type None struct{}

@@ -1,0 +1,176 @@
+package api
+
+import (
+	"pimux/sessions"
+	"pimux/teams"
+)
+
+// The commands that start work and act on it.
+var (
+	Run = define[RunArgs, Outcome](Command{
+		Name: "run", Group: GroupTeams, Who: Anyone,
+		Summary: "Run a team's own assignments on a goal",
+	})
+	Start = define[StartArgs, Outcome](Command{
+		Name: "start", Group: GroupTeams, Who: Anyone, Tool: "team_start",
+		Summary: "Start a team session from a JSON request",
+		Guide: "Start a new team session: each member is a Pi of its own, and tasks run in dependency order. " +
+			"Waits for the result unless background, in which case the result comes as a message: do not poll. " +
+			`team {action:"list"} names the teams and members.`,
+	})
+	Continue = define[ContinueArgs, Outcome](Command{
+		Name: "continue", Group: GroupTeams, Who: Anyone, Tool: "team_continue",
+		Summary: "Give new assignments to a session's members, who keep their conversations",
+	})
+	Status = define[StatusArgs, Listing](Command{
+		Name: "status", Group: GroupTeams, Who: Anyone, Tool: "team_status",
+		Summary: "Show what each member does or waits for",
+	})
+	Result = define[ResultArgs, Outcome](Command{
+		Name: "result", Group: GroupTeams, Who: Anyone, Tool: "team_result",
+		Summary: "Show a session's summaries and handoffs",
+	})
+	Steer = define[SteerArgs, Receipt](Command{
+		Name: "steer", Group: GroupTeams, Who: Anyone, Tool: "team_steer",
+		Summary: "Send guidance to a member",
+	})
+	Cancel = define[SessionArgs, sessions.View](Command{
+		Name: "cancel", Group: GroupTeams, Who: Anyone, Tool: "team:cancel",
+		Summary: "Stop a session's work and its processes",
+		Confirm: "Cancel this session's work?",
+	})
+	Resume = define[SessionArgs, sessions.View](Command{
+		Name: "resume", Group: GroupTeams, Who: Anyone, Tool: "team:resume",
+		Summary: "Go on with every task that did not finish",
+	})
+	Retry = define[RetryArgs, sessions.View](Command{
+		Name: "retry", Group: GroupTeams, Who: Anyone, Tool: "team:retry",
+		Summary: "Run one failed task again, then what depends on it",
+	})
+	Close = define[CloseArgs, Closing](Command{
+		Name: "close", Group: GroupTeams, Who: Anyone, Tool: "team_close",
+		Summary: "Park, archive or delete a session",
+		Guide:   "Stop a session's processes. park keeps it reusable, archive makes it read only, delete asks the user first.",
+		Confirm: "Close this session?",
+	})
+	Open = define[SessionArgs, sessions.View](Command{
+		Name: "open", Group: GroupSessions, Who: Person,
+		Summary: "Attach with the session's owner as the lead",
+	})
+	Adopt = define[SessionArgs, sessions.View](Command{
+		Name: "adopt", Group: GroupSessions, Who: Person,
+		Summary: "Hand a session over to the live lead",
+	})
+	List = define[None, []teams.Entry](Command{
+		Name: "list", Group: GroupSetup, Who: Anyone, Tool: "team:list",
+		Summary: "List the teams and their members",
+	})
+)
+
+// SessionArgs names a session by its id or a unique prefix of it.
+type SessionArgs struct {
+	Session string `json:"session_id" cli:"ID"`
+}
+
+// RunArgs are the arguments of Run.
+type RunArgs struct {
+	Goal   string `json:"goal" cli:"GOAL...,stdin"`
+	Team   string `json:"team,omitempty" cli:"--team" jsonschema:"the team to run (default development)"`
+	Detach bool   `json:"detach,omitempty" cli:"--detach" jsonschema:"return at once and leave the team running"`
+}
+
+// StartArgs are the arguments of Start.
+type StartArgs struct {
+	StartRequest `cli:"FILE,json"`
+}
+
+// A StartRequest describes a new session.
+type StartRequest struct {
+	Team        string             `json:"team,omitempty" jsonschema:"default development"`
+	Goal        string             `json:"goal" jsonschema:"what every member must know"`
+	Assignments []teams.Assignment `json:"assignments,omitempty" jsonschema:"one per member; default: the team's own"`
+	Background  bool               `json:"background,omitempty"`
+	Save        *bool              `json:"save,omitempty" jsonschema:"false writes nothing to disk"`
+	Ephemeral   bool               `json:"ephemeral,omitempty" jsonschema:"saved, but not reusable"`
+}
+
+// ContinueArgs are the arguments of Continue.
+type ContinueArgs struct {
+	SessionArgs
+	ContinueRequest `cli:"FILE,json"`
+}
+
+// A ContinueRequest adds tasks to a session.
+type ContinueRequest struct {
+	Goal        string             `json:"goal,omitempty" jsonschema:"replaces the session's goal"`
+	Assignments []teams.Assignment `json:"assignments"`
+	Background  bool               `json:"background,omitempty"`
+}
+
+// StatusArgs are the arguments of Status.
+type StatusArgs struct {
+	Session string `json:"session_id,omitempty" cli:"[ID]"`
+}
+
+// ResultArgs are the arguments of Result.
+type ResultArgs struct {
+	SessionArgs
+	Wait    bool     `json:"wait,omitempty" cli:"--wait" jsonschema:"wait until the session ends"`
+	Timeout Duration `json:"timeout,omitempty" cli:"--timeout" jsonschema:"longest wait, such as 30s"`
+}
+
+// SteerArgs are the arguments of Steer.
+type SteerArgs struct {
+	SessionArgs
+	// Member is a member's name, or "all".
+	Member    string `json:"member" cli:"MEMBER"`
+	Message   string `json:"message" cli:"TEXT...,stdin"`
+	Later     bool   `json:"later,omitempty" cli:"--later" tool:"-" jsonschema:"send it when the member would otherwise finish"`
+	Interrupt bool   `json:"interrupt,omitempty" cli:"--interrupt" tool:"-" jsonschema:"stop what the member is doing first"`
+	Wait      bool   `json:"wait,omitempty" cli:"--wait" tool:"-" jsonschema:"return only once the message is delivered"`
+}
+
+// RetryArgs are the arguments of Retry.
+type RetryArgs struct {
+	SessionArgs
+	Task  string `json:"task,omitempty" cli:"[TASK]" jsonschema:"a task or a member; needed if several failed"`
+	Model string `json:"model,omitempty" cli:"--model" jsonschema:"the member's model from now on"`
+}
+
+// The modes of Close.
+const (
+	ModePark    = "park"
+	ModeArchive = "archive"
+	ModeDelete  = "delete"
+)
+
+// CloseArgs are the arguments of Close.
+type CloseArgs struct {
+	SessionArgs
+	Mode string `json:"mode,omitempty" cli:"--mode" enum:"park,archive,delete" jsonschema:"park (default), archive or delete"`
+	// Yes is a person's confirmation. Without it, a delete fails with CodeConfirm.
+	Yes bool `json:"yes,omitempty" cli:"--yes" tool:"-" jsonschema:"delete without asking"`
+}
+
+// An Outcome is a session when a command that may wait for it returns.
+type Outcome struct {
+	sessions.View
+	// Note says why a wait ended while the session is still running.
+	Note string `json:"note,omitempty"`
+}
+
+// A Listing is the result of Status: the session asked for, or the current ones.
+type Listing []sessions.View
+
+// A Receipt lists the messages that a command queued, each in its present state.
+type Receipt struct {
+	Messages []sessions.Message `json:"messages"`
+	// Note says when the messages will arrive, if not at once.
+	Note string `json:"note,omitempty"`
+}
+
+// A Closing is the result of Close.
+type Closing struct {
+	ID   string `json:"id"`
+	Mode string `json:"mode"`
+}

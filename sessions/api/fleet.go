@@ -1,0 +1,129 @@
+package api
+
+import "pimux/sessions"
+
+// The commands that show and manage what the server runs.
+var (
+	PaneNew = define[PaneNewArgs, Pane](Command{
+		Name: "pane new", Group: GroupSetup, Who: Anyone,
+		Summary: "Run any command in a pane; without one, your shell",
+	})
+	PaneStop = define[PaneArgs, None](Command{
+		Name: "pane stop", Group: GroupSetup, Who: Person,
+		Summary: "End a pane's program; a member's task is cancelled",
+		Confirm: "Stop this pane?",
+	})
+	ServerStatus = define[None, ServerInfo](Command{
+		Name: "server status", Group: GroupSetup, Who: Anyone,
+		Summary: "Show the project's server, if it is running",
+	})
+	ServerStop = define[None, None](Command{
+		Name: "server stop", Group: GroupSetup, Who: Person,
+		Summary: "End every pane and the server; open tasks can be resumed",
+		Confirm: "Stop the server and every pane?",
+	})
+
+	// StartLead starts the lead unless it is running. It also restarts one that has exited.
+	StartLead = define[LeadArgs, Pane](Command{Name: "lead", Who: Person, Summary: "Start the lead"})
+	// Watch blocks until the fleet's version is past After, so a slow client only skips states.
+	Watch = define[WatchArgs, Fleet](Command{Name: "watch", Who: Anyone, Summary: "Wait for the next state of the fleet"})
+	// Seen clears a member's Unseen mark.
+	Seen = define[MemberArgs, None](Command{Name: "seen", Who: Person, Summary: "Mark a member as looked at"})
+	// Revive starts a retired member's Pi again from its transcript. It spends nothing.
+	Revive = define[MemberArgs, None](Command{Name: "revive", Who: Person, Summary: "Bring a retired member's Pi back"})
+)
+
+// LeadPane is the id of the lead's pane.
+const LeadPane = "lead"
+
+// A Fleet is everything that the sidebar shows.
+type Fleet struct {
+	Version uint64 `json:"version"`
+	// Panes has the lead first, if there is one, then the panes of `pane new`.
+	Panes []Pane `json:"panes"`
+	// Sessions are those that run and those that the lead owns or a person has opened, oldest first.
+	Sessions []sessions.View `json:"sessions"`
+	// Cue is the latest request to the UI. A client acts when Seq rises while it is attached.
+	Cue Cue `json:"cue"`
+}
+
+// A Pane is a pane that belongs to no team session.
+type Pane struct {
+	sessions.Presence
+	// Name is "lead" or the command.
+	Name string `json:"name"`
+	// Exit says how the program ended, such as "exited with code 1". It is empty while it runs.
+	Exit string `json:"exit,omitempty"`
+
+	// The rest is the lead's alone.
+
+	// Owner is the id of the Pi session, as sessions name their owner.
+	Owner string         `json:"owner,omitempty"`
+	Model string         `json:"model,omitempty"`
+	Usage sessions.Usage `json:"usage,omitzero"`
+	// Transcript is the path of the conversation.
+	Transcript string `json:"transcript,omitempty"`
+	// Dialog is the title of a dialog that waits for the person.
+	Dialog string `json:"dialog,omitempty"`
+	// SignedOut is true when Pi has no model that it can use.
+	SignedOut bool `json:"signed_out,omitempty"`
+}
+
+// A Cue asks the UI to show something.
+type Cue struct {
+	Seq  uint64  `json:"seq"`
+	Show CueKind `json:"show"`
+	// Target is a pane's id for CuePane, and a session's id or empty for CueSessions and CueStats.
+	Target string `json:"target,omitempty"`
+}
+
+// CueKind is what a cue asks for.
+type CueKind string
+
+// CuePane is for every client. The others follow from keys typed into the lead, and are only for
+// the client that typed them.
+const (
+	CuePane     CueKind = "pane"     // `pane new`, `open`
+	CueFleet    CueKind = "fleet"    // ↓ or ← in the lead's empty prompt
+	CueSessions CueKind = "sessions" // /teams
+	CueStats    CueKind = "stats"    // /team-stats
+)
+
+// WatchArgs are the arguments of Watch. An After of zero returns at once.
+type WatchArgs struct {
+	After uint64 `json:"after"`
+}
+
+// LeadArgs are the arguments of StartLead.
+type LeadArgs struct {
+	// Args are passed to Pi.
+	Args []string `json:"args,omitempty"`
+}
+
+// PaneNewArgs are the arguments of PaneNew.
+type PaneNewArgs struct {
+	Command []string `json:"command,omitempty" cli:"[CMD...]"`
+	Hidden  bool     `json:"hidden,omitempty" cli:"--hidden" jsonschema:"do not show and focus the pane"`
+}
+
+// PaneArgs names a pane.
+type PaneArgs struct {
+	Pane string `json:"pane" cli:"PANE"`
+}
+
+// MemberArgs names a member of a session.
+type MemberArgs struct {
+	SessionArgs
+	Member string `json:"member" cli:"MEMBER"`
+}
+
+// ServerInfo describes a running server.
+type ServerInfo struct {
+	PID      int    `json:"pid"`
+	Root     string `json:"root"`
+	Socket   string `json:"socket"`
+	Log      string `json:"log"`
+	Panes    int    `json:"panes"`
+	Clients  int    `json:"clients"`
+	Sessions int    `json:"sessions"`
+}

@@ -1,0 +1,68 @@
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// A Project is a folder with one server of its own.
+type Project struct {
+	// Root is absolute and free of symbolic links.
+	Root string
+}
+
+// FindProject returns the project that dir lies in: the closest folder with .git or .pi/teams, or
+// dir itself.
+func FindProject(dir string) (Project, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return Project{}, err
+	}
+	// Settings in the home folder do not make one project of everything below it.
+	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
+	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		for _, mark := range []string{".git", ".pi/teams"} {
+			if _, err := os.Stat(filepath.Join(at, mark)); err == nil {
+				return Project{at}, nil
+			}
+		}
+	}
+	return Project{dir}, nil
+}
+
+// Key is a short name for the project that is safe in a path.
+func (p Project) Key() string {
+	sum := sha256.Sum256([]byte(p.Root))
+	return hex.EncodeToString(sum[:8])
+}
+
+// RuntimeDir holds sockets, locks and logs. It does not follow TMPDIR or XDG_RUNTIME_DIR: those
+// differ between a user's terminals, SSH sessions and services, which must all find one server.
+func RuntimeDir() string { return fmt.Sprintf("/tmp/pimux-%d", os.Getuid()) }
+
+// Socket is the path of the server's socket.
+func (p Project) Socket() string { return filepath.Join(RuntimeDir(), p.Key()+".sock") }
+
+// Log is the path of the server's log.
+func (p Project) Log() string { return filepath.Join(RuntimeDir(), p.Key()+".log") }
+
+// MakeRuntimeDir creates RuntimeDir, and refuses one that anybody else could enter.
+func MakeRuntimeDir() error {
+	dir := RuntimeDir()
+	if err := os.Mkdir(dir, 0o700); err != nil && !os.IsExist(err) {
+		return err
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return err
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() || info.Mode().Perm()&0o077 != 0 {
+		return fmt.Errorf("%s must be a folder that only you can enter: remove it, or run chmod 700 on it", dir)
+	}
+	return nil
+}

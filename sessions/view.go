@@ -1,0 +1,100 @@
+package sessions
+
+import (
+	"time"
+
+	"pimux/teams/graph"
+)
+
+// A View is a team session as readers see it: in `--json` output, in the UI and in state.json.
+type View struct {
+	ID     string       `json:"id"`
+	Team   string       `json:"team"`
+	Goal   string       `json:"goal"`
+	Owner  string       `json:"owner"`
+	Status graph.Status `json:"status"`
+	Usage  Usage        `json:"usage"`
+	// Closed is empty until the session is parked or archived.
+	Closed    Closed    `json:"closed,omitempty"`
+	Ephemeral bool      `json:"ephemeral,omitempty"`
+	Created   time.Time `json:"created"`
+	Updated   time.Time `json:"updated"`
+	// Dir is the session's folder, or empty if the session is not saved.
+	Dir string `json:"dir,omitempty"`
+	// Foreign marks a folder that another tool wrote: only its transcripts can be read.
+	Foreign bool `json:"foreign,omitempty"`
+	// Problem says why the session cannot be read or saved.
+	Problem string `json:"problem,omitempty"`
+	// Unread counts the messages that have not reached the owner.
+	Unread  int          `json:"unread,omitempty"`
+	Tasks   []TaskView   `json:"tasks"`
+	Members []MemberView `json:"members"`
+	// Messages holds the latest messages that people and agents wrote, oldest first.
+	Messages []Message `json:"messages,omitempty"`
+}
+
+// A TaskView is a task with what can be derived about it. Text, Handoff and Messages of the
+// session are left out of listings.
+type TaskView struct {
+	graph.Task
+	// WaitsFor lists the unfinished dependencies of a waiting task. Without any, the task waits
+	// for its member or for a free slot.
+	WaitsFor []string `json:"waits_for,omitempty"`
+}
+
+// A MemberView is a member of a session.
+type MemberView struct {
+	Name        string `json:"name"`
+	DisplayName string `json:"display_name,omitempty"`
+	Role        string `json:"role,omitempty"`
+	Model       string `json:"model,omitempty"`
+	// Task is the id of the member's active task, else of its next one, else of its last one.
+	Task  string `json:"task"`
+	Usage Usage  `json:"usage"`
+	Presence
+}
+
+// Presence is what a running server knows about a Pi right now. It is never stored.
+type Presence struct {
+	// Pane is the id of the Pi's pane. A retired Pi's pane keeps its last screen.
+	Pane string `json:"pane,omitempty"`
+	// PID is zero unless the Pi is running.
+	PID int `json:"pid,omitempty"`
+	// Busy is true from the start of a run until Pi has settled.
+	Busy bool `json:"busy,omitempty"`
+	// Activity is the current tool ("edit parser.go"), "starting" or "compacting", or empty.
+	Activity string `json:"activity,omitempty"`
+	// Context is the share of the context window in use, in percent.
+	Context int `json:"context,omitempty"`
+	// Unseen marks a task that has ended since a person last looked at the member.
+	Unseen bool `json:"unseen,omitempty"`
+}
+
+// Usage is what a conversation has consumed, counted as Pi counts it.
+type Usage struct {
+	Tokens int64   `json:"tokens"`
+	Cost   float64 `json:"cost"`
+}
+
+// Closed is how a session was closed.
+type Closed string
+
+// A parked session has no processes and can be reused. An archived one is read only.
+const (
+	Parked   Closed = "parked"
+	Archived Closed = "archived"
+)
+
+// Task returns the task with this id, or nil.
+func (v *View) Task(id string) *TaskView {
+	for i := range v.Tasks {
+		if v.Tasks[i].ID == id {
+			return &v.Tasks[i]
+		}
+	}
+	return nil
+}
+
+// Transcript is the path of a member's conversation, or empty if the session is not saved. The
+// file does not exist until the member's Pi has started.
+func (v *View) Transcript(member string) string { return transcriptPath(v.Dir, member) }

@@ -1,0 +1,75 @@
+// Package teams reads what users define: teams, their members and their memory. It also holds the
+// built-in definitions.
+package teams
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Default is the team that runs when none is named.
+const Default = "development"
+
+// A Team is a definition: members, and optionally the assignments that a bare goal gives them.
+type Team struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Source is the team's folder, or "built-in".
+	Source      string       `json:"source"`
+	Members     []Member     `json:"members"`
+	Assignments []Assignment `json:"assignments,omitempty"`
+	// Warnings name what the files hold that has no effect.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// A Member is one role of a team.
+type Member struct {
+	Name        string `json:"name"`
+	DisplayName string `json:"display_name,omitempty"`
+	Role        string `json:"role,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Tools and Skills are nil for Pi's defaults, and empty for none.
+	Tools    []string `json:"tools,omitzero"`
+	Skills   []string `json:"skills,omitzero"`
+	Model    string   `json:"model,omitempty"`
+	Thinking string   `json:"thinking,omitempty"`
+	Memory   Access   `json:"memory,omitempty"`
+	// MaxTurns bounds the model replies of one run of a task. Zero means no limit.
+	MaxTurns            int    `json:"max_turns,omitempty"`
+	CanRequestRevisions bool   `json:"can_request_revisions,omitempty"`
+	Prompt              string `json:"prompt,omitempty"`
+}
+
+// Access is what a member may do with its team's memory. The zero value is nothing.
+type Access string
+
+// The levels of access.
+const (
+	Read      Access = "read"
+	ReadWrite Access = "read-write"
+)
+
+// An Assignment asks one member for one task.
+type Assignment struct {
+	Member    string   `json:"member"`
+	Task      string   `json:"task"`
+	DependsOn []string `json:"depends_on,omitempty" jsonschema:"members whose results it needs"`
+}
+
+// Member finds a member by name, in any letter case.
+func (t *Team) Member(name string) (Member, error) {
+	names := make([]string, len(t.Members))
+	for i, m := range t.Members {
+		if strings.EqualFold(m.Name, strings.TrimSpace(name)) {
+			return m, nil
+		}
+		names[i] = m.Name
+	}
+	return Member{}, fmt.Errorf("team %s has no member %q; it has %s", t.Name, name, strings.Join(names, ", "))
+}
+
+// An Entry is a team in a listing. If its files are broken, only Name, Source and Error are set.
+type Entry struct {
+	Team
+	Error string `json:"error,omitempty"`
+}

@@ -1,0 +1,100 @@
+package teams
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"reflect"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxFile bounds one file of a definition.
+const maxFile = 1 << 20
+
+// ReadText reads at most limit bytes of text as people save it, and returns UTF-8 with LF endings.
+func ReadText(name string, r io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), int64(limit)+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d KiB", name, limit>>10)
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
+}
+
+// readFile reads the file at path in fsys, which errors call name.
+func readFile(fsys fs.FS, path, name string) ([]byte, error) {
+	info, err := fs.Stat(fsys, path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	file, err := fsys.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+	}
+	defer file.Close()
+	return ReadText(name, file, maxFile)
+}
+
+// DecodeJSON decodes one JSON value, with errors that give the line. If strict, an unknown key is
+// an error: a misspelt "depends_on" would otherwise let a task start too early.
+func DecodeJSON(name string, data []byte, into any, strict bool) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if strict {
+		decoder.DisallowUnknownFields()
+	}
+	at := func(offset int64, format string, args ...any) error {
+		line := 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
+		return fmt.Errorf("%s:%d: %s", name, line, fmt.Sprintf(format, args...))
+	}
+	err := decoder.Decode(into)
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return at(e.Offset-1, "not valid JSON: %v", e)
+	}
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := "the content"
+		if e.Field != "" {
+			field = fmt.Sprintf("%q", e.Field[strings.LastIndex(e.Field, ".")+1:])
+		}
+		return at(e.Offset, "%s must be %s, not a JSON %s", field, kindName(e.Type), e.Value)
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("%s is empty; it must hold a JSON object", name)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return at(int64(len(data)), "not valid JSON: it ends too early")
+	case err != nil:
+		if key, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
+			return at(int64(max(0, bytes.Index(data, []byte(key)))), "unknown key %s", key)
+		}
+		return fmt.Errorf("%s: %w", name, err)
+	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
+		return at(decoder.InputOffset(), "more text follows the JSON value")
+	}
+	return nil
+}
+
+func kindName(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Slice:
+		return "a list"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.String:
+		return "a string"
+	default:
+		return "a number"
+	}
+}
