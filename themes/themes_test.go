@@ -1,0 +1,101 @@
+package themes
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/gdamore/tcell/v2"
+)
+
+func terminal(t *testing.T, term, colorTerm, noColor string) {
+	t.Setenv("TERM", term)
+	t.Setenv("COLORTERM", colorTerm)
+	t.Setenv("NO_COLOR", noColor)
+}
+
+func eachRole(t *testing.T, check func(th *Theme, role string, style tcell.Style)) {
+	for _, name := range Names("") {
+		th, err := Load(name, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for field, value := range reflect.ValueOf(th).Elem().Fields() {
+			if style, ok := value.Interface().(tcell.Style); ok {
+				check(th, field.Name, style)
+			}
+		}
+	}
+}
+
+// luminance follows WCAG 2.
+func luminance(c tcell.Color) float64 {
+	r, g, b := c.RGB()
+	linear := func(v int32) float64 { return math.Pow((float64(v)/255+0.055)/1.055, 2.4) }
+	return 0.2126*linear(r) + 0.7152*linear(g) + 0.0722*linear(b) + 0.05
+}
+
+func TestBuiltInThemesAreReadable(t *testing.T) {
+	terminal(t, "xterm", "truecolor", "")
+	eachRole(t, func(th *Theme, role string, style tcell.Style) {
+		fg, bg, _ := Over(th.Base, style).Decompose()
+		if th.Name == "default" {
+			if fg.IsRGB() || bg != tcell.ColorReset {
+				t.Errorf("default %s does not follow the terminal", role)
+			}
+		} else if ratio := luminance(fg) / luminance(bg); max(ratio, 1/ratio) < 4.5 {
+			t.Errorf("%s %s has a contrast of %.1f", th.Name, role, max(ratio, 1/ratio))
+		}
+	})
+}
+
+func TestFewColoursKeepSelectionAndAttentionVisible(t *testing.T) {
+	for _, noColor := range []string{"", "1"} {
+		terminal(t, "linux", "", noColor)
+		eachRole(t, func(th *Theme, role string, style tcell.Style) {
+			fg, bg, attrs := style.Decompose()
+			if fg.IsRGB() || bg.Valid() || noColor != "" && fg.Valid() {
+				t.Errorf("NO_COLOR=%s: %s %s has the colours %v on %v", noColor, th.Name, role, fg, bg)
+			}
+			if role == "Selection" && attrs&tcell.AttrReverse == 0 || role == "Attention" && attrs&tcell.AttrBold == 0 {
+				t.Errorf("NO_COLOR=%s: %s %s does not stand out", noColor, th.Name, role)
+			}
+		})
+	}
+}
+
+func TestUsersOwnTheme(t *testing.T) {
+	terminal(t, "xterm-256color", "", "")
+	dir := t.TempDir()
+	load := func(text string) (*Theme, error) {
+		if err := os.WriteFile(filepath.Join(dir, "Mine.toml"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return Load("mine", dir)
+	}
+	th, err := load("\ufeffextends = \"dark\"\r\n[palette]\r\naccent = \"#FF0000\"\r\n[roles]\r\nneeds_input = \"bold 9 on accent\"\r\n")
+	red := tcell.NewHexColor(0xff0000)
+	want := tcell.StyleDefault.Bold(true).Foreground(tcell.PaletteColor(9)).Background(red)
+	dark, _ := Load("dark", dir)
+	if err != nil || th.Status("needs_input") != want || th.Running != tcell.StyleDefault.Foreground(red) || th.Base != dark.Base {
+		t.Errorf("got %+v, %v", th, err)
+	}
+	for text, want := range map[string]string{
+		"[roles]\nacent = \"red\"":    "Mine.toml:2: acent: no such role",
+		"\n[palette]\nred = \"#12\"":  `Mine.toml:3: red: "#12" is not a colour`,
+		"[roles]\ndim = \"blinking\"": `Mine.toml:2: dim: "blinking" is not a colour`,
+		"extends = \"nope\"":          `no built-in theme named "nope"`,
+		"[colors]\na = 1":             "unknown key colors",
+		"\n[roles":                    "line 2",
+	} {
+		if th, err := load(text); err == nil || !strings.Contains(err.Error(), want) || th.Name != "default" {
+			t.Errorf("%q gave the theme %s and %v, want %q", text, th.Name, err, want)
+		}
+	}
+	if _, err := Load("../Mine", dir); err == nil || !strings.Contains(err.Error(), "Mine, contrast, dark") {
+		t.Errorf("an unknown name gave %v", err)
+	}
+}
