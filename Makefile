@@ -1,0 +1,46 @@
+# .dev/with installs what a target needs into .tools/. docs/development.md describes the targets.
+
+FUZZTIME ?= 30s
+PIMUX_KILLS ?= 200
+# A test may run five Pi processes, so more tests than cores only adds waiting.
+GO_TEST = .dev/with pi tmux -- go test -race -p 2 -timeout 30m
+
+.PHONY: build run demo test lint format crash fuzz bench clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/pimux ./cmd/pimux
+
+run: build
+	@.dev/with any-pi -- bin/pimux $(ARGS)
+
+demo: build
+	@.dev/with any-pi -- bin/pimux demo
+
+test: lint
+	$(GO_TEST) ./...
+
+lint:
+	.dev/with linters -- golangci-lint run --allow-parallel-runners
+	.dev/with linters -- biome ci
+	.dev/with linters pi -- tsc --noEmit --project .dev/tsconfig.json
+	GOOS=darwin CGO_ENABLED=0 go vet ./...
+
+format:
+	.dev/with linters -- golangci-lint fmt
+	.dev/with linters -- biome check --write
+
+crash:
+	PIMUX_KILLS=$(PIMUX_KILLS) $(GO_TEST) -timeout 2h -count=1 -run TestKills ./cmd/pimux
+
+# go test fuzzes one target at a time.
+fuzz:
+	@git grep -o '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $$file"; \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; \
+	done
+
+bench:
+	@.dev/with pi tmux peers -- go run ./cmd/bench $(BENCH)
+
+clean:
+	rm -rf bin .tools

@@ -1,0 +1,55 @@
+// Command bench measures pimux side by side with the tools it replaces. `make bench` installs those and runs it;
+// arguments choose benchmarks by name. docs/performance.md gives each one's method.
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+)
+
+type benchmark struct {
+	name    string
+	summary string
+	measure func(*run)
+}
+
+var benchmarks = []benchmark{
+	{"handoff", "from one task's last reply to the next task's first request, against pi-subagents", handoff},
+}
+
+func main() {
+	chosen := benchmarks
+	if names := os.Args[1:]; len(names) > 0 {
+		chosen = nil
+		for _, name := range names {
+			i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+			if i < 0 {
+				usage(name)
+				os.Exit(2)
+			}
+			chosen = append(chosen, benchmarks[i])
+		}
+	}
+
+	var rows []row
+	failed := false
+	for _, b := range chosen {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", b.name, b.summary)
+		r := &run{}
+		r.do(b.measure)
+		rows, failed = append(rows, r.rows...), failed || r.Failed()
+	}
+	fmt.Printf("\n%s/%s, %d cores\n\n%s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), table(rows))
+	if failed || slices.ContainsFunc(rows, row.missed) {
+		os.Exit(1)
+	}
+}
+
+func usage(unknown string) {
+	fmt.Fprintf(os.Stderr, "There is no benchmark %q. Choose from:\n", unknown)
+	for _, b := range benchmarks {
+		fmt.Fprintf(os.Stderr, "  %-12s %s\n", b.name, b.summary)
+	}
+}
