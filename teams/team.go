@@ -65,7 +65,7 @@ func (t *Team) Member(name string) (Member, error) {
 		}
 		names[i] = m.Name
 	}
-	return Member{}, fmt.Errorf("team %s has no member %q; it has %s", t.Name, name, strings.Join(names, ", "))
+	return Member{}, fmt.Errorf("%s has no member %q; it has %s", t.Name, name, strings.Join(names, ", "))
 }
 
 // An Entry is a team in a listing. If its files are broken, only Name, Source and Error are set.

@@ -29,6 +29,9 @@ func (s Status) Open() bool { return s == Waiting || s.Active() }
 // Finished reports whether the task has a result that its dependents may build on.
 func (s Status) Finished() bool { return s == Completed || s == NeedsAttention }
 
+// Stopped reports whether the task has ended without such a result.
+func (s Status) Stopped() bool { return !s.Open() && !s.Finished() }
+
 // A Task is one assignment for one member.
 type Task struct {
 	ID        string   `json:"id"`
@@ -57,7 +60,8 @@ type Run struct {
 
 // Progress is what the engine remembers about a task's current run.
 type Progress struct {
-	// Prompt is the id of the message that opened the run.
+	// Prompt is the id of the message that gave the member the task. It outlasts the run, so that
+	// a resumed task is not given twice.
 	Prompt   string `json:"prompt,omitempty"`
 	Turns    int    `json:"turns,omitempty"`
 	Reminded bool   `json:"reminded,omitempty"`

@@ -1,0 +1,147 @@
+package sessions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pimux/teams/graph"
+)
+
+// Detail says how much of a session a View holds.
+type Detail int
+
+// The levels of detail.
+const (
+	Brief Detail = iota // for state.json and listings: no task texts, handoffs or messages
+	Live                // for the fleet: Brief with the start of each recent message
+	Full
+)
+
+const (
+	recentMessages = 100
+	liveText       = 400
+)
+
+// View describes the session. The result shares nothing that the State will change.
+func (s *State) View(detail Detail) View {
+	v := View{
+		ID: s.ID, Team: s.Team, Goal: s.Goal, Owner: s.Owner, Status: s.Graph.Status(), Usage: s.Usage(),
+		Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
+		Tasks: make([]TaskView, 0, s.Graph.Len()), Members: make([]MemberView, 0, len(s.Members)),
+	}
+	for _, t := range s.Graph.Tasks() {
+		task := TaskView{Task: *t}
+		task.Progress = graph.Progress{Pause: t.Progress.Pause}
+		if t.Status == graph.Waiting {
+			task.WaitsFor = s.Graph.Unmet(t)
+		}
+		if detail != Full {
+			task.Text, task.Handoff = "", ""
+		}
+		v.Tasks = append(v.Tasks, task)
+	}
+	for _, m := range s.Members {
+		meter := s.meters[m.Name]
+		member := MemberView{Name: m.Name, DisplayName: m.DisplayName, Role: m.Role, Model: cmp.Or(meter.Model, m.Model), Usage: meter.Usage}
+		if t := s.Graph.Current(m.Name); t != nil {
+			member.Task = t.ID
+		}
+		v.Members = append(v.Members, member)
+	}
+	for _, m := range slices.Backward(s.messages) {
+		if detail == Brief || len(v.Messages) == recentMessages {
+			break
+		}
+		if m := *m; m.From != Engine {
+			if detail == Live {
+				m.Text = Clip(m.Text, liveText)
+			}
+			v.Messages = append(v.Messages, m)
+		}
+	}
+	slices.Reverse(v.Messages)
+	return v
+}
+
+// Clip cuts text to at most limit bytes, and marks the cut.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// Headline is one line about the session.
+func (v *View) Headline() string {
+	done := 0
+	for _, t := range v.Tasks {
+		if t.Status.Finished() {
+			done++
+		}
+	}
+	status := string(v.Status)
+	if v.Closed != "" {
+		status += ", " + string(v.Closed)
+	}
+	return fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f",
+		v.ID, v.Team, status, done, len(v.Tasks), v.Usage.Tokens, v.Usage.Cost)
+}
+
+// Doing says in a few words what a task does, waits for, or came to.
+func (v *View) Doing(t *TaskView) string {
+	switch {
+	case len(t.WaitsFor) > 0:
+		return "waits for " + strings.Join(t.WaitsFor, ", ")
+	case t.Status == graph.Waiting:
+		return "waits for its turn"
+	case t.Status == graph.NeedsInput:
+		return t.Reason
+	case t.Status == graph.Running:
+		if i := slices.IndexFunc(v.Members, func(m MemberView) bool { return m.Name == t.Member }); i >= 0 {
+			return v.Members[i].Activity
+		}
+	}
+	return cmp.Or(t.Error, t.Summary)
+}
+
+// Progress is the headline and one line for each task.
+func (v *View) Progress() string {
+	var b strings.Builder
+	b.WriteString(v.Headline())
+	for i := range v.Tasks {
+		t := &v.Tasks[i]
+		fmt.Fprintf(&b, "\n- %s: %s", t.ID, t.Status)
+		if doing := strings.Join(strings.Fields(Clip(v.Doing(t), 300)), " "); doing != "" {
+			b.WriteString(" · " + doing)
+		}
+	}
+	return b.String()
+}
+
+// Report is the session's result in Markdown, with each handoff cut to limit bytes.
+func (v *View) Report(limit int) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\nGoal: %s\n", v.Headline(), Clip(v.Goal, liveText))
+	if v.Problem != "" {
+		fmt.Fprintf(&b, "Problem: %s\n", v.Problem)
+	}
+	for i := range v.Tasks {
+		t := &v.Tasks[i]
+		fmt.Fprintf(&b, "\n## %s: %s\n", t.ID, t.Status)
+		if doing := v.Doing(t); doing != "" && doing != t.Summary {
+			fmt.Fprintf(&b, "%s\n", Clip(doing, limit))
+		}
+		if t.Summary != "" && !strings.HasSuffix(t.Error, t.Summary) {
+			fmt.Fprintf(&b, "%s\n", Clip(t.Summary, limit))
+		}
+		if t.Handoff != "" {
+			fmt.Fprintf(&b, "\nHandoff: %s\n", Clip(t.Handoff, limit))
+		}
+		if len(t.Handoff) > limit {
+			b.WriteString("(team_result gives the whole handoff.)\n")
+		}
+	}
+	return b.String()
+}

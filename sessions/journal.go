@@ -1,0 +1,112 @@
+package sessions
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// A Journal appends to a session's journal.ndjson and keeps its state.json. Only the project's
+// server holds one.
+type Journal struct {
+	dir  string
+	size int64 // of the whole records
+}
+
+// Dir is the session's folder.
+func (j *Journal) Dir() string { return j.dir }
+
+// Transcript is the path of a member's conversation.
+func (j *Journal) Transcript(member string) string { return transcriptPath(j.dir, member) }
+
+// Append returns once the record is on disk. After an error the journal is as it was before.
+// The file is opened each time, so a folder that was removed or turned read-only is noticed.
+func (j *Journal) Append(r Record) error {
+	line, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	line = append(line, '\n')
+	file, err := os.OpenFile(filepath.Join(j.dir, journalName), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	// Truncating first drops a line that a crash left torn.
+	if info, statErr := file.Stat(); statErr != nil || info.Size() != j.size {
+		err = file.Truncate(j.size)
+	}
+	if err == nil {
+		_, err = file.WriteAt(line, j.size)
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	if err != nil {
+		return errors.Join(err, file.Truncate(j.size), file.Close())
+	}
+	j.size += int64(len(line))
+	return file.Close()
+}
+
+// A snapshot is the content of state.json. It is only a summary for listings, and counts as long
+// as the journal has the size that it names.
+type snapshot struct {
+	Format      int   `json:"format"`
+	JournalSize int64 `json:"journal_size"`
+	View
+}
+
+// Snapshot writes state.json.
+func (j *Journal) Snapshot(s *State) error {
+	data, err := json.Marshal(snapshot{Format, j.size, s.View(Brief)})
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(j.dir, snapshotName), append(data, '\n'), 0o600, renameio.WithTempDir(j.dir))
+}
+
+// Replay reads a journal and returns the state and the size of the whole records. A last line
+// without its end was never acknowledged, and is ignored. Any other damage is an error, which
+// comes with the state up to that line. visit, if not nil, sees each record before it is applied.
+func Replay(r io.Reader, visit func(*State, Record)) (*State, int64, error) {
+	s, size := New(Header{}), int64(0)
+	reader := bufio.NewReaderSize(r, 64<<10)
+	for n := 1; ; n++ {
+		line, err := reader.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return s, size, nil
+		}
+		var record Record
+		if err == nil {
+			err = json.Unmarshal(line, &record)
+		}
+		if record.Header != nil && record.Header.Format > Format {
+			return s, size, fmt.Errorf("it has format %d, and this pimux reads up to %d: upgrade pimux", record.Header.Format, Format)
+		}
+		if err == nil && visit != nil {
+			visit(s, record)
+		}
+		if err == nil {
+			err = s.Apply(record)
+		}
+		if err != nil {
+			return s, size, fmt.Errorf("line %d is damaged: %w", n, err)
+		}
+		size += int64(len(line))
+	}
+}
+
+// Sync makes a file or a folder durable.
+func Sync(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}

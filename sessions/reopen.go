@@ -1,0 +1,166 @@
+package sessions
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pimux/teams/graph"
+)
+
+// This file holds the rules that stop tasks and make them run again.
+
+// Stop ends every open task as cancelled or interrupted. Messages from people and agents stay queued.
+func (s *State) Stop(status graph.Status, why string, now time.Time) {
+	for _, m := range s.Members {
+		s.dropNotices(m.Name)
+	}
+	s.Graph.EndAll(status, why, now)
+}
+
+// Recover interrupts the tasks of a session that no server is running. It dates that at the last
+// record, so the time in between does not count as work.
+func (s *State) Recover(why string) {
+	s.Stop(graph.Interrupted, why, s.Updated)
+	s.Advance(Limits{}, s.Updated)
+}
+
+// ErrNothingToResume means that no task was stopped.
+var ErrNothingToResume = errors.New("has no failed, cancelled or interrupted task")
+
+// Resume reopens every task that ended without a result.
+func (s *State) Resume(now time.Time) error {
+	stopped := slices.DeleteFunc(s.Graph.Tasks(), func(t *graph.Task) bool { return !t.Status.Stopped() })
+	if len(stopped) == 0 {
+		return fmt.Errorf("session %s %w", s.ID, ErrNothingToResume)
+	}
+	for _, t := range stopped {
+		s.explainStop(t)
+	}
+	s.Graph.Reopen(stopped, now)
+	return nil
+}
+
+// explainStop keeps, for a member that already has its task, why the task stopped.
+func (s *State) explainStop(t *graph.Task) {
+	if t.Progress.Prompt != "" {
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Reason = fmt.Sprintf("%s: %s", t.Status, t.Error) })
+	}
+}
+
+// FindRetry returns the task that a retry of name means: a task's id, a member, or, if empty, the
+// only task that failed.
+func (s *State) FindRetry(name string) (*graph.Task, error) {
+	var found []*graph.Task
+	var ids []string
+	for _, t := range s.Graph.Tasks() {
+		meant := strings.EqualFold(t.ID, name) || strings.EqualFold(t.Member, name)
+		unfinished := t.Status.Stopped() || t.Status == graph.NeedsAttention
+		if name == "" && unfinished && t.Status != graph.Skipped && len(s.Graph.Unmet(t)) == 0 || meant && unfinished {
+			if t.ID == name {
+				return t, nil
+			}
+			found, ids = append(found, t), append(ids, t.ID)
+		}
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return nil, fmt.Errorf("name the task to retry: %s", strings.Join(ids, ", "))
+	case name == "":
+		return nil, fmt.Errorf("session %s %w", s.ID, ErrNothingToResume)
+	}
+	m, err := s.FindMember(name)
+	if err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%s %w", m.Name, ErrNothingToResume)
+}
+
+// Retry reopens one task and what depends on it. A model that is not empty becomes the member's.
+func (s *State) Retry(t *graph.Task, model string, now time.Time) error {
+	for _, id := range t.DependsOn {
+		if dep := s.Graph.Get(id); dep.Status.Stopped() {
+			return fmt.Errorf("%s depends on %s, which is %s: retry that, or resume the session", t.ID, id, dep.Status)
+		}
+	}
+	if model != "" {
+		m := *s.Member(t.Member)
+		m.Model = model
+		s.putMember(m)
+	}
+	s.explainStop(t)
+	s.reopen(t, now)
+	return nil
+}
+
+// reopen makes a task wait again, and with it everything that has built on its result.
+func (s *State) reopen(t *graph.Task, now time.Time) {
+	after := s.Graph.Downstream(t.ID)
+	for _, d := range after {
+		if d.Progress.Prompt != "" {
+			s.regive(d, fmt.Sprintf("The work of %s, on which this task builds, has been redone. Check your result against it.", t.ID))
+		}
+	}
+	s.Graph.Reopen(append(after, t), now)
+}
+
+// regive has a task given afresh, with a reason, when it next starts.
+func (s *State) regive(t *graph.Task, reason string) {
+	s.withdraw(t.Member, "its task was reopened", func(m Message) bool {
+		return m.ID == t.Progress.Prompt || m.Kind == KindNotice && t.Status.Active()
+	})
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason = "", reason })
+}
+
+// Revise takes a member's request that another redo its finished task. It returns what to tell the
+// requester, whose own task waits from then on.
+func (s *State) Revise(from, to, feedback string, limits Limits, now time.Time) (string, error) {
+	own := s.Graph.Active(from)
+	if own == nil {
+		return "", ErrNoTask
+	}
+	if err := checkText("the feedback", feedback); err != nil {
+		return "", err
+	}
+	member, err := s.FindMember(to)
+	if err != nil {
+		return "", err
+	}
+	// Only work upstream can be revised: the requester then runs again and sees the outcome.
+	var target *graph.Task
+	for _, t := range s.Graph.Of(member.Name) {
+		if t.Status.Finished() && slices.Contains(s.Graph.Downstream(t.ID), own) {
+			target = t
+		}
+	}
+	if target == nil {
+		return "", fmt.Errorf("your task does not depend on a finished task of %s, so you cannot ask it for a revision", member.Name)
+	}
+	if own.Revisions >= limits.Revisions {
+		s.Pause(from, graph.PauseRounds, fmt.Sprintf("out of revision rounds (%d); steer it to decide. It wants from %s: %s",
+			limits.Revisions, member.Name, feedback))
+		return "You have used all revision rounds. A person will decide; stop here.", nil
+	}
+	s.Graph.Edit(own.ID, func(t *graph.Task) { t.Revisions++ })
+	s.regive(target, fmt.Sprintf("%s asks for a revision (round %d of %d):\n\n%s", from, own.Revisions, limits.Revisions, feedback))
+	s.reopen(target, now)
+	return fmt.Sprintf("%s will revise its work. Stop here: you get your task again once that is done.", member.Name), nil
+}
+
+// Close parks or archives the session, and cancels what is still open.
+func (s *State) Close(how Closed, now time.Time) {
+	s.Stop(graph.Cancelled, "the session was "+string(how), now)
+	s.Advance(Limits{}, now)
+	s.Closed = how
+	if how == Archived {
+		every := func(Message) bool { return true }
+		s.withdraw(Lead, "the session was archived", every)
+		for _, m := range s.Members {
+			s.withdraw(m.Name, "the session was archived", every)
+		}
+	}
+}

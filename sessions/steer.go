@@ -1,0 +1,73 @@
+package sessions
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"pimux/teams/graph"
+)
+
+// A Steering is guidance from a person or the lead.
+type Steering struct {
+	From, To, Text string
+	Later          bool
+	// Reusable says whether the session can take a follow-up task.
+	Reusable error
+}
+
+// Steer queues guidance for a member, or for each if To is All. The note says when it will arrive,
+// if not at once.
+func (s *State) Steer(st Steering, now time.Time) (sent []Message, note string, err error) {
+	if err := checkText("the message", st.Text); err != nil {
+		return nil, "", err
+	}
+	m := Message{Kind: KindSteer, From: st.From, Text: st.Text, Later: st.Later}
+	if strings.EqualFold(strings.TrimPrefix(st.To, "@"), All) {
+		var asleep []string
+		for _, member := range s.Members {
+			if m.To = member.Name; !s.rouse(m) {
+				asleep = append(asleep, m.To)
+			}
+			sent = append(sent, s.post(m, now))
+		}
+		if len(asleep) > 0 {
+			note = "held until they next work: " + strings.Join(asleep, ", ")
+		}
+		return sent, note, nil
+	}
+	member, err := s.FindMember(st.To)
+	if err != nil {
+		return nil, "", err
+	}
+	m.To = member.Name
+	switch t := s.Graph.Current(m.To); {
+	case s.rouse(m):
+	case t.Status.Active():
+		note = fmt.Sprintf("held, because %s needs a person: %s", m.To, t.Reason)
+	case t.Status == graph.Waiting:
+		note = fmt.Sprintf("held until the task of %s starts", m.To)
+	case t.Status.Stopped():
+		note = fmt.Sprintf("held, because the task of %s is %s: resume or retry delivers it", m.To, t.Status)
+	case st.Reusable != nil:
+		return nil, "", fmt.Errorf("%s has finished, and %w", m.To, st.Reusable)
+	case st.From != Person:
+		note = fmt.Sprintf("%s has finished and gets this with its next task; team_continue gives it one", m.To)
+	default:
+		id := s.nextTaskID(m.To)
+		if err := s.Graph.Add([]graph.Task{{ID: id, Member: m.To, Text: followUpTask}}); err != nil {
+			return nil, "", err
+		}
+		m.Later, note = false, fmt.Sprintf("%s had finished, so this starts the follow-up task %s", m.To, id)
+	}
+	return []Message{s.post(m, now)}, note, nil
+}
+
+// rouse reports whether a message will reach its member now. Only a person's words end a pause.
+func (s *State) rouse(m Message) bool {
+	if m.From == Person {
+		s.Unpause(m.To, graph.PauseEscape, graph.PauseRounds)
+	}
+	t := s.Graph.Active(m.To)
+	return t != nil && t.Status == graph.Running
+}

@@ -1,0 +1,137 @@
+package sessions
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Store is a project's folder of sessions.
+type Store struct{ dir string }
+
+// NewStore returns the store of the project at root. It creates nothing.
+func NewStore(root string) Store { return Store{filepath.Join(root, ".pi", "teams", "session")} }
+
+// Dir is the folder of a session.
+func (st Store) Dir(id string) string { return filepath.Join(st.dir, id) }
+
+// NewID returns a random session id.
+func NewID() string {
+	var id [4]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	return hex.EncodeToString(id[:])
+}
+
+// Create makes a session's folder, with an empty journal.
+func (st Store) Create(id string) (*Journal, error) {
+	if err := os.MkdirAll(st.dir, 0o755); err != nil {
+		return nil, err
+	}
+	dir := st.Dir(id)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, err
+	}
+	// The first record's sync covers the journal itself, and these the way to it.
+	err := errors.Join(
+		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, journalName), nil, 0o600),
+		Sync(dir), Sync(st.dir))
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return &Journal{dir: dir}, nil
+}
+
+// Open replays a session's journal. With an error, the state is what could be read, or nil.
+func (st Store) Open(id string) (*State, *Journal, error) {
+	path := filepath.Join(st.Dir(id), journalName)
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("session %s has no %s: %w", id, journalName, ErrForeign)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	s, size, err := Replay(file, nil)
+	if err == nil && s.Seq == 0 {
+		err = errors.New("it is empty, so the session never started")
+	}
+	if err == nil && s.ID != id {
+		err = fmt.Errorf("it belongs to session %q; give the folder that name", s.ID)
+	}
+	if err != nil {
+		return s, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, &Journal{st.Dir(id), size}, nil
+}
+
+// ErrForeign marks a session folder that pimux did not write, and so never changes.
+var ErrForeign = errors.New("another tool wrote it, so it can only be read")
+
+// Delete removes a session's folder. The journal goes last, so that a folder that could only be
+// removed in part is still known as pimux's own.
+func (st Store) Delete(id string) error {
+	entries, err := os.ReadDir(st.Dir(id))
+	for _, entry := range entries {
+		if err == nil && entry.Name() != journalName && entry.Name() != ".gitignore" {
+			err = os.RemoveAll(filepath.Join(st.Dir(id), entry.Name()))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(st.Dir(id))
+}
+
+func (st Store) ids() ([]string, error) {
+	entries, err := os.ReadDir(st.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var ids []string
+	for _, entry := range entries {
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, err
+}
+
+// An IDError means that a text names no session, or several.
+type IDError struct{ message string }
+
+func (e *IDError) Error() string { return e.message }
+
+// Resolve completes a unique prefix of an id. more holds ids that may not be on disk.
+func (st Store) Resolve(prefix string, more []string) (string, error) {
+	prefix = strings.TrimSpace(prefix)
+	if slices.Contains(more, prefix) {
+		return prefix, nil
+	}
+	ids, err := st.ids()
+	if err != nil {
+		return "", err
+	}
+	var found []string
+	for _, id := range append(ids, more...) {
+		if id == prefix {
+			return id, nil
+		}
+		if prefix != "" && strings.HasPrefix(strings.ToLower(id), strings.ToLower(prefix)) && !slices.Contains(found, id) {
+			found = append(found, id)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return "", &IDError{fmt.Sprintf("there is no session %q in this project; `pimux sessions` lists them", prefix)}
+	case 1:
+		return found[0], nil
+	}
+	return "", &IDError{fmt.Sprintf("%q fits %d sessions: %s", prefix, len(found), Clip(strings.Join(found, ", "), 200))}
+}

@@ -1,0 +1,98 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// MaxTasks bounds a graph.
+const MaxTasks = 100_000
+
+// Add adds waiting tasks, which may depend on each other and on earlier ones. It adds all or none.
+func (g *Graph) Add(tasks []Task) error {
+	tasks = slices.Clone(tasks)
+	for i := range tasks {
+		t := &tasks[i]
+		t.Status = Waiting
+		for _, id := range t.DependsOn {
+			if dep := g.Get(id); dep != nil && dep.Status.Stopped() {
+				return fmt.Errorf("%s depends on %s, which is %s: resume or retry that first", t.ID, id, dep.Status)
+			}
+		}
+	}
+	return g.insert(tasks)
+}
+
+func (g *Graph) insert(tasks []Task) error {
+	if err := g.check(tasks); err != nil {
+		return err
+	}
+	first := len(g.nodes)
+	for _, task := range tasks {
+		n := &node{Task: task, index: len(g.nodes)}
+		n.DependsOn = append([]string{}, task.DependsOn...) // never null in JSON
+		g.nodes, g.byID[n.ID], g.changed[n] = append(g.nodes, n), n, true
+		if g.members[n.Member] == nil {
+			g.members[n.Member] = &lane{}
+		}
+		g.members[n.Member].all = append(g.members[n.Member].all, n)
+	}
+	for _, n := range g.nodes[first:] {
+		for _, id := range n.DependsOn {
+			dep := g.byID[id]
+			dep.dependents = append(dep.dependents, n)
+			if !dep.Status.Finished() {
+				n.unmet++
+			}
+		}
+		g.enter(n)
+	}
+	return nil
+}
+
+// check looks for cycles among the new tasks alone, since no earlier task can depend on them.
+func (g *Graph) check(tasks []Task) error {
+	if len(g.nodes)+len(tasks) > MaxTasks {
+		return fmt.Errorf("a session holds at most %d tasks", MaxTasks)
+	}
+	fresh := make(map[string]*Task, len(tasks))
+	for i, t := range tasks {
+		if fresh[t.ID] != nil || g.byID[t.ID] != nil {
+			return fmt.Errorf("there are two tasks named %s", t.ID)
+		}
+		fresh[t.ID] = &tasks[i]
+	}
+	var path []string
+	onPath := make(map[string]bool, len(tasks)) // false once a task is known to be sound
+	var visit func(t *Task) error
+	visit = func(t *Task) error {
+		if open, seen := onPath[t.ID]; open {
+			cycle := append(path[slices.Index(path, t.ID):], t.ID)
+			return fmt.Errorf("the dependencies form a cycle: %s", strings.Join(cycle, " → "))
+		} else if seen {
+			return nil
+		}
+		path, onPath[t.ID] = append(path, t.ID), true
+		for _, id := range t.DependsOn {
+			switch {
+			case id == t.ID:
+				return fmt.Errorf("%s depends on itself", id)
+			case fresh[id] != nil:
+				if err := visit(fresh[id]); err != nil {
+					return err
+				}
+			case g.byID[id] == nil:
+				return fmt.Errorf("%s depends on %q, which has no task", t.ID, id)
+			}
+		}
+		path, onPath[t.ID] = path[:len(path)-1], false
+		return nil
+	}
+	for i := range tasks {
+		if err := visit(&tasks[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
