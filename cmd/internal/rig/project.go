@@ -4,7 +4,6 @@ package rig
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -149,12 +148,7 @@ func (p *Project) logEvidence() {
 		fmt.Fprintf(&requests, "%s %s, after %s: %.300q\n", r.Arrived.Format("15:04:05.000"), r.Who(), r.Last().Role, r.Last().Text)
 	}
 	p.t.Logf("model requests:\n%s", tail(requests.String()))
-	_ = filepath.WalkDir(p.Root, func(path string, _ fs.DirEntry, _ error) error {
-		if filepath.Ext(path) == ".log" {
-			p.t.Logf("%s:\n%s", path, tail(p.Read(path)))
-		}
-		return nil
-	})
+	p.t.Logf("server log:\n%s", tail(p.Read(p.Project().Log())))
 }
 
 func tail(text string) string {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"pimux/cmd/internal/scripted"
+	"pimux/sessions/api"
 )
 
 // World is a temporary folder and the scripted model that serves it.
@@ -24,7 +25,7 @@ type World struct {
 
 // New makes a world whose project folder has the given name.
 func New(project string) (*World, error) {
-	// The root has a short name because sockets live below it, and no symbolic link because programs report real paths.
+	// Programs report real paths, so the root has no symbolic link.
 	temp, err := filepath.EvalSymlinks(os.TempDir())
 	if err != nil {
 		return nil, err
@@ -56,8 +57,17 @@ func New(project string) (*World, error) {
 	return w, nil
 }
 
-// Close stops the model and removes the folder.
-func (w *World) Close() error { return errors.Join(w.Model.Close(), os.RemoveAll(w.Root)) }
+// Project is the world's project as pimux knows it.
+func (w *World) Project() api.Project { return api.Project{Root: w.Dir} }
+
+// Close stops the model, and removes the folder and the lock and log of the project's server, which must have stopped.
+func (w *World) Close() error {
+	paths, err := filepath.Glob(filepath.Join(api.RuntimeDir(), w.Project().Key()+"*"))
+	for _, path := range append(paths, w.Root) {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	return errors.Join(err, w.Model.Close())
+}
 
 // Command prepares a program to run in the project, with the world's environment.
 func (w *World) Command(name string, args ...string) *exec.Cmd {
