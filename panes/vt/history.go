@@ -40,10 +40,12 @@ func (h *history) push(row []byte) {
 }
 
 func (h *history) grow(need int) {
-	var data []byte
-	for len(h.chunks) > 0 && (h.count-h.chunks[0].count >= MaxHistory || h.bytes > maxHistoryBytes) {
-		data = h.remove(0).data[:0]
+	// A second chunk goes only with rows to spare, or steady output would free and allocate by turns.
+	var old chunk
+	for len(h.chunks) > 0 && (h.count-h.chunks[0].count >= MaxHistory+old.count || h.bytes > maxHistoryBytes) {
+		old = h.remove(0)
 	}
+	data := old.data[:0]
 	if cap(data) < need {
 		data = make([]byte, 0, max(need, chunkSize))
 	}

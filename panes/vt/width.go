@@ -71,6 +71,9 @@ func joinedWidth(first, last, r rune, width int) int {
 func isSkinTone(r rune) bool { return r >= 0x1f3fb && r <= 0x1f3ff }
 func isRegional(r rune) bool { return r >= 0x1f1e6 && r <= 0x1f1ff }
 
+// isTrailingJamo reports whether r is the vowel or final of a decomposed Hangul syllable.
+func isTrailingJamo(r rune) bool { return r >= 0x1160 && r <= 0x11ff || r >= 0xd7b0 && r <= 0xd7ff }
+
 // class holds a code point's width in its low two bits, and what it can combine with.
 type class uint8
 
@@ -107,8 +110,7 @@ func classify(r rune) class {
 		return 0
 	case isSpacingMark(r):
 		return 1
-	case unicode.In(r, unicode.M, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point),
-		r >= 0x1160 && r <= 0x11ff, r >= 0xd7b0 && r <= 0xd7ff: // Hangul vowels and finals
+	case unicode.In(r, unicode.M, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point), isTrailingJamo(r):
 		return classJoins
 	case isSkinTone(r), isRegional(r):
 		return 2 | classJoins
@@ -131,7 +133,7 @@ func isSpacingMark(r rune) bool {
 	switch r {
 	case 0x1734, 0x302e, 0x302f:
 		return false
-	case 0x065f, 0x0f7f, 0x1033, 0x1034, 0x1035, 0x103a, 0x103d, 0x103e:
+	case 0x065f, 0x0f7f, 0x1033, 0x1034, 0x1035, 0x103a, 0x103d, 0x103e, 0x1171e:
 		return true
 	}
 	return unicode.Is(unicode.Mc, r)
