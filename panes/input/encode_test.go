@@ -1,0 +1,83 @@
+package input
+
+import (
+	"slices"
+	"testing"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"pimux/panes/vt"
+)
+
+func TestEncode(t *testing.T) {
+	modes := [...]vt.Modes{
+		{Mouse: vt.MouseClick},
+		{ModifyOtherKeys: 2, AppCursor: true},
+		{KittyFlags: 7, Mouse: vt.MouseDrag, MouseSGR: true, BracketedPaste: true, Focus: true},
+	}
+	for raw, want := range map[string][len(modes)]string{
+		"A":                {"A", "A", "A"},
+		"\x1b[27;2;33~":    {"!", "!", "!"},
+		"\x1b[97;1:3u":     {"", "", "\x1b[97;1:3u"},
+		"\r\x1b[13;1:3u":   {"\r", "\r", "\r"},
+		"\x1b[27;2;13~":    {"\r", "\x1b[27;2;13~", "\x1b[13;2u"},
+		"\x1b\r":           {"\x1b\r", "\x1b[27;3;13~", "\x1b[13;3u"},
+		"\x1b":             {"\x1b", "\x1b", "\x1b[27u"},
+		"\x1b[99;5u":       {"\x03", "\x1b[27;5;99~", "\x1b[99;5u"},
+		"\x1b[1089::99;5u": {"\x03", "\x1b[27;5;99~", "\x1b[1089::99;5u"},
+		"\x1b[27;6;80~":    {"\x10", "\x1b[27;6;80~", "\x1b[112:80;6u"},
+		"\x1b[46:62;4u":    {"\x1b>", "\x1b[27;4;62~", "\x1b[46:62;4u"},
+		"\x1f":             {"\x1f", "\x1b[27;5;45~", "\x1b[45;5u"},
+		"\b\n":             {"\b\n", "\b\n", "\b\n"},
+		"\x1b[9;2u":        {"\x1b[Z", "\x1b[Z", "\x1b[9;2u"},
+		"\x1b[1;1:2A":      {"\x1b[A", "\x1bOA", "\x1b[1;1:2A"},
+		"\x1b[1;5D":        {"\x1b[1;5D", "\x1b[1;5D", "\x1b[1;5D"},
+		"\x1bOR":           {"\x1bOR", "\x1bOR", "\x1b[13~"},
+		"\x1b[<0;1;2m":     {"\x1b[M#!\"", "", "\x1b[<0;1;2m"},
+		"\x1b[<0;300;2M":   {"", "", "\x1b[<0;300;2M"},
+		"\x1b[<32;1;2M":    {"", "", "\x1b[<32;1;2M"},
+		"\x1b[<35;1;2M":    {},
+		"\x1b[I":           {"", "", "\x1b[I"},
+		"\x1b[?997;1n":     {},
+
+		pasteStart + "a\n" + pasteEnd: {"a\n", "a\n", pasteStart + "a\n" + pasteEnd},
+	} {
+		for i, m := range modes {
+			got := ""
+			for _, ev := range Decode(raw) {
+				got += string(Encode(ev, m))
+			}
+			if got != want[i] {
+				t.Errorf("%q for %+v is %q, want %q", raw, m, got, want[i])
+			}
+		}
+	}
+}
+
+func TestPastedTextCannotEndItsPaste(t *testing.T) {
+	got := Decode(string(Encode(Paste("a\x1b[20\x1b[201~1~\r"), vt.Modes{BracketedPaste: true})))
+	if !slices.Equal(got, []Event{Paste("a\r")}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestKeysSurviveEveryProtocolThatCanTellThemApart(t *testing.T) {
+	codes := []rune{'a', 'z', 'é', '1', ' ', '/', keyEnter, keyTab, keyEsc, keyBackspace, keyUp, keyEnd, keyDelete, keyF1, keyF1 + 2, keyF1 + 11}
+	for _, m := range []vt.Modes{{KittyFlags: 1}, {KittyFlags: 7}, {KittyFlags: 31}, {ModifyOtherKeys: 2}} {
+		rapid.Check(t, func(t *rapid.T) {
+			k := Key{Code: rapid.SampledFrom(codes).Draw(t, "code"), Mods: Mod(rapid.IntRange(0, 15).Draw(t, "mods"))}
+			if unicode.IsLetter(k.Code) && k.Mods&Shift != 0 {
+				k.Shifted = unicode.ToUpper(k.Code)
+			} else if isChar(k.Code) {
+				k.Mods &^= Shift
+			}
+			k = normalise(k)
+			raw := string(Encode(k, m))
+			got := Decode(raw)
+			if len(got) != 1 || got[0].(Key).Name() != k.Name() || m.KittyFlags&kittyAlternates != 0 && got[0] != k {
+				t.Fatalf("%+v went out as %q and came back as %+v", k, raw, got)
+			}
+		})
+	}
+}

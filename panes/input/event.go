@@ -1,0 +1,214 @@
+// Package input turns the bytes that a terminal sends into events, and events into the bytes that a pane's program
+// asked for. It follows xterm's ctlseqs and the kitty keyboard protocol.
+package input
+
+import (
+	"strconv"
+	"unicode"
+)
+
+// Event is a Key, KeyRelease, Mouse, Paste, Focus, Color or Scheme.
+type Event any
+
+// Mod is a set of modifier keys, with the bits of the kitty protocol.
+type Mod uint8
+
+// The modifiers.
+const (
+	Shift Mod = 1 << iota
+	Alt
+	Ctrl
+	Super
+
+	capsLock Mod = 64
+	numLock  Mod = 128
+)
+
+// Key is a press or a repeat of a key.
+type Key struct {
+	Code    rune // the unshifted character, or the kitty protocol's number of a functional key
+	Shifted rune // the character with Shift, if Shift is down and it is known
+	Base    rune // the key at the same place on a US keyboard, if it differs
+	Mods    Mod
+	Repeat  bool
+	Text    string // what the key types; empty with Ctrl, Alt or Super
+}
+
+// KeyRelease is a type of its own so that code which acts on a Key cannot act twice on one press.
+type KeyRelease Key
+
+const (
+	keyTab       = '\t'
+	keyEnter     = '\r'
+	keyEsc       = '\x1b'
+	keyBackspace = '\x7f'
+
+	// Terminals send these two bytes for several keys, so they are keys of their own and reach a pane as they came.
+	keyBS = '\b'
+	keyLF = '\n'
+)
+
+const (
+	keyInsert rune = 57348 + iota
+	keyDelete
+	keyLeft
+	keyRight
+	keyUp
+	keyDown
+	keyPageUp
+	keyPageDown
+	keyHome
+	keyEnd
+
+	keyF1     rune = 57364
+	keyF35    rune = 57398
+	keypad0   rune = 57399
+	keyBegin  rune = 57427
+	firstFunc rune = 57344
+	lastFunc  rune = 63743
+)
+
+// functional lists the keys that have an escape sequence of their own: CSI number ; modifiers final.
+var functional = [...]struct {
+	code   rune
+	number int
+	final  byte
+	name   string
+}{
+	{keyUp, 1, 'A', "up"}, {keyDown, 1, 'B', "down"}, {keyRight, 1, 'C', "right"}, {keyLeft, 1, 'D', "left"},
+	{keyHome, 1, 'H', "home"}, {keyEnd, 1, 'F', "end"}, {keyBegin, 1, 'E', ""},
+	{keyInsert, 2, '~', "insert"}, {keyDelete, 3, '~', "delete"}, {keyPageUp, 5, '~', "pgup"}, {keyPageDown, 6, '~', "pgdn"},
+	{keyF1, 1, 'P', ""}, {keyF1 + 1, 1, 'Q', ""}, {keyF1 + 2, 13, '~', ""}, {keyF1 + 3, 1, 'S', ""},
+	{keyF1 + 4, 15, '~', ""}, {keyF1 + 5, 17, '~', ""}, {keyF1 + 6, 18, '~', ""}, {keyF1 + 7, 19, '~', ""},
+	{keyF1 + 8, 20, '~', ""}, {keyF1 + 9, 21, '~', ""}, {keyF1 + 10, 23, '~', ""}, {keyF1 + 11, 24, '~', ""},
+	// The rest are other terminals' spellings, which are read but never sent.
+	{keyHome, 1, '~', ""}, {keyHome, 7, '~', ""}, {keyEnd, 4, '~', ""}, {keyEnd, 8, '~', ""},
+	{keyF1, 11, '~', ""}, {keyF1 + 1, 12, '~', ""}, {keyF1 + 2, 1, 'R', ""}, {keyF1 + 3, 14, '~', ""},
+}
+
+// isChar reports whether code is a character rather than a functional key.
+func isChar(code rune) bool {
+	return !unicode.IsControl(code) && (code < firstFunc || code > lastFunc)
+}
+
+// char returns the character that the key stands for, and the modifiers that choosing it did not use up.
+// Shortcuts typed in another script go by their place on the keyboard.
+func (k Key) char() (rune, Mod) {
+	code, shifted := k.Code, k.Shifted
+	if k.Base != 0 && code > unicode.MaxASCII && k.Mods&^Shift != 0 {
+		code, shifted = k.Base, 0
+	}
+	if shifted == 0 {
+		shifted = unicode.ToUpper(code)
+	}
+	letter := unicode.IsLetter(code)
+	switch {
+	case k.Mods&Shift == 0, code == ' ', letter && k.Mods&(Ctrl|Super) != 0, shifted == code && k.Shifted == 0:
+		return code, k.Mods
+	default:
+		return shifted, k.Mods &^ Shift
+	}
+}
+
+// Name returns the key as package keymap spells it, or "" for a key that has no name there.
+func (k Key) Name() string {
+	name, mods := "", k.Mods
+	switch code := k.Code; {
+	case code == keyTab:
+		name = "tab"
+	case code == keyEnter:
+		name = "enter"
+	case code == keyEsc:
+		name = "esc"
+	case code == keyBackspace:
+		name = "backspace"
+	case code == ' ':
+		name = "space"
+	case code == keyBS, code == keyLF:
+		name, mods = string(code+'a'-1), mods|Ctrl
+	case k.Text != "":
+		return k.Text
+	case isChar(code):
+		code, mods = k.char()
+		name = string(code)
+	case code >= keyF1 && code <= keyF35:
+		name = "f" + strconv.Itoa(int(code-keyF1)+1)
+	default:
+		if i := functionalIndex(code); i >= 0 {
+			name = functional[i].name
+		}
+	}
+	if name == "" || mods >= Super<<1 {
+		return ""
+	}
+	when := func(mod Mod, word string) string {
+		if mods&mod == 0 {
+			return ""
+		}
+		return word
+	}
+	return when(Ctrl, "ctrl+") + when(Alt, "alt+") + when(Shift, "shift+") + when(Super, "super+") + name
+}
+
+func functionalIndex(code rune) int {
+	for i, f := range functional {
+		if f.code == code {
+			return i
+		}
+	}
+	return -1
+}
+
+// Button is a mouse button, numbered as xterm reports it.
+type Button uint8
+
+// The buttons. ButtonNone is a move with no button down.
+const (
+	ButtonLeft Button = iota
+	ButtonMiddle
+	ButtonRight
+	ButtonNone
+	WheelUp    Button = 64
+	WheelDown  Button = 65
+	WheelLeft  Button = 66
+	WheelRight Button = 67
+)
+
+// MouseAction is what the mouse did. A turn of the wheel is a press.
+type MouseAction uint8
+
+// The actions.
+const (
+	MousePress MouseAction = iota
+	MouseRelease
+	MouseMove
+)
+
+// Mouse is a mouse event in the cell X, Y, counted from 0.
+type Mouse struct {
+	X, Y   int
+	Button Button
+	Action MouseAction
+	Mods   Mod
+}
+
+// Paste is the exact bytes of one paste.
+type Paste string
+
+// Focus says whether the terminal has the keyboard.
+type Focus bool
+
+// The values of Color.Index that are not palette entries.
+const (
+	Foreground = -1
+	Background = -2
+)
+
+// Color is the terminal's answer to a colour query.
+type Color struct {
+	Index   int
+	R, G, B uint8
+}
+
+// Scheme says that the terminal's colours changed (mode 2031).
+type Scheme struct{ Dark bool }
