@@ -5,6 +5,7 @@ package panes
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -40,8 +41,13 @@ type Hub struct {
 	closed  bool
 }
 
-// NewHub returns a hub with no panes.
+// NewHub returns a hub with no panes. It raises GOMAXPROCS to 4 on a smaller machine: a poller keeps
+// its place in Go's scheduler for up to 10 ms while it waits in the kernel, and with only two places
+// an echo would wait that long.
 func NewHub() (*Hub, error) {
+	if runtime.GOMAXPROCS(0) < 4 {
+		runtime.GOMAXPROCS(4)
+	}
 	focused, err := newPoller()
 	if err != nil {
 		return nil, err

@@ -12,6 +12,9 @@ import (
 
 const updateInterval = time.Second / 60
 
+// focusLost is the one input that says a person has left a client, not that they are using it.
+const focusLost = "\x1b[O"
+
 // client is the server's end of one screen stream. Panes only poke it. It fetches their screens when
 // its socket has room, so nothing queues up behind a client that does not read.
 type client struct {
@@ -70,7 +73,7 @@ func (h *Hub) handle(c *client, r request) {
 	case r.Colors != nil:
 		c.colors = *r.Colors
 		h.arrange()
-	case r.Input != nil && h.promote(c):
+	case r.Input != nil && string(r.Input) != focusLost && h.promote(c):
 		h.arrange()
 	}
 	h.mu.Unlock()

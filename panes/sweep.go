@@ -32,16 +32,20 @@ func Sweep(prefix string) error {
 		return fmt.Errorf("sweep: %q does not start with a variable's name and =", prefix)
 	}
 	doomed := map[int]process{}
-	for start := time.Now(); ; time.Sleep(sweepInterval) {
+	for start, again := time.Now(), false; ; again = true {
+		if again {
+			time.Sleep(sweepInterval)
+		}
 		all, err := processes()
 		if err != nil {
 			return fmt.Errorf("list processes: %w", err)
 		}
+		// One look can miss a process in the middle of fork or exec, so it takes two that find nothing.
 		known := doomed
-		if doomed = victims(all, known, prefix); len(doomed) == 0 {
+		if doomed = victims(all, known, prefix); again && len(known)+len(doomed) == 0 {
 			return nil
 		}
-		if time.Since(start) > sweepLimit {
+		if len(doomed) > 0 && time.Since(start) > sweepLimit {
 			return fmt.Errorf("processes %v survived SIGKILL", slices.Sorted(maps.Keys(doomed)))
 		}
 		for pid := range doomed {

@@ -93,6 +93,10 @@ func TestTheClientThatLastTypedOrResizedDecides(t *testing.T) {
 	is(large)
 	one.Write("a", []byte("x"))
 	is(small)
+	two.Write("a", []byte(focusLost))
+	if settle(t, two); p.currentSize() != small {
+		t.Error("a client that lost the focus took over")
+	}
 	two.SetView(alone("a", Size{90, 30}))
 	is(Size{90, 30})
 	two.Close()

@@ -104,18 +104,18 @@ func (t *Terminal) pack(l *line) []byte {
 		if c.look != pen.look || c.colors != pen.colors {
 			b, pen = t.appendChange(b, pen, c), c
 		}
-		n := 1
+		n := c.width()
 		switch {
 		case c.ch < utf8.RuneSelf:
 			b = slices.Grow(b, len(cells))
 			n = copyASCII(b[len(b):cap(b)], cells)
 			b = b[:len(b)+n]
+		case c.isThreeBytes():
+			b, n = appendThreeBytes(b, cells)
 		case c.ch&chCluster != 0:
 			text := t.clusters.items[c.ch&chMask]
-			n = c.width()
 			b = append(append(b, opCluster, byte(n), byte(len(text))), text...)
 		default:
-			n = c.width()
 			b = utf8.AppendRune(b, rune(c.ch&chMask))
 		}
 		cells = cells[n:]
@@ -138,6 +138,22 @@ func copyASCII(dst []byte, cells []cell) int {
 		dst[i] = byte(c.ch)
 	}
 	return len(cells)
+}
+
+func (c cell) isThreeBytes() bool { return c.ch&^chWide-0x800 < 0x10000-0x800 }
+
+// appendThreeBytes is like copyASCII, for characters that take three bytes.
+func appendThreeBytes(b []byte, cells []cell) ([]byte, int) {
+	look, colors, n := cells[0].look, cells[0].colors, 0
+	for n < len(cells) {
+		c := cells[n]
+		if !c.isThreeBytes() || c.look != look || c.colors != colors {
+			break
+		}
+		b = append(b, 0xe0|byte(c.ch>>12), 0x80|byte(c.ch>>6)&0x3f, 0x80|byte(c.ch)&0x3f)
+		n += c.width()
+	}
+	return b, n
 }
 
 // appendChange appends what turns the style of one cell into that of the next.

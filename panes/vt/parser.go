@@ -73,6 +73,10 @@ func (t *Terminal) ground(p []byte) int {
 		case b >= ' ' && b < del:
 			i += t.printASCII(p[i:])
 		case b >= utf8.RuneSelf:
+			if n := t.printRunes(p[i:]); n > 0 {
+				i += n
+				continue
+			}
 			r, n := utf8.DecodeRune(p[i:])
 			if n == 1 && !utf8.FullRune(p[i:]) {
 				t.state, t.partial = inRune, append(t.partial[:0], p[i:]...)

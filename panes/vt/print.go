@@ -35,6 +35,34 @@ func fillASCII(cells []cell, text []byte, pen cell) {
 	}
 }
 
+// printRunes is a short cut for the bulk of CJK text and box drawing: three-byte characters that
+// join nothing, added to the end of a line. It returns how many bytes of p it took, perhaps none.
+func (t *Terminal) printRunes(p []byte) int {
+	l := t.lines[t.y]
+	if t.x != len(l.cells) {
+		return 0
+	}
+	cells, pen, n := l.cells, t.pen, 0
+	for ; n+3 <= len(p) && len(cells)+2 <= cap(cells); n += 3 {
+		// 0xe0 and 0xed are left out, as they also start overlong forms and surrogates.
+		a, b, c := p[n], p[n+1]^0x80, p[n+2]^0x80
+		if a <= 0xe0 || a > 0xef || a == 0xed || b|c >= 0x40 {
+			break
+		}
+		r := uint32(a&0x0f)<<12 | uint32(b)<<6 | uint32(c)
+		if class := classOf(rune(r)); class == 2 {
+			cells = append(cells, cell{r | chWide, pen.look, pen.colors}, cell{chTail, pen.look, pen.colors})
+		} else if class == 1 {
+			cells = append(cells, cell{r, pen.look, pen.colors})
+		} else {
+			break
+		}
+		t.last = rune(r)
+	}
+	l.cells, l.dirty, t.x = cells, true, len(cells)
+	return n
+}
+
 // translate maps b through the DEC line-drawing set, if that is in use.
 func (t *Terminal) translate(b byte) rune {
 	if !t.graphics[t.shift] || b < '`' {
@@ -105,11 +133,10 @@ func (t *Terminal) join(r rune) bool {
 	if width == 0 {
 		return false
 	}
-	b := append(t.scratch[:0], text...)
-	if text == "" {
-		b = utf8.AppendRune(b, first)
+	if t.scratch = append(t.scratch[:0], text...); text == "" {
+		t.scratch = utf8.AppendRune(t.scratch, first)
 	}
-	t.scratch = utf8.AppendRune(b, r)
+	t.scratch = utf8.AppendRune(t.scratch, r)
 	if len(t.scratch) > maxCluster {
 		return true
 	}

@@ -16,14 +16,14 @@ func (t *Terminal) Resize(cols, rows int) {
 	cur, noWrap, insert := t.cursor, t.noWrap, t.insert
 	t.noWrap, t.insert = false, false
 
-	onMain := &cur
-	if t.grid == &t.alt {
+	onMain, useAlt := &cur, t.grid == &t.alt
+	if useAlt {
 		onMain = &t.main.saved
 	}
-	t.grid, t.main.lines = &t.main, t.newLines()
+	t.grid, t.main.lines, t.alt.lines = &t.main, t.newLines(), nil
 	onMain.x, onMain.y = t.reflow(main, onMain.x, min(onMain.y, oldRows-1))
-	if len(alt) > 0 {
-		t.useAlt(true)
+	if useAlt {
+		t.grid, t.alt.lines = &t.alt, t.newLines()
 		for y, r := range alt[:min(len(alt), t.rows)] {
 			t.x, t.y = 0, y
 			for x, c := range r.Cells() {

@@ -90,12 +90,15 @@ func (t *Terminal) setPrivateMode(mode int, on bool) {
 	}
 }
 
-// useAlt switches screens. The alternate screen starts blank, and takes no memory while unused.
+// useAlt switches screens. The alternate screen starts blank, and takes no memory until it is used.
 func (t *Terminal) useAlt(on bool) {
-	t.grid, t.alt.lines = &t.main, nil
-	if on {
-		t.grid, t.alt.lines = &t.alt, t.newLines()
+	if t.grid = &t.main; !on {
+		return
 	}
+	if t.grid = &t.alt; t.lines == nil {
+		t.lines = t.newLines()
+	}
+	t.eraseLines(t.lines)
 }
 
 // reportMode is DECRQM.
