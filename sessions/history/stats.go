@@ -1,0 +1,149 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"pimux/sessions"
+	"pimux/sessions/transcript"
+	"pimux/teams/graph"
+)
+
+// Stats is what a set of sessions has spent. Each list of rows adds up to Total.
+type Stats struct {
+	Total Row `json:"total"`
+	// Sessions are in the order given, and the other rows with the most expensive first.
+	Sessions []Row `json:"sessions"`
+	Members  []Row `json:"members"`
+	Roles    []Row `json:"roles"`
+	Models   []Row `json:"models"`
+	// Timeline has every run of a task, the earliest first.
+	Timeline []Run `json:"timeline"`
+	// Problems names what could not be read, and is therefore not counted.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// A Row is the share of one session, member, role or model.
+type Row struct {
+	Name string `json:"name"`
+	transcript.Usage
+	// Seconds is the time for which tasks were active. Models share a member's time by their turns.
+	Seconds float64 `json:"seconds"`
+}
+
+// A Run is a stretch of time in which a task was active. One that still is ends now.
+type Run struct {
+	Session string       `json:"session_id"`
+	Task    string       `json:"task"`
+	Member  string       `json:"member"`
+	Status  graph.Status `json:"status"`
+	Start   time.Time    `json:"start"`
+	End     time.Time    `json:"end"`
+}
+
+// A conversation is one member of one session.
+type conversation struct {
+	session int
+	member  sessions.MemberView
+	totals  transcript.Totals
+	seconds float64
+	err     error
+}
+
+// Count reads the sessions' transcripts and adds them up.
+func Count(views []sessions.View, now time.Time) Stats {
+	stats := Stats{Total: Row{Name: "total"}, Sessions: make([]Row, len(views)), Timeline: []Run{}}
+	var all []*conversation
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range views {
+		view := &views[i]
+		stats.Sessions[i].Name = view.ID
+		if view.Problem != "" {
+			stats.Problems = append(stats.Problems, view.ID+": "+view.Problem)
+		}
+		seconds := stats.addRuns(view, now)
+		for _, member := range view.Members {
+			c := &conversation{session: i, member: member, seconds: seconds[member.Name]}
+			all = append(all, c)
+			workers.Go(func() error {
+				c.read(view.Transcript(member.Name))
+				return nil
+			})
+		}
+	}
+	_ = workers.Wait() // each conversation keeps its own error
+	slices.SortStableFunc(stats.Timeline, func(a, b Run) int { return a.Start.Compare(b.Start) })
+
+	members, roles, models := table{}, table{}, table{}
+	for _, c := range all {
+		if c.err != nil {
+			stats.Problems = append(stats.Problems, c.err.Error())
+		}
+		name := c.member.Name
+		for _, row := range []*Row{&stats.Total, &stats.Sessions[c.session], members.row(name), roles.row(cmp.Or(c.member.Role, name))} {
+			row.Add(c.totals.Usage)
+			row.Seconds += c.seconds
+		}
+		for model, usage := range c.totals.ByModel {
+			models.row(model).Add(usage)
+			models.row(model).Seconds += c.seconds * float64(usage.Turns) / float64(max(1, c.totals.Turns))
+		}
+		if c.totals.Turns == 0 && c.seconds > 0 {
+			models.row(c.model()).Seconds += c.seconds
+		}
+	}
+	stats.Members, stats.Roles, stats.Models = members.sorted(), roles.sorted(), models.sorted()
+	return stats
+}
+
+// addRuns extends the timeline, and returns for how many seconds each member was active.
+func (s *Stats) addRuns(view *sessions.View, now time.Time) map[string]float64 {
+	seconds := map[string]float64{}
+	for _, task := range view.Tasks {
+		for _, run := range task.Runs {
+			end := cmp.Or(run.End, now)
+			s.Timeline = append(s.Timeline, Run{view.ID, task.ID, task.Member, task.Status, run.Start, end})
+			seconds[task.Member] += end.Sub(run.Start).Seconds()
+		}
+	}
+	return seconds
+}
+
+// read falls back on the session's own count, without its split, where there is no transcript.
+func (c *conversation) read(path string) {
+	if c.totals, c.err = transcript.Sum(path); !errors.Is(c.err, fs.ErrNotExist) {
+		return
+	}
+	c.totals.Usage, c.err = transcript.Usage{Tokens: c.member.Usage.Tokens, Cost: c.member.Usage.Cost}, nil
+	if c.totals.Tokens > 0 {
+		c.totals.ByModel[c.model()] = c.totals.Usage
+	}
+}
+
+func (c *conversation) model() string { return cmp.Or(c.member.Model, "unknown") }
+
+type table map[string]*Row
+
+func (t table) row(name string) *Row {
+	if t[name] == nil {
+		t[name] = &Row{Name: name}
+	}
+	return t[name]
+}
+
+func (t table) sorted() []Row {
+	rows := make([]Row, 0, len(t))
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		rows = append(rows, *t[name])
+	}
+	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens, a.Tokens)) })
+	return rows
+}

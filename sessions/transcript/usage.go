@@ -1,0 +1,102 @@
+package transcript
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/tidwall/gjson"
+)
+
+// Usage is what model calls consumed.
+type Usage struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
+	// Tokens is the sum of the four above.
+	Tokens int64   `json:"tokens"`
+	Cost   float64 `json:"cost"`
+	// Turns counts the model's replies.
+	Turns int `json:"turns"`
+}
+
+// Add adds other to u.
+func (u *Usage) Add(other Usage) {
+	u.Input += other.Input
+	u.Output += other.Output
+	u.CacheRead += other.CacheRead
+	u.CacheWrite += other.CacheWrite
+	u.Tokens += other.Tokens
+	u.Cost += other.Cost
+	u.Turns += other.Turns
+}
+
+// Unattributed stands for the model in the usage of tools and summaries, for which Pi records none.
+const Unattributed = "tools and summaries"
+
+// Totals are the usage of one file.
+type Totals struct {
+	Usage
+	// ByModel has keys of the form provider/model, and Unattributed.
+	ByModel map[string]Usage
+}
+
+// Sum counts a file's usage as Pi's /session does: over all branches, and with compactions,
+// summaries, usage entries and the model calls that tools made.
+func Sum(path string) (Totals, error) {
+	totals := Totals{ByModel: map[string]Usage{}}
+	file, err := openRegular(path)
+	if err != nil {
+		return totals, err
+	}
+	defer file.Close()
+	err = eachLine(file, 0, math.MaxInt64, func(l line) bool {
+		if !bytes.Contains(l.text, []byte(`usage"`)) {
+			return true
+		}
+		if entry, ok := parse(l.text); ok {
+			if model, u := spent(entry); u != (Usage{}) {
+				totals.Add(u)
+				u.Add(totals.ByModel[model])
+				totals.ByModel[model] = u
+			}
+		}
+		return true
+	})
+	return totals, err
+}
+
+func spent(entry gjson.Result) (model string, u Usage) {
+	switch entry.Get("type").Str {
+	case "usage":
+		return modelName(entry, "model"), usageOf(entry.Get("usage"))
+	case "compaction", "branch_summary":
+		return Unattributed, usageOf(entry.Get("usage"))
+	case "message":
+		switch m := entry.Get("message"); m.Get("role").Str {
+		case "toolResult":
+			return Unattributed, usageOf(m.Get("usage"))
+		case "assistant":
+			u = usageOf(m.Get("usage"))
+			u.Turns = 1
+			if m.Get("responseModel").Str != "" {
+				return modelName(m, "responseModel"), u
+			}
+			return modelName(m, "model"), u
+		}
+	}
+	return "", Usage{}
+}
+
+func usageOf(v gjson.Result) Usage {
+	u := Usage{
+		Input: v.Get("input").Int(), Output: v.Get("output").Int(),
+		CacheRead: v.Get("cacheRead").Int(), CacheWrite: v.Get("cacheWrite").Int(),
+	}
+	u.Tokens = u.Input + u.Output + u.CacheRead + u.CacheWrite
+	// JSON cannot carry an infinite sum, so a cost that could make one is taken for damage.
+	if cost := v.Get("cost.total").Num; math.Abs(cost) < 1e100 {
+		u.Cost = cost
+	}
+	return u
+}
