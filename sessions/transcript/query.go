@@ -2,8 +2,6 @@ package transcript
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -125,80 +123,4 @@ func (q *Query) candidates(data []byte) []int {
 func firstLine(data []byte) []byte {
 	text, _, _ := bytes.Cut(data, []byte("\n"))
 	return text
-}
-
-// A needle finds bytes regardless of ASCII case. It tests three of them at sixteen places at once.
-type needle struct {
-	text   []byte
-	probes [3]int
-}
-
-func newNeedle(text string) needle {
-	// From rare to common in prose and code. Any other byte counts as rarer, apart from the first
-	// of a UTF-8 sequence, which a whole script shares.
-	const letters = "zqjxkwyvbghfmpudclsnrioate "
-	rank := func(i int) int {
-		if text[i] >= 0xc0 {
-			return len(letters)
-		}
-		return strings.IndexByte(letters, text[i])
-	}
-	order := make([]int, len(text))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return rank(a) - rank(b) })
-	last := len(order) - 1
-	return needle{[]byte(text), [3]int{order[0], order[min(1, last)], order[min(2, last)]}}
-}
-
-func (n *needle) index(data []byte) int {
-	const ones, lower, high = 0x0101010101010101, 0x2020202020202020, 0x8080808080808080
-	places, i := len(data)-len(n.text)+1, 0
-	for ; i+16 <= places; i += 8 {
-		if i += n.skip(data[i:], places-i); i+16 > places {
-			break
-		}
-		var differ uint64
-		for _, p := range n.probes {
-			differ |= (binary.LittleEndian.Uint64(data[i+p:]) | lower) ^ (uint64(n.text[p])*ones | lower)
-		}
-		for zeros := (differ - ones) &^ differ & high; zeros != 0; zeros &= zeros - 1 {
-			if at := i + bits.TrailingZeros64(zeros)/8; n.at(data, at) {
-				return at
-			}
-		}
-	}
-	for ; i < places; i++ {
-		if n.at(data, i) {
-			return i
-		}
-	}
-	return -1
-}
-
-// skip returns how many of the first places can be passed over, in steps of sixteen.
-func (n *needle) skip(data []byte, places int) int {
-	const ones, lower, high = 0x0101010101010101, 0x2020202020202020, 0x8080808080808080
-	a, b, c := data[n.probes[0]:][:places], data[n.probes[1]:][:places], data[n.probes[2]:][:places]
-	wantA, wantB, wantC := uint64(n.text[n.probes[0]])*ones, uint64(n.text[n.probes[1]])*ones, uint64(n.text[n.probes[2]])*ones
-	word := binary.LittleEndian.Uint64
-	i := 0
-	for ; i <= len(a)-16; i += 16 {
-		x := ((word(a[i:i+8]) ^ wantA) | (word(b[i:i+8]) ^ wantB) | (word(c[i:i+8]) ^ wantC)) &^ lower
-		y := ((word(a[i+8:i+16]) ^ wantA) | (word(b[i+8:i+16]) ^ wantB) | (word(c[i+8:i+16]) ^ wantC)) &^ lower
-		if ((x-ones)&^x|(y-ones)&^y)&high != 0 {
-			break
-		}
-	}
-	return i
-}
-
-func (n *needle) at(data []byte, i int) bool {
-	for j, want := range n.text {
-		if data[i+j]|0x20 != want|0x20 {
-			return false
-		}
-	}
-	return true
 }
