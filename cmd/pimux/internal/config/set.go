@@ -1,0 +1,146 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"pimux/keymap"
+)
+
+// Set writes one dotted key to the user's file and leaves its other lines and comments as they are.
+// It refuses a value that Load would report.
+func Set(dotted, text string) error {
+	path, err := split(dotted)
+	if err != nil {
+		return err
+	}
+	literal, err := literalOf(path, text)
+	if err != nil {
+		return err
+	}
+	file := realPath(UserFile())
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Dir(file), flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	lines, err := readLines(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	before, after := defaults(), defaults()
+	known := before.apply(file, lines, false)
+	edited, line, err := edit(lines, path, literal)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	for _, p := range after.apply(file, slices.Collect(strings.Lines(edited)), false) {
+		if p.Line == line+1 || !slices.ContainsFunc(known, func(old Problem) bool { return old.Message == p.Message }) {
+			return errors.New(p.Message)
+		}
+	}
+	return renameio.WriteFile(file, []byte(edited), 0o600)
+}
+
+// realPath follows a link, such as one into a repository of dotfiles.
+func realPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// literalOf returns text as a TOML value of the setting's type.
+func literalOf(path []string, text string) (string, error) {
+	var value any = text
+	if _, _, ok := binding(path); !ok {
+		s, err := new(Config).find(nameOf(path))
+		if err != nil {
+			return "", err
+		}
+		checked, err := s.check(text)
+		if err != nil {
+			return "", err
+		}
+		value = plain(checked)
+	}
+	literal, err := toml.Marshal(value)
+	return string(literal), err
+}
+
+// sameKey reports whether a path in a file is a spelling of want.
+func sameKey(path, want []string) bool {
+	if mode, key, ok := binding(path); ok {
+		key, _ = keymap.Canonical(key)
+		path = bindingPath(mode, key)
+	}
+	return nameOf(path) == nameOf(want)
+}
+
+// edit returns the text with the key set, and the line that it is on.
+func edit(lines, path []string, literal string) (text string, line int, err error) {
+	eol := "\n"
+	if len(lines) > 0 && strings.HasSuffix(lines[0], "\r\n") {
+		eol = "\r\n"
+	}
+	parent := nameOf(path[:len(path)-1])
+	line, depth := -1, 0
+	for _, s := range parse(lines) {
+		switch _, inline := s.value.(map[string]any); {
+		case s.path != nil && sameKey(s.path, path):
+			_, at := cutKey(lines[s.line])
+			old := strings.Join(lines[s.line:s.end], "")
+			changed := old[:len(old)-len(strings.TrimLeft(old[at:], " \t"))] + literal + afterValue(old)
+			return strings.Join(slices.Concat(lines[:s.line], []string{changed}, lines[s.end:]), ""), s.line, nil
+		case inline && s.path != nil && strings.HasPrefix(nameOf(path), nameOf(s.path)+"."):
+			return "", 0, fmt.Errorf("line %d sets %s as an inline table; edit it there", s.line+1, nameOf(s.path))
+		case s.err != nil:
+		case nameOf(s.table) == parent, s.path != nil && nameOf(s.path[:len(s.path)-1]) == parent:
+			line, depth = s.end, len(s.table)
+		}
+	}
+	lines = slices.Clone(lines)
+	if n := len(lines); n > 0 && !strings.HasSuffix(lines[n-1], "\n") {
+		lines[n-1] += eol
+	}
+	switch {
+	case line >= 0:
+	case len(path) == 1: // it must come before every table
+		if line = 0; len(lines) > 0 {
+			lines[0] = strings.TrimPrefix(lines[0], "\ufeff")
+		}
+	default:
+		if len(lines) > 0 && strings.TrimSpace(lines[len(lines)-1]) != "" {
+			lines = append(lines, eol)
+		}
+		lines = append(lines, "["+toml.Key(path[:len(path)-1]).String()+"]"+eol)
+		line, depth = len(lines), len(path)-1
+	}
+	return strings.Join(slices.Insert(lines, line, toml.Key(path[depth:]).String()+" = "+literal+eol), ""), line, nil
+}
+
+// afterValue returns what follows the value of a statement: spaces, a comment and the end of the line.
+func afterValue(statement string) string {
+	value := statement
+	for i, c := range statement {
+		if c == '#' {
+			if _, _, err := decode(statement[:i]); err == nil {
+				value = statement[:i]
+				break
+			}
+		}
+	}
+	return statement[len(strings.TrimRight(value, " \t\r\n")):]
+}
