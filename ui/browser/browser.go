@@ -1,0 +1,246 @@
+// Package browser shows a project's team sessions, live and past: their members, conversations,
+// search results and costs. It reads the files itself, and changes things only through the server.
+package browser
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/panes/input"
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/ui/cells"
+	"pimux/ui/reader"
+	"pimux/ui/widget"
+)
+
+// Options say what a Browser works on.
+type Options struct {
+	Project api.Project
+	Client  *api.Client
+	// Done is called when the person leaves the browser, or has opened a session.
+	Done func()
+}
+
+// A screen is one level of the browser. A reader.Reader is one too.
+type screen interface {
+	Draw(s tcell.Screen, area cells.Rect)
+	Handle(ev input.Event) bool
+	Mode() string
+	Close()
+}
+
+// A Browser is a stack of screens. Its methods belong to the UI goroutine.
+type Browser struct {
+	host    *reader.Host
+	options Options
+	ctx     context.Context
+	stop    context.CancelFunc
+
+	// views is the last listing, with the live sessions laid over it.
+	views, live []sessions.View
+	// asked and loaded number the listings, so that a slow one cannot replace a later one.
+	asked, loaded int
+
+	list  *sessionList
+	stack []screen
+
+	// At most one of these is set. It takes the keys.
+	prompt  *prompt
+	confirm *confirmation
+	notice  cells.Line
+}
+
+// A prompt is a text being typed below the screen.
+type prompt struct {
+	widget.Editor
+	mode, label string
+	accept      func(text string)
+	// The rest is optional. changed runs after every event, with "" if the text is dropped.
+	changed func(text string)
+	next    func()
+}
+
+type confirmation struct {
+	widget.Confirm
+	accept func()
+}
+
+// New opens the list of sessions, which loads in the background.
+func New(host *reader.Host, options Options) *Browser {
+	b := &Browser{host: host, options: options}
+	b.ctx, b.stop = context.WithCancel(context.Background())
+	b.list = &sessionList{Browser: b}
+	b.stack = []screen{b.list}
+	b.reload()
+	return b
+}
+
+// Close stops what runs in the background.
+func (b *Browser) Close() {
+	b.stop()
+	for _, s := range b.stack {
+		s.Close()
+	}
+}
+
+// SetLive takes the sessions that the server holds.
+func (b *Browser) SetLive(live []sessions.View) {
+	same := slices.EqualFunc(b.live, live, func(a, b sessions.View) bool { return a.ID == b.ID })
+	if b.live = live; !same {
+		b.reload()
+	}
+	b.setViews(b.views)
+}
+
+// Select shows the members of a session. With an empty id it does nothing.
+func (b *Browser) Select(id string) {
+	if id != "" {
+		b.list.id = id
+		b.push(&memberList{Browser: b, id: id})
+	}
+}
+
+// ShowStats shows only the stats: of one session, or with an empty id of all.
+func (b *Browser) ShowStats(id string) {
+	b.push(&statsView{Browser: b, only: id, leave: b.options.Done})
+}
+
+// Mode is the keymap mode whose keys work now.
+func (b *Browser) Mode() string {
+	switch {
+	case b.confirm != nil:
+		return "confirm"
+	case b.prompt != nil:
+		return b.prompt.mode
+	}
+	return b.top().Mode()
+}
+
+// Handle acts on a key, a paste or the mouse, and reports whether it meant anything here.
+func (b *Browser) Handle(ev input.Event) bool {
+	if _, ok := ev.(input.Key); ok {
+		b.notice = nil
+	}
+	switch c := b.confirm; {
+	case c != nil:
+		switch c.Handle(ev, b.host.Keys) {
+		case widget.Accepted:
+			b.confirm = nil
+			c.accept()
+		case widget.Dismissed:
+			b.confirm = nil
+		}
+		return true
+	case b.prompt != nil:
+		return b.typeText(ev)
+	}
+	return b.top().Handle(ev)
+}
+
+func (b *Browser) typeText(ev input.Event) (used bool) {
+	p := b.prompt
+	switch b.host.Action(p.mode, ev) {
+	case "accept":
+		b.prompt = nil
+		p.accept(p.Text())
+	case "close":
+		b.prompt = nil
+		p.SetText("")
+	case "member":
+		p.next()
+	default:
+		if !p.Handle(ev, b.host.Keys) {
+			return false
+		}
+	}
+	if p.changed != nil {
+		p.changed(p.Text())
+	}
+	return true
+}
+
+// Draw fills the area.
+func (b *Browser) Draw(s tcell.Screen, area cells.Rect) {
+	th, rest := b.host.Theme, area
+	if p := b.prompt; p != nil {
+		label := cells.Line{cells.S(" "+p.label+" › ", th.Accent)}.Truncate(area.W / 2)
+		box := cells.Rect{X: area.X + label.Width(), W: area.W - label.Width() - 1}
+		box.H = p.Height(box.W, max(1, area.H/3))
+		rest.H -= box.H
+		box.Y = rest.Y + rest.H
+		cells.Put(s, area.X, box.Y, area.W, label)
+		p.Draw(s, box, th, true)
+	}
+	if b.notice != nil {
+		lines := b.notice.Wrap(area.W - 2)
+		lines = lines[:min(len(lines), max(0, rest.H/3))]
+		rest.H -= len(lines)
+		drawLines(s, cells.Rect{X: area.X + 1, Y: rest.Y + rest.H, W: area.W - 2, H: len(lines)}, lines)
+	}
+	b.top().Draw(s, rest)
+	if b.confirm != nil {
+		widget.Backdrop(s, area, th)
+		b.confirm.Draw(s, area, th, b.host.Keys)
+	}
+}
+
+func (b *Browser) top() screen   { return b.stack[len(b.stack)-1] }
+func (b *Browser) push(s screen) { b.stack = append(b.stack, s) }
+
+func (b *Browser) pop() {
+	b.top().Close()
+	b.stack = b.stack[:len(b.stack)-1]
+}
+
+// background runs work off the UI goroutine, and then what work returns on it, unless ctx has ended.
+func (b *Browser) background(ctx context.Context, work func() (then func())) {
+	b.host.Go(func() {
+		then := work()
+		b.host.Post(func() {
+			if ctx.Err() == nil {
+				then()
+			}
+		})
+	})
+}
+
+func (b *Browser) store() sessions.Store { return sessions.NewStore(b.options.Project.Root) }
+
+func (b *Browser) reload() {
+	b.asked++
+	number, live := b.asked, b.live
+	b.background(b.ctx, func() func() {
+		views, err := b.store().List(live)
+		return func() {
+			if err != nil {
+				b.fail(err)
+			}
+			if number > b.loaded {
+				b.loaded = number
+				b.setViews(views)
+			}
+		}
+	})
+}
+
+// setViews builds a new slice, because searches in the background still read the old one.
+func (b *Browser) setViews(listed []sessions.View) {
+	views := slices.DeleteFunc(slices.Clone(listed), func(v sessions.View) bool { return find(b.live, v.ID) != nil })
+	b.views = append(views, b.live...)
+	slices.SortStableFunc(b.views, func(a, b sessions.View) int { return b.Created.Compare(a.Created) })
+	b.list.arrange()
+}
+
+func find(views []sessions.View, id string) *sessions.View {
+	if i := slices.IndexFunc(views, func(v sessions.View) bool { return v.ID == id }); i >= 0 {
+		return &views[i]
+	}
+	return nil
+}
+
+func (b *Browser) fail(err error) {
+	b.notice = cells.Line{cells.S("✗ "+err.Error(), b.host.Theme.Error)}
+}

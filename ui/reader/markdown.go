@@ -1,0 +1,204 @@
+package reader
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"pimux/themes"
+	"pimux/ui/cells"
+)
+
+var markdownParser = sync.OnceValue(func() parser.Parser {
+	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
+})
+
+func (l look) markdown(source string, base tcell.Style) []cells.Line {
+	if len(source) > maxStyled {
+		return l.plain(source, base)
+	}
+	d := document{[]byte(source), base}
+	return d.children(l, markdownParser().Parse(text.NewReader(d.source)), true)
+}
+
+// A document is the Markdown text that a tree of nodes points into.
+type document struct {
+	source []byte
+	base   tcell.Style
+}
+
+func (d document) children(l look, parent ast.Node, spaced bool) (lines []cells.Line) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		if spaced && len(lines) > 0 {
+			lines = append(lines, nil)
+		}
+		lines = append(lines, d.block(l, n)...)
+	}
+	return lines
+}
+
+func (d document) block(l look, node ast.Node) []cells.Line {
+	th := l.theme
+	raw := func() string { return strings.TrimRight(string(node.Lines().Value(d.source)), "\n") }
+	switch n := node.(type) {
+	case *ast.Heading:
+		return l.wrap(d.inline(th, n, themes.Over(d.base, th.Heading)))
+	case *ast.Paragraph, *ast.TextBlock:
+		return l.wrap(d.inline(th, n, d.base))
+	case *ast.ThematicBreak:
+		return []cells.Line{{cells.S(strings.Repeat("─", l.width), th.Border)}}
+	case *ast.FencedCodeBlock:
+		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(raw(), string(n.Language(d.source))) })
+	case *ast.CodeBlock:
+		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(raw(), "") })
+	case *ast.HTMLBlock:
+		html := raw()
+		if n.HasClosure() {
+			html += "\n" + string(n.ClosureLine.Value(d.source))
+		}
+		return l.plain(strings.TrimSpace(html), d.base)
+	case *ast.Blockquote:
+		d.base = themes.Over(d.base, th.Quote)
+		return l.under("│ ", th.Border, func(l look) []cells.Line { return d.children(l, n, true) })
+	case *ast.List:
+		return d.list(l, n)
+	case *gfm.Table:
+		return d.table(l, n)
+	}
+	return l.plain(raw(), d.base)
+}
+
+func (d document) list(l look, list *ast.List) (lines []cells.Line) {
+	number := list.Start
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		bullet := "• "
+		if list.IsOrdered() {
+			bullet = fmt.Sprintf("%d. ", number)
+			number++
+		}
+		if !list.IsTight && len(lines) > 0 {
+			lines = append(lines, nil)
+		}
+		indent := strings.Repeat(" ", cells.Width(bullet))
+		body := l.under(indent, l.theme.Bullet, func(l look) []cells.Line { return d.children(l, item, !list.IsTight) })
+		if len(body) > 0 && len(body[0]) > 0 && body[0][0].Text == indent {
+			body[0][0].Text = bullet
+		}
+		lines = append(lines, body...)
+	}
+	return lines
+}
+
+// table narrows the widest columns until the table fits, and wraps their cells.
+func (d document) table(l look, table *gfm.Table) (lines []cells.Line) {
+	const between = " │ "
+	th := l.theme
+	widths := make([]int, len(table.Alignments))
+	var rows [][]cells.Line
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		style := d.base
+		if len(rows) == 0 {
+			style = themes.Over(style, th.Title)
+		}
+		var texts []cells.Line
+		for cell := row.FirstChild(); cell != nil && len(texts) < len(widths); cell = cell.NextSibling() {
+			line := l.mark(d.inline(th, cell, style))
+			widths[len(texts)] = max(widths[len(texts)], min(line.Width(), l.width))
+			texts = append(texts, line)
+		}
+		rows = append(rows, texts)
+	}
+	excess := cells.Width(between)*(len(widths)-1) - l.width
+	for _, w := range widths {
+		excess += w
+	}
+	for ; excess > 0 && slices.Max(widths) > 2; excess-- {
+		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+	rules := make([]string, len(widths))
+	for i, w := range widths {
+		rules[i] = strings.Repeat("─", w)
+	}
+	for i, row := range rows {
+		wrapped, height := make([][]cells.Line, len(row)), 0
+		for c, cell := range row {
+			wrapped[c] = cell.Wrap(widths[c])
+			height = max(height, len(wrapped[c]))
+		}
+		for y := range height {
+			var line cells.Line
+			for c, cell := range wrapped {
+				var part cells.Line
+				if y < len(cell) {
+					part = cell[y]
+				}
+				if table.Alignments[c] == gfm.AlignRight {
+					part = cells.Spread(nil, part, widths[c])
+				}
+				line = append(append(line, cells.S(between, th.Border)), part.Pad(widths[c], d.base)...)
+			}
+			lines = append(lines, line[1:])
+		}
+		if i == 0 {
+			lines = append(lines, cells.Line{cells.S(strings.Join(rules, "─┼─"), th.Border)})
+		}
+	}
+	return lines
+}
+
+func (d document) inline(th *themes.Theme, parent ast.Node, style tcell.Style) (line cells.Line) {
+	link := func(n ast.Node, target []byte) {
+		label := d.inline(th, n, themes.Over(style, th.Link))
+		if line = append(line, label...); label.String() != string(target) {
+			line = append(line, cells.S(" ("+string(target)+")", th.Dim))
+		}
+	}
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch n := node.(type) {
+		case *ast.Text:
+			value := n.Value(d.source)
+			if !n.IsRaw() {
+				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
+			}
+			// Pi keeps the line breaks inside a paragraph, and models write for that.
+			if line = append(line, cells.S(string(value), style)); n.SoftLineBreak() || n.HardLineBreak() {
+				line = append(line, cells.S("\n", style))
+			}
+		case *ast.CodeSpan:
+			line = append(line, d.inline(th, n, themes.Over(style, th.Code))...)
+		case *ast.Emphasis:
+			if n.Level > 1 {
+				line = append(line, d.inline(th, n, style.Bold(true))...)
+			} else {
+				line = append(line, d.inline(th, n, style.Italic(true))...)
+			}
+		case *gfm.Strikethrough:
+			line = append(line, d.inline(th, n, style.StrikeThrough(true))...)
+		case *ast.Link:
+			link(n, n.Destination)
+		case *ast.Image:
+			link(n, n.Destination)
+		case *ast.AutoLink:
+			line = append(line, cells.S(string(n.Label(d.source)), themes.Over(style, th.Link)))
+		case *ast.RawHTML:
+			line = append(line, cells.S(string(n.Segments.Value(d.source)), style))
+		case *gfm.TaskCheckBox:
+			box := "[ ] "
+			if n.IsChecked {
+				box = "[x] "
+			}
+			line = append(line, cells.S(box, th.Bullet))
+		}
+	}
+	return line
+}
