@@ -144,7 +144,7 @@ func (t *Terminal) Run(root tview.Primitive, handle func(input.Event)) error {
 
 	var frameDue, inputDue <-chan time.Time
 	for !t.stopped {
-		if wait := time.Until(t.nextSlot) - (burst-1)*frameTime; t.dirty && wait <= 0 {
+		if wait := time.Until(t.nextSlot.Add(-(burst - 1) * frameTime)); t.dirty && wait <= 0 {
 			t.draw(app)
 			frameDue = nil
 		} else if t.dirty && frameDue == nil {
