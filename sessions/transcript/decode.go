@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"pimux/panes/vt"
 )
 
 // ownType is the customType of the messages that pimux delivers.
@@ -62,7 +64,7 @@ func decodeOther(kind string, v gjson.Result) Block {
 	case "system":
 		parts := []string{content(v)}
 		for _, section := range v.Get("sections").ForEach {
-			parts = append(parts, Plain(section.Str))
+			parts = append(parts, vt.Plain(section.Str))
 		}
 		return Block{Kind: Note, Title: "system prompt", Text: strings.TrimSpace(strings.Join(parts, "\n\n")), Hidden: true}
 	}
@@ -108,6 +110,10 @@ func decodeCustom(m gjson.Result) Block {
 	case "notice", "result":
 	default:
 		b.Kind = Steer
+		// The title says what the message's first line says to the model.
+		if first, rest, ok := strings.Cut(b.Text, ":\n\n"); ok && strings.HasPrefix(first, "Message from ") && !strings.Contains(first, "\n") {
+			b.Text = rest
+		}
 	}
 	return b
 }
@@ -179,7 +185,7 @@ func fieldsExcept(object gjson.Result, except ...string) string {
 	var lines []string
 	for name, value := range object.ForEach {
 		if !slices.Contains(except, name.Str) {
-			lines = append(lines, Plain(name.Str)+": "+readable(value))
+			lines = append(lines, vt.Plain(name.Str)+": "+readable(value))
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -203,7 +209,7 @@ func readable(value gjson.Result) string {
 		}
 		return v.Raw[:1] + strings.Join(parts, ", ") + v.Raw[len(v.Raw)-1:]
 	}
-	return Plain(walk(value, 0))
+	return vt.Plain(walk(value, 0))
 }
 
 // content is a message's content, which is a string or a list of texts and images.
@@ -231,4 +237,4 @@ func modelName(v gjson.Result, key string) string { return field(v, "provider") 
 
 func field(v gjson.Result, path string) string { return clean(v.Get(path).String()) }
 
-func clean(text string) string { return strings.TrimRight(Plain(text), " \t\n") }
+func clean(text string) string { return strings.TrimRight(vt.Plain(text), " \t\n") }

@@ -111,14 +111,15 @@ func (l *hitList) Draw(s tcell.Screen, area cells.Rect) {
 	if l.more {
 		count += "+"
 	}
-	left, preview := split(area, area.W/2, len(l.hits))
+	left, preview := split(area, area.W*11/20, len(l.hits))
 	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(count, th.Dim)})
 	id := widest(l.hits, 10, func(h *history.Hit) string { return h.Session })
 	member := widest(l.hits, 14, func(h *history.Hit) string { return h.Member })
+	kind := widest(l.hits, 9, func(h *history.Hit) string { return h.Title })
 	query := transcript.NewQuery(l.text)
 	l.rows.draw(s, inner, th, len(l.hits), func(i, width int) cells.Line {
 		hit := l.hits[i]
-		line := slices.Concat(column(hit.Session, th.Dim, id), column(hit.Member, th.Title, member))
+		line := slices.Concat(column(hit.Session, th.Dim, id), column(hit.Member, th.Title, member), column(hit.Title, th.Tool, kind))
 		start, end := query.Index(hit.Text)
 		start, end = max(start, 0), max(end, 0)
 		before := []rune(hit.Text[:start])

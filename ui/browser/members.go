@@ -147,7 +147,7 @@ func (l *memberList) Draw(s tcell.Screen, area cells.Rect) {
 		below = cells.Frame(s, below, th.Border, cells.Line{cells.S("Session", th.Title)}, usage(th, view.Usage)).Inset(1, 0)
 		drawLines(s, below, describe(th, view, below.W, now))
 	}
-	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(stateWord(view), th.Status(string(view.Status)))})
+	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(stateWord(view), th.Status(state(view)))})
 	l.rows.draw(s, inner, th, len(view.Members), func(i, width int) cells.Line { return l.row(view, &view.Members[i], width) })
 	l.conversation(view).Draw(s, preview)
 }

@@ -55,7 +55,7 @@ func describe(th *themes.Theme, v *sessions.View, width int, now time.Time) []ce
 		facts += " · ephemeral"
 	}
 	if v.Owner != "" {
-		facts += " · owner " + v.Owner
+		facts += "\nowner " + v.Owner
 	}
 	lines = append(append(lines, paragraph(cells.S(facts, th.Dim), "", width, 3)...), nil)
 	const most = 100 // more than fit

@@ -179,15 +179,15 @@ func (c columns) heading(th *themes.Theme) cells.Line {
 }
 
 func (c columns) row(th *themes.Theme, v *sessions.View, now time.Time) cells.Line {
-	state, goal, cost := th.Status(string(v.Status)), cells.S(oneLine(v.Goal), th.Text), cells.Cost(v.Usage.Cost)
+	style, goal, cost := th.Status(state(v)), cells.S(oneLine(v.Goal), th.Text), cells.Cost(v.Usage.Cost)
 	if v.Closed == sessions.Archived {
-		state, goal.Style = th.Dim, th.Dim
+		style, goal.Style = th.Dim, th.Dim
 	}
 	if v.Status == sessions.Unknown {
 		goal, cost = cells.S(cmp.Or(v.Problem, "written by another tool"), th.Dim), ""
 	}
 	left := slices.Concat(
-		column(cells.Glyph(string(v.Status))+" "+stateWord(v), state, c.state+2),
+		column(cells.Glyph(state(v))+" "+stateWord(v), style, c.state+2),
 		column(v.ID, th.Dim, c.id), column(v.Team, th.Title, c.team), cells.Line{goal})
 	// Pi's session ids start with the time, so it is their ends that tell them apart.
 	owner := v.Owner[max(0, len(v.Owner)-8):]
@@ -201,5 +201,13 @@ func stateWord(v *sessions.View) string {
 	case v.Closed == sessions.Archived:
 		return string(v.Closed)
 	}
-	return cells.Word(string(v.Status))
+	return cells.Word(state(v))
+}
+
+// state is a session's status, except that a running one which waits for the person says so.
+func state(v *sessions.View) string {
+	if slices.ContainsFunc(v.Tasks, func(t sessions.TaskView) bool { return t.Status == graph.NeedsInput }) {
+		return string(graph.NeedsInput)
+	}
+	return string(v.Status)
 }

@@ -45,7 +45,7 @@ func (r *Reader) Draw(s tcell.Screen, area cells.Rect) {
 		row := r.rows(p.item)[p.row]
 		cells.Put(s, body.X, y, body.W, row.line)
 		if !r.Preview && !row.gap && r.sameBlock(p, r.cursor) {
-			s.Put(area.X, y, "┃", th.Key)
+			s.Put(area.X, y, "█", th.Accent)
 		}
 		p = r.move(p, 1)
 	}
@@ -82,8 +82,7 @@ func (r *Reader) drawStatus(s tcell.Screen, area cells.Rect) {
 	}
 	position := " end "
 	if !r.follow {
-		size := r.items[len(r.items)-1].End()
-		position = fmt.Sprintf(" %d%% ", r.items[min(r.cursor.item, len(r.items)-1)].Offset()*100/size)
+		position = fmt.Sprintf(" %d%% ", r.items[min(r.cursor.item, len(r.items)-1)].Offset()*100/r.items[len(r.items)-1].End())
 	}
 	y, room := area.Y+area.H-1, area.W-4-len(position)
 	if room > 0 {

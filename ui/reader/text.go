@@ -106,7 +106,8 @@ func (l look) diff(text string) []cells.Line {
 			case '@':
 				style = l.theme.DiffHunk
 			}
-			spans = append(spans, cells.S(line, style))
+			// Tab stops would count the sign and the line number too.
+			spans = append(spans, cells.S(strings.ReplaceAll(line, "\t", "    "), style))
 		}
 		return l.wrap(spans)
 	})
