@@ -3,6 +3,9 @@
 package teams
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -54,6 +57,18 @@ type Assignment struct {
 	Member    string   `json:"member"`
 	Task      string   `json:"task"`
 	DependsOn []string `json:"depends_on,omitempty" jsonschema:"members whose results it needs"`
+}
+
+// UnmarshalJSON refuses unknown keys even inside the open object of team.json.
+func (a *Assignment) UnmarshalJSON(data []byte) error {
+	type plain Assignment
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode((*plain)(a))
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("in an assignment, %s", mismatch(e))
+	}
+	return err
 }
 
 // Member finds a member by name, in any letter case.

@@ -62,11 +62,7 @@ func DecodeJSON(name string, data []byte, into any, strict bool) error {
 		return at(e.Offset-1, "not valid JSON: %v", e)
 	}
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := "the content"
-		if e.Field != "" {
-			field = fmt.Sprintf("%q", e.Field[strings.LastIndex(e.Field, ".")+1:])
-		}
-		return at(e.Offset, "%s must be %s, not a JSON %s", field, kindName(e.Type), e.Value)
+		return at(e.Offset, "%s", mismatch(e))
 	}
 	switch {
 	case errors.Is(err, io.EOF):
@@ -82,6 +78,14 @@ func DecodeJSON(name string, data []byte, into any, strict bool) error {
 		return at(decoder.InputOffset(), "more text follows the JSON value")
 	}
 	return nil
+}
+
+func mismatch(e *json.UnmarshalTypeError) string {
+	field := "the content"
+	if e.Field != "" {
+		field = fmt.Sprintf("%q", e.Field[strings.LastIndex(e.Field, ".")+1:])
+	}
+	return fmt.Sprintf("%s must be %s, not a JSON %s", field, kindName(e.Type), e.Value)
 }
 
 func kindName(t reflect.Type) string {

@@ -1,0 +1,70 @@
+package teams
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// BuiltinTools are the tools that Pi has without extensions.
+func BuiltinTools() []string { return []string{"read", "bash", "edit", "write", "grep", "find", "ls"} }
+
+func parseMember(name string, data []byte) (Member, []string, error) {
+	d, err := parseDocument(name, data)
+	if err != nil {
+		return Member{}, nil, err
+	}
+	m := Member{
+		Name:                cmp.Or(d.word("name"), strings.TrimSuffix(path.Base(name), path.Ext(name))),
+		DisplayName:         d.prose("display_name"),
+		Role:                d.prose("role"),
+		Description:         d.prose("description"),
+		Tools:               d.tools("tools"),
+		Skills:              d.list("skills"),
+		Model:               d.word("model"),
+		Thinking:            d.word("thinking", "off", "minimal", "low", "medium", "high", "xhigh", "max"),
+		MaxTurns:            d.count("max_turns"),
+		CanRequestRevisions: d.flag("can_request_revisions"),
+		Prompt:              d.body,
+	}
+	switch d.word("memory", "none", "false", "no", "off", "read", "read-only", "readonly",
+		"true", "yes", "on", "write", "read-write", "readwrite", "project", "shared") {
+	case "", "none", "false", "no", "off":
+	case "read", "read-only", "readonly":
+		m.Memory = Read
+	default:
+		m.Memory = ReadWrite
+	}
+	if strings.HasPrefix(m.Model, "-") {
+		d.fail(d.find("model"), "is %q, which is not a model", m.Model)
+	}
+	if err := CheckName("member", m.Name); err != nil {
+		d.problems = append(d.problems, fmt.Errorf("%s: %w", name, err))
+	}
+	return m, d.unused(), errors.Join(d.problems...)
+}
+
+// tools reads a list of tools. Names other than Pi's own are kept as they are, for extensions.
+func (d *document) tools(key string) []string {
+	listed := d.list(key)
+	if listed == nil {
+		return nil
+	}
+	tools := []string{}
+	for _, tool := range strings.Fields(strings.Join(listed, " ")) {
+		switch lower := strings.ToLower(tool); {
+		case lower == "*" || lower == "all":
+			tools = append(tools, BuiltinTools()...)
+		case slices.Contains(BuiltinTools(), lower):
+			tools = append(tools, lower)
+		case strings.ContainsAny(tool[:1], "+-[") || strings.ContainsAny(tool, ";:"):
+			d.fail(d.find(key), "has %q; list the names of tools, with commas between them", tool)
+		default:
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}
