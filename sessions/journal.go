@@ -17,17 +17,33 @@ import (
 type Journal struct {
 	dir  string
 	size int64 // of the whole records
+	lost error // set by Abandon
 }
 
 // Dir is the session's folder.
 func (j *Journal) Dir() string { return j.dir }
 
-// Transcript is the path of a member's conversation.
-func (j *Journal) Transcript(member string) string { return transcriptPath(j.dir, member) }
+// PrepareTranscript returns the path of a member's conversation, and creates the file, empty, if
+// there is none. Pi writes to a file that exists from the first message on, while it keeps a new
+// one in memory until the model has answered.
+func (j *Journal) PrepareTranscript(member string) (string, error) {
+	path := transcriptPath(j.dir, member)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return "", err
+	}
+	return path, file.Close()
+}
+
+// Abandon refuses all further records. It is for a state that has run ahead of its journal.
+func (j *Journal) Abandon(why error) { j.lost = why }
 
 // Append returns once the record is on disk. After an error the journal is as it was before.
 // The file is opened each time, so a folder that was removed or turned read-only is noticed.
 func (j *Journal) Append(r Record) error {
+	if j.lost != nil {
+		return fmt.Errorf("%w (once that is mended, run `pimux server stop`)", j.lost)
+	}
 	line, err := json.Marshal(r)
 	if err != nil {
 		return err

@@ -77,6 +77,9 @@ func (s *State) Received(to string, ids []string) {
 	for _, id := range ids {
 		if m := s.byID[id]; m != nil && m.To == to && m.State != Delivered {
 			s.settle(Receipt{ID: id, State: Delivered})
+			if !m.Quiet {
+				s.Heard(to)
+			}
 		}
 	}
 }

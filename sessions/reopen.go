@@ -151,6 +151,23 @@ func (s *State) Revise(from, to, feedback string, limits Limits, now time.Time) 
 	return fmt.Sprintf("%s will revise its work. Stop here: you get your task again once that is done.", member.Name), nil
 }
 
+// Forget is for a member whose conversation is gone: its unfinished tasks are given afresh.
+func (s *State) Forget(member string) {
+	for _, t := range s.Graph.Of(member) {
+		if t.Progress.Prompt != "" && !t.Status.Finished() && s.byID[t.Progress.Prompt].State == Delivered {
+			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt = "" })
+		}
+	}
+}
+
+// Adopt gives the session another owner, who is told how it stands.
+func (s *State) Adopt(owner, file string) {
+	if s.Owner != owner && s.Result != "" && s.byID[s.Result].State != Queued && s.Closed != Archived {
+		s.Result, s.Wake = "", false
+	}
+	s.Owner, s.OwnerFile = owner, file
+}
+
 // Close parks or archives the session, and cancels what is still open.
 func (s *State) Close(how Closed, now time.Time) {
 	s.Stop(graph.Cancelled, "the session was "+string(how), now)

@@ -23,39 +23,40 @@ func (s *State) Outbox(member string, idle bool, now time.Time) []Message {
 	if t == nil || t.Status != graph.Running {
 		return nil
 	}
-	prompt := s.byID[t.Progress.Prompt]
-	given := prompt == nil || prompt.State != Queued
-	if idle && given && (t.Reason != "" || !wakes(s.Queue(member))) {
-		s.notify(member, goOnPrompt(t.Reason), now)
-	}
-	if idle && t.Reason != "" {
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Reason = "" })
-	}
-	var first, rest, later []Message
+	var prompt, due, later []Message
 	for _, m := range s.Queue(member) {
 		switch {
 		case m.ID == t.Progress.Prompt:
-			first = append(first, m)
+			prompt = append(prompt, m)
 		case m.Kind == KindTask: // belongs to another task of this member, which was stopped
 		case m.Later:
 			later = append(later, m)
 		default:
-			rest = append(rest, m)
+			due = append(due, m)
 		}
 	}
-	if due := append(first, rest...); wakes(due) || !idle {
+	if due = append(prompt, due...); !idle {
 		return due
 	}
-	return append(rest, later...)
+	if !Wakes(due) {
+		due = append(due, later...)
+	}
+	if reason := t.Reason; !Wakes(due) || reason != "" && prompt == nil {
+		due = append(due, s.notify(member, goOnPrompt(reason), now))
+	}
+	if t.Reason != "" {
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Reason = "" })
+	}
+	return due
 }
 
-func wakes(queue []Message) bool {
-	return slices.ContainsFunc(queue, func(m Message) bool { return !m.Quiet && m.Kind != KindTask }) ||
-		len(queue) > 0 && queue[0].Kind == KindTask
+// Wakes reports whether any of the messages calls for a model request.
+func Wakes(messages []Message) bool {
+	return slices.ContainsFunc(messages, func(m Message) bool { return !m.Quiet })
 }
 
-func (s *State) notify(member, text string, now time.Time) {
-	s.post(Message{Kind: KindNotice, From: Engine, To: member, Text: text}, now)
+func (s *State) notify(member, text string, now time.Time) Message {
+	return s.post(Message{Kind: KindNotice, From: Engine, To: member, Text: text}, now)
 }
 
 // Heard notes that something was said to a member. A team_finish from before no longer counts.
@@ -108,10 +109,10 @@ type Ending struct {
 // Settled ends a member's task, or arranges for it to go on.
 func (s *State) Settled(member string, end Ending, now time.Time) {
 	t := s.Graph.Active(member)
-	if t == nil || t.Progress.Pause == graph.PauseRounds {
+	if t == nil {
 		return
 	}
-	s.Unpause(member)
+	s.Unpause(member, graph.PauseDialog)
 	limit, report := s.Member(member).MaxTurns, t.Progress.Report
 	spent := limit > 0 && t.Progress.Turns >= limit
 	switch {
@@ -156,9 +157,12 @@ func (s *State) dropNotices(member string) {
 }
 
 // Fail fails a member's active task, if it has one.
-func (s *State) Fail(member, why string, now time.Time) {
+func (s *State) Fail(member, why string, now time.Time) { s.EndActive(member, graph.Failed, why, now) }
+
+// EndActive ends a member's active task, if it has one, without a result.
+func (s *State) EndActive(member string, status graph.Status, why string, now time.Time) {
 	if t := s.Graph.Active(member); t != nil {
-		s.end(t, graph.Failed, why, now)
+		s.end(t, status, why, now)
 	}
 }
 
@@ -169,11 +173,11 @@ func (s *State) Pause(member string, pause graph.Pause, reason string) {
 	}
 }
 
-// Unpause lets a member's task run again if it waits for one of the causes, or for any if none is
-// given. A task that ran out of revisions gets one more.
+// Unpause lets a member's task run again if it waits for one of the causes. A task
+// that ran out of revisions gets one more.
 func (s *State) Unpause(member string, causes ...graph.Pause) {
 	t := s.Graph.Active(member)
-	if t == nil || t.Status != graph.NeedsInput || len(causes) > 0 && !slices.Contains(causes, t.Progress.Pause) {
+	if t == nil || t.Status != graph.NeedsInput || !slices.Contains(causes, t.Progress.Pause) {
 		return
 	}
 	s.Graph.Edit(t.ID, func(t *graph.Task) {

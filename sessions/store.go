@@ -68,7 +68,7 @@ func (st Store) Open(id string) (*State, *Journal, error) {
 	if err != nil {
 		return s, nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return s, &Journal{st.Dir(id), size}, nil
+	return s, &Journal{dir: st.Dir(id), size: size}, nil
 }
 
 // ErrForeign marks a session folder that pimux did not write, and so never changes.

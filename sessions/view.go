@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"slices"
 	"time"
 
 	"pimux/teams/graph"
@@ -8,12 +9,14 @@ import (
 
 // A View is a team session as readers see it: in `--json` output, in the UI and in state.json.
 type View struct {
-	ID     string       `json:"id"`
-	Team   string       `json:"team"`
-	Goal   string       `json:"goal"`
-	Owner  string       `json:"owner"`
-	Status graph.Status `json:"status"`
-	Usage  Usage        `json:"usage"`
+	ID    string `json:"id"`
+	Team  string `json:"team"`
+	Goal  string `json:"goal"`
+	Owner string `json:"owner"`
+	// OwnerFile is the owner's transcript, if the owner has been a running Pi.
+	OwnerFile string       `json:"owner_file,omitempty"`
+	Status    graph.Status `json:"status"`
+	Usage     Usage        `json:"usage"`
 	// Closed is empty until the session is parked or archived.
 	Closed    Closed    `json:"closed,omitempty"`
 	Ephemeral bool      `json:"ephemeral,omitempty"`
@@ -93,6 +96,11 @@ func (v *View) Task(id string) *TaskView {
 		}
 	}
 	return nil
+}
+
+// Interrupted reports whether a crash or a stop of the server has cut a task short.
+func (v *View) Interrupted() bool {
+	return slices.ContainsFunc(v.Tasks, func(t TaskView) bool { return t.Status == graph.Interrupted })
 }
 
 // Transcript is the path of a member's conversation, or empty if the session is not saved. The

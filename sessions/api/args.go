@@ -151,6 +151,9 @@ func readInput(path string, stdin io.Reader) (name string, data []byte, err erro
 func (c *Command) Parse(words []string) (any, error) {
 	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	// In free text such as a goal, a word that starts with a dash is not a flag.
+	all := c.positionals()
+	flags.SetInterspersed(len(all) == 0 || !strings.Contains(all[0].name, "..."))
 	b := c.Bind(flags)
 	if err := flags.Parse(words); err != nil {
 		return nil, BadInput(err)

@@ -6,6 +6,8 @@ import (
 	"context"
 	"reflect"
 	"slices"
+
+	"pimux/teams"
 )
 
 // Who is a set of callers.
@@ -36,10 +38,14 @@ type Command struct {
 	Tool string
 	// Guide replaces Summary in the tool's description.
 	Guide string
+	// Offer, if set, says which members get the tool.
+	Offer func(teams.Member) bool
 	// Confirm is the question that the UI asks before it runs the command.
 	Confirm string
 	// Args is the struct type of the arguments. See Bind for its tags.
 	Args reflect.Type
+	// Result is the type of the result.
+	Result reflect.Type
 }
 
 // A Method is a command with the types of its arguments and its result.
@@ -55,7 +61,7 @@ func (m Method[A, R]) Call(ctx context.Context, c *Client, args A) (R, error) {
 var table []*Command
 
 func define[A, R any](c Command) Method[A, R] {
-	c.Args = reflect.TypeFor[A]()
+	c.Args, c.Result = reflect.TypeFor[A](), reflect.TypeFor[R]()
 	table = append(table, &c)
 	return Method[A, R]{&c}
 }

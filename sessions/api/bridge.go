@@ -1,0 +1,210 @@
+package api
+
+import (
+	"encoding/json"
+
+	"pimux/sessions"
+	"pimux/teams"
+)
+
+// The calls of the bridge. sessions/pi/bridge/wire.ts has the same types.
+//
+// The bridge pulls: it reports Pi's state at each point where a message could enter the
+// conversation, and the answer says what to do there. The server only ever sends "poke", which
+// asks for a report, and "progress" for a waiting tool.
+var (
+	BridgeBlocked = define[Blocked, None](Command{Name: "bridge.blocked", Who: Bridge})
+	BridgeJoin    = define[Join, Setup](Command{Name: "bridge.join", Who: Bridge})
+	BridgeSync    = define[Report, Orders](Command{Name: "bridge.sync", Who: Bridge})
+	BridgeInput   = define[Input, InputVerdict](Command{Name: "bridge.input", Who: Bridge})
+	BridgeTool    = define[ToolCall, ToolResult](Command{Name: "bridge.tool", Who: Bridge})
+	BridgeAbort   = define[ToolCall, None](Command{Name: "bridge.abort", Who: Bridge})
+	BridgeFleet   = define[None, None](Command{Name: "bridge.fleet", Who: Bridge})
+)
+
+// The tools of members.
+var (
+	Finish = define[FinishArgs, Reply](Command{
+		Name: "finish", Who: Member, Tool: "team_finish",
+		Summary: "End your task. Call it last, and on its own.",
+	})
+	Revise = define[ReviseArgs, Reply](Command{
+		Name: "revise", Who: Member, Tool: "team_request_revision",
+		Summary: "Send finished work that you depend on back for a material defect. Your task runs again afterwards.",
+		Offer:   func(m teams.Member) bool { return m.CanRequestRevisions },
+	})
+	Memory = define[MemoryArgs, Reply](Command{
+		Name: "memory", Who: Member, Tool: "team_memory",
+		Summary: "Read the team's project memory, or add a note: a lasting decision or convention, never progress or secrets.",
+		Offer:   func(m teams.Member) bool { return m.Memory != "" },
+	})
+)
+
+// FinishArgs are the arguments of Finish.
+type FinishArgs struct {
+	Summary string `json:"summary" jsonschema:"the outcome, in a sentence or two"`
+	Handoff string `json:"handoff,omitempty" jsonschema:"what those after you need to know"`
+	Status  string `json:"status,omitempty" enum:"done,blocked"`
+}
+
+// ReviseArgs are the arguments of Revise.
+type ReviseArgs struct {
+	Member   string `json:"member"`
+	Feedback string `json:"feedback"`
+}
+
+// MemoryArgs are the arguments of Memory.
+type MemoryArgs struct {
+	Note string `json:"note,omitempty" jsonschema:"omit to read"`
+}
+
+// A Reply is the answer to a member's tool.
+type Reply struct {
+	Text string
+	// Last ends the run without another model request.
+	Last bool
+}
+
+// Blocked says that Pi shows a dialog before its session has started.
+type Blocked struct {
+	Token  string `json:"token"`
+	Dialog string `json:"dialog"`
+}
+
+// Join introduces a Pi session. It comes again after /new, /resume, /fork and /reload.
+type Join struct {
+	// Token is what the server gave this Pi when it launched it.
+	Token   string `json:"token"`
+	Session string `json:"session"`
+	File    string `json:"file"`
+	Dir     string `json:"dir"`
+	Trusted bool   `json:"trusted"`
+	// Asked says that the project had something to trust, so Trusted is the user's answer.
+	Asked bool `json:"asked"`
+}
+
+// Setup tells the bridge what to offer.
+type Setup struct {
+	Tools    []Tool  `json:"tools"`
+	Commands []Slash `json:"commands"`
+	// Pinned, if set, is why this Pi may not switch to another session.
+	Pinned string `json:"pinned,omitempty"`
+	// Skills, if not nil, are the only skills that the model is told of.
+	Skills []string `json:"skills,omitzero"`
+}
+
+// A Tool is what a model is told about a command.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Parameters  any    `json:"parameters"`
+}
+
+// A Slash is a slash command.
+type Slash struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
+
+// Moment is when a Report was made.
+type Moment string
+
+// The moments that matter to the server. At any other, the report only brings news.
+const (
+	AtReady     Moment = "ready"     // Pi has loaded everything
+	AtStart     Moment = "start"     // a run is about to ask the model
+	AtTurn      Moment = "turn"      // a reply and its tools are done
+	AtSettled   Moment = "settled"   // the run is over
+	AtCompacted Moment = "compacted" // the conversation has been summarised
+)
+
+// A Report is the state of a Pi.
+type Report struct {
+	At Moment `json:"at"`
+	// Idle means that a message can start a run now: none is under way, and no compaction either.
+	Idle bool `json:"idle"`
+	// Running is true from the start of a run until it has settled.
+	Running bool `json:"running"`
+	// Received has the ids of the messages that entered the transcript since the last report.
+	Received []string `json:"received"`
+	// Typed says that a person's own prompt entered it.
+	Typed bool `json:"typed"`
+	// Working, at AtTurn, says that the reply called tools.
+	Working bool `json:"working"`
+	// Ending is set at AtSettled.
+	Ending sessions.Ending `json:"ending"`
+	// Skills, at AtReady, are the skills that Pi has found.
+	Skills    []string       `json:"skills"`
+	Usage     sessions.Usage `json:"usage"`
+	Model     string         `json:"model"`
+	Thinking  string         `json:"thinking"`
+	SignedOut bool           `json:"signed_out"`
+	Context   int            `json:"context"`
+	Activity  string         `json:"activity"`
+	Dialog    string         `json:"dialog"`
+	// Draft says that the person has unsent text in Pi's prompt.
+	Draft bool `json:"draft"`
+}
+
+// Orders answer a Report.
+type Orders struct {
+	// Messages are to be put into the conversation now, unless they are there already.
+	Messages []Delivery `json:"messages"`
+	Abort    bool       `json:"abort"`
+	// Prompt is added to the system prompt from the next run on.
+	Prompt string `json:"prompt,omitempty"`
+	// Briefing follows the summary of a compaction in every request.
+	Briefing string `json:"briefing,omitempty"`
+	// FleetKeys says that ↓ and ← in the empty prompt go to the fleet.
+	FleetKeys bool `json:"fleet_keys"`
+	// Warm says that Pi may spend to keep the provider's cache warm.
+	Warm bool `json:"warm"`
+}
+
+// A Delivery is a message as it enters a conversation.
+type Delivery struct {
+	ID   string               `json:"id"`
+	Kind sessions.MessageKind `json:"kind"`
+	From string               `json:"from"`
+	Text string               `json:"text"`
+	Wake bool                 `json:"wake"`
+}
+
+// Input is what a person has submitted in a Pi's prompt.
+type Input struct {
+	Text string `json:"text"`
+	// FollowUp says that the text waits for the end of the run.
+	FollowUp bool `json:"follow_up"`
+}
+
+// An InputVerdict answers Input.
+type InputVerdict struct {
+	// Handled means that pimux has taken the text, and Pi must not.
+	Handled bool   `json:"handled"`
+	Notice  string `json:"notice,omitempty"`
+	// Messages go into the conversation before the text.
+	Messages []Delivery `json:"messages"`
+}
+
+// A ToolCall is a model's call of one of the Setup's tools.
+type ToolCall struct {
+	ID   string          `json:"id"`
+	Name string          `json:"name"`
+	Args json.RawMessage `json:"args"`
+	// Confirmed says that the person has agreed to the question of a CodeConfirm error.
+	Confirmed bool `json:"confirmed"`
+}
+
+// A ToolResult answers a ToolCall.
+type ToolResult struct {
+	Text string `json:"text"`
+	// IDs are the messages that Text delivers.
+	IDs       []string `json:"ids"`
+	Terminate bool     `json:"terminate"`
+}
+
+// Progress is the text of a waiting tool so far.
+type Progress struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}

@@ -1,0 +1,87 @@
+package api
+
+import (
+	"fmt"
+	"strings"
+
+	"pimux/sessions"
+	"pimux/teams"
+	"pimux/teams/graph"
+)
+
+// maxHandoff bounds each handoff in a described result.
+const maxHandoff = sessions.MaxText
+
+// Describe puts a command's result into words, for a person or a model. A result describes itself
+// with a String method.
+func Describe(result any) string {
+	switch r := result.(type) {
+	case sessions.View:
+		return r.Progress()
+	case []teams.Entry:
+		return describeTeams(r)
+	case fmt.Stringer:
+		return r.String()
+	}
+	return ""
+}
+
+func (r Reply) String() string { return r.Text }
+
+func (o Outcome) String() string {
+	text := o.Report(maxHandoff)
+	if o.Status == graph.Running {
+		text = o.Progress()
+	}
+	return strings.TrimSpace(text + "\n\n" + o.Note)
+}
+
+func (l Listing) String() string {
+	if len(l) == 0 {
+		return "There are no team sessions."
+	}
+	parts := make([]string, len(l))
+	for i, v := range l {
+		if parts[i] = v.Progress(); v.Problem != "" {
+			parts[i] += "\nProblem: " + v.Problem
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func (r Receipt) String() string {
+	var lines []string
+	for _, m := range r.Messages {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("Message %s to %s: %s: %s", m.ID, m.To, m.State, m.Error), ": "))
+	}
+	return strings.TrimSpace(strings.Join(append(lines, r.Note), "\n"))
+}
+
+func (c Closing) String() string {
+	return fmt.Sprintf("Session %s is %sed.", c.ID, strings.TrimSuffix(c.Mode, "e"))
+}
+
+func (p Pane) String() string { return fmt.Sprintf("Pane %s runs %s.", p.Pane, p.Name) }
+
+func (i ServerInfo) String() string {
+	return fmt.Sprintf("pid       %d\nproject   %s\npanes     %d\nclients   %d\nsessions  %d running\nsocket    %s\nlog       %s",
+		i.PID, i.Root, i.Panes, i.Clients, i.Sessions, i.Socket, i.Log)
+}
+
+func describeTeams(entries []teams.Entry) string {
+	var b strings.Builder
+	line := func(head, text string) { b.WriteString(strings.TrimSuffix(head+": "+text, ": ") + "\n") }
+	for _, team := range entries {
+		line(fmt.Sprintf("\n%s (%s)", team.Name, team.Source), team.Description)
+		if team.Error != "" {
+			line("  broken", team.Error)
+		}
+		for _, m := range team.Members {
+			line("  - "+m.Name, strings.TrimPrefix(strings.TrimSuffix(m.Role+". "+m.Description, ". "), ". "))
+		}
+		for _, warning := range team.Warnings {
+			line("  note", warning)
+		}
+	}
+	return strings.TrimSpace(b.String())
+}

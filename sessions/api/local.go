@@ -1,0 +1,47 @@
+package api
+
+import (
+	"fmt"
+	"strings"
+
+	"pimux/sessions"
+)
+
+// The commands that the CLI runs by itself.
+var (
+	Sessions = define[None, SessionTable](Command{
+		Name: "sessions", Group: GroupSessions, Who: Anyone, Local: true,
+		Summary: "List the project's sessions, live and past",
+	})
+	Doctor = define[None, Checks](Command{
+		Name: "doctor", Group: GroupSetup, Who: Anyone, Local: true,
+		Summary: "Check Pi, Node, git, models, the terminal, the config and the teams",
+	})
+	ServerRun = define[None, None](Command{
+		Name: "server run", Group: GroupSetup, Who: Person, Local: true,
+		Summary: "Run the server in the foreground; other commands start it when needed",
+	})
+)
+
+// A SessionTable is the result of Sessions, newest first.
+type SessionTable []sessions.View
+
+// A Check is one finding of Doctor.
+type Check struct {
+	Name string `json:"name"`
+	// Status is "ok", "warning" or "failed".
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Checks are the result of Doctor.
+type Checks []Check
+
+func (c Checks) String() string {
+	var lines []string
+	for _, check := range c {
+		detail := strings.ReplaceAll(check.Detail, "\n", "\n"+strings.Repeat(" ", 19))
+		lines = append(lines, fmt.Sprintf("%-8s %-9s %s", check.Status, check.Name, detail))
+	}
+	return strings.Join(lines, "\n")
+}

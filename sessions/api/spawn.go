@@ -1,0 +1,88 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// startLimit covers a previous server that is still ending its panes.
+const startLimit = 30 * time.Second
+
+// Connect dials the project's server, and starts it first if there is none. Of several servers
+// started at once, one gets the lock and the others exit.
+func Connect(project Project) (*Client, error) {
+	client, err := Dial(project)
+	if !errors.Is(err, ErrNoServer) {
+		return client, err
+	}
+	exited, err := spawn(project)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the server: %w", err)
+	}
+	deadline := time.After(startLimit)
+	for pause := time.Millisecond; ; pause = min(pause+pause/4, 50*time.Millisecond) {
+		select {
+		case err := <-exited:
+			if err == nil { // another server was first
+				return Connect(project)
+			}
+			return nil, fmt.Errorf("the server did not start (%w); see %s", err, project.Log())
+		case <-deadline:
+			return nil, fmt.Errorf("the server did not answer within %s; see %s", startLimit, project.Log())
+		case <-time.After(pause):
+		}
+		if client, err := Dial(project); !errors.Is(err, ErrNoServer) {
+			return client, err
+		}
+	}
+}
+
+func spawn(project Project) (<-chan error, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	log, err := os.OpenFile(project.Log(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	cmd := exec.Command(self, "server", "run")
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = project.Root, CleanEnv(os.Environ()), log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	return exited, nil
+}
+
+// The variables that pimux sets in panes.
+const (
+	EnvSocket = "PIMUX_SOCKET" // for the bridge
+	EnvToken  = "PIMUX_TOKEN"  // tells the server which Pi the bridge is in
+	EnvMark   = "PIMUX_MARK"   // marks a Pi and all that it starts, so that they can be found and ended
+	EnvPane   = "PIMUX_PANE"   // PROJECT/PANE, in every pane
+)
+
+// CleanEnv returns env without the variables that tie a process to one pane or one Pi session.
+func CleanEnv(env []string) []string {
+	tied := []string{EnvSocket, EnvToken, EnvMark, EnvPane, "PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"}
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(tied, name)
+	})
+}
+
+// Mark is the start of the environment entry of every process that belongs to the project, or to
+// the session and the member given.
+func (p Project) Mark(scope ...string) string {
+	return EnvMark + "=" + strings.Join(append([]string{p.Key()}, scope...), "/") + "/"
+}

@@ -1,0 +1,128 @@
+// Pi's events, turned into reports.
+
+import { isAbsolute, relative } from "node:path";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { CUSTOM_TYPE } from "./ledger.ts";
+import { type Link, toMessage } from "./link.ts";
+import { submit } from "./tools.ts";
+import type { Ending } from "./wire.ts";
+
+const COMPACTING = "compacting";
+
+/** current gives the link, or nothing while the session has not started or is being torn down. */
+export function forward(pi: ExtensionAPI, current: () => Link | undefined): void {
+  forwardRuns(pi, current);
+  forwardPresence(pi, current);
+
+  pi.on("input", (event) => {
+    const link = current();
+    if (!link || event.source !== "interactive") return undefined;
+    return submit(link, event.text, event.streamingBehavior === "followUp");
+  });
+
+  const refuse = (): { cancel: boolean } | undefined => {
+    const link = current();
+    if (!link?.setup.pinned) return undefined;
+    link.ctx.ui.notify(link.setup.pinned, "warning");
+    return { cancel: true };
+  };
+  pi.on("session_before_switch", refuse);
+  pi.on("session_before_fork", refuse);
+  pi.on("cache_warming_decision", async () => {
+    await current()?.sync({ at: "" });
+    return current()?.warm === false ? { action: "stop" } : undefined;
+  });
+}
+
+function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
+  let last: Omit<Ending, "aborted"> = { error: "", text: "" };
+
+  pi.on("before_agent_start", ({ systemPromptOptions: options }) => {
+    const link = current();
+    if (!link) return;
+    if (link.prompt) options.sections.team = link.prompt;
+    const allowed = link.setup.skills;
+    if (allowed) options.skills = options.skills.filter((skill) => allowed.includes(skill.name));
+  });
+  pi.on("agent_start", async () => {
+    current()?.started();
+    await current()?.sync({ at: "start" });
+  });
+  pi.on("message_end", ({ message }) => {
+    if (message.role === "assistant") {
+      const text = message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+      const error = message.stopReason === "error" ? message.errorMessage || "The model request failed." : "";
+      last = { error, text: text.trim() || last.text };
+    }
+    current()?.news();
+  });
+  pi.on("turn_end", async (event) => {
+    if (event.outcome !== "completed") return undefined;
+    const messages = (await current()?.sync({ at: "turn", working: event.toolResults.length > 0 })) ?? [];
+    if (messages.length === 0) return undefined;
+    current()?.news();
+    return {
+      entries: [...event.entries, ...messages.map((m) => ({ type: "custom_message" as const, ...toMessage(m) }))],
+      continue: event.continue || messages.some((message) => message.wake),
+    };
+  });
+  pi.on("turn_start", () => current()?.news());
+  // A provider's error settles like a success; only the last reply tells.
+  pi.on("agent_settled", ({ aborted }) => {
+    current()?.activities.clear();
+    void current()?.sync({ at: "settled", ending: { ...last, aborted } });
+    last = { error: "", text: "" };
+  });
+}
+
+function forwardPresence(pi: ExtensionAPI, current: () => Link | undefined): void {
+  const set = (key: string, activity?: string): void => {
+    if (activity) current()?.activities.set(key, activity);
+    else current()?.activities.delete(key);
+    current()?.news();
+  };
+  pi.on("tool_execution_start", (event, ctx) => set(event.toolCallId, describe(event.toolName, event.args, ctx.cwd)));
+  pi.on("tool_execution_end", (event) => set(event.toolCallId));
+  pi.on("model_select", () => current()?.news());
+  pi.on("thinking_level_select", () => current()?.news());
+
+  // Messages wait during a compaction, and Pi is idle again only some time after its last event.
+  const afterSummary = (): void => {
+    const link = current();
+    if (!link || link.server.closed) return;
+    if (link.running || link.ctx.isIdle()) set(COMPACTING);
+    else setTimeout(afterSummary, 20).unref();
+  };
+  pi.on("session_before_compact", () => set(COMPACTING, COMPACTING));
+  pi.on("session_compact", async () => {
+    await current()?.sync({ at: "compacted" });
+    afterSummary();
+  });
+  pi.on("session_compact_failed", afterSummary);
+  pi.on("session_before_tree", () => void setTimeout(afterSummary, 20).unref());
+
+  const showDialog = (title: string): void => {
+    const link = current();
+    if (link) link.dialog = title;
+    link?.news();
+  };
+  pi.on("ui_prompt_start", (event) => showDialog(event.title || "a dialog"));
+  pi.on("ui_prompt_end", () => showDialog(""));
+}
+
+/** Keeps the lead's teams in front of it once a compaction has summarised how they began. */
+export function brief(link: Link): void {
+  link.pi.on("context", ({ messages }) => {
+    const at = messages.findIndex((message) => message.role === "compactionSummary");
+    const summary = messages[at];
+    if (!summary || !link.briefing) return undefined;
+    const note = { role: "custom" as const, customType: CUSTOM_TYPE, content: link.briefing, display: false };
+    return { messages: [...messages.slice(0, at + 1), { ...note, timestamp: summary.timestamp }, ...messages.slice(at + 1)] };
+  });
+}
+
+function describe(tool: string, args: Record<string, unknown> | undefined, cwd: string): string {
+  const subject = [args?.command, args?.pattern, args?.path].find((value) => typeof value === "string") ?? "";
+  const inside = subject === args?.path && isAbsolute(subject) && subject.startsWith(`${cwd}/`);
+  return `${tool} ${(inside ? relative(cwd, subject) : subject).slice(0, 200)}`.replace(/\s+/g, " ").trim();
+}

@@ -1,0 +1,138 @@
+// One Pi session's exchange with the server: reports go out one at a time, and each answer is
+// carried out before the next report is made.
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Connection } from "./connection.ts";
+import { CUSTOM_TYPE, Ledger } from "./ledger.ts";
+import type { Delivery, Occasion, Orders, Setup } from "./wire.ts";
+
+const START_LIMIT_MS = 10_000;
+
+export interface CustomMessage {
+  customType: string;
+  content: string;
+  display: boolean;
+  details: object;
+}
+
+export function toMessage({ id, kind, from, text }: Delivery): CustomMessage {
+  return { customType: CUSTOM_TYPE, content: text, display: true, details: { ids: [id], kind, from } };
+}
+
+export class Link {
+  readonly pi: ExtensionAPI;
+  readonly ctx: ExtensionContext;
+  readonly server: Connection;
+  readonly setup: Setup;
+  readonly activities = new Map<string, string>();
+  dialog = "";
+  prompt = "";
+  briefing = "";
+  fleetKeys = false;
+  warm = true;
+  /** True from the start of a run until the server has been told that it settled. */
+  running = false;
+  private readonly ledger = new Ledger();
+  private queue: Promise<unknown> = Promise.resolve();
+  private newsQueued = false;
+  private startWatch: NodeJS.Timeout | undefined;
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, server: Connection, setup: Setup) {
+    this.pi = pi;
+    this.ctx = ctx;
+    this.server = server;
+    this.setup = setup;
+  }
+
+  /** Reports soon that something has changed. A burst makes one report. */
+  news(): void {
+    if (this.newsQueued) return;
+    this.newsQueued = true;
+    setImmediate(() => {
+      this.newsQueued = false;
+      void this.sync({ at: "" });
+    });
+  }
+
+  /** Reports, and returns the messages that the caller is to append if this is the end of a turn. */
+  sync(occasion: Occasion): Promise<Delivery[]> {
+    const done = this.queue
+      .then(() => this.exchange(occasion))
+      .catch((error: unknown): Delivery[] => {
+        // Once the connection is closed, ctx may be stale and throw.
+        if (!this.server.closed) this.ctx.ui.notify(`pimux: ${String(error)}`, "error");
+        return [];
+      });
+    this.queue = done;
+    return done;
+  }
+
+  started(): void {
+    this.running = true;
+    clearTimeout(this.startWatch);
+  }
+
+  /** Puts messages into an idle conversation, in order. Pi's own queue, which Esc empties, is never used. */
+  deliver(messages: Delivery[] | null): void {
+    const fresh = this.fresh(messages);
+    if (!this.idle() || fresh.length === 0) return;
+    const [first, ...rest] = fresh.map(toMessage);
+    if (first && fresh.some((message) => message.wake)) {
+      for (const message of rest) this.pi.sendMessage(message, { deliverAs: "nextTurn" });
+      this.running = true;
+      this.startWatch = setTimeout(() => this.checkStart(), START_LIMIT_MS).unref();
+      this.pi.sendMessage(first, { deliverAs: "steer", triggerTurn: true });
+    } else {
+      for (const message of fresh) this.pi.sendMessage(toMessage(message), { triggerTurn: false });
+      this.news();
+    }
+  }
+
+  /** Pi does not settle a run that fails before it starts. */
+  private checkStart(): void {
+    if (this.server.closed) return;
+    if (!this.ctx.isIdle()) this.startWatch?.refresh();
+    else void this.sync({ at: "settled", ending: { aborted: false, error: "Pi did not start the run", text: "" } });
+  }
+
+  private idle(): boolean {
+    return !this.running && this.ctx.isIdle();
+  }
+
+  private fresh(messages: Delivery[] | null): Delivery[] {
+    this.ledger.update(this.ctx);
+    return (messages ?? []).filter((message) => !this.ledger.has(message.id));
+  }
+
+  private async exchange(occasion: Occasion): Promise<Delivery[]> {
+    if (this.server.closed) return [];
+    const { ctx } = this;
+    if (occasion.at === "settled") {
+      this.running = false;
+      clearTimeout(this.startWatch);
+    }
+    this.ledger.update(ctx);
+    const orders = await this.server.call<Orders>("sync", {
+      ...occasion,
+      ...this.ledger.takeNews(),
+      idle: this.idle(),
+      running: this.running,
+      usage: this.ledger.usage,
+      model: ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "",
+      thinking: this.pi.getThinkingLevel(),
+      signed_out: !ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model),
+      context: Math.round(ctx.getContextUsage()?.percent ?? 0),
+      activity: [...this.activities.values()].at(-1) ?? "",
+      dialog: this.dialog,
+      draft: ctx.ui.getEditorText() !== "",
+    });
+    this.prompt = orders.prompt ?? this.prompt;
+    this.briefing = orders.briefing ?? this.briefing;
+    this.fleetKeys = orders.fleet_keys;
+    this.warm = orders.warm;
+    if (orders.abort) ctx.abort();
+    if (occasion.at === "turn") return this.fresh(orders.messages);
+    this.deliver(orders.messages);
+    return [];
+  }
+}

@@ -1,0 +1,72 @@
+// The tools and slash commands that the server describes.
+
+import type { ExtensionContext, InputEventResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { ServerError } from "./connection.ts";
+import type { Link } from "./link.ts";
+import { CODE_CONFIRM, type InputVerdict, type Progress, type Tool, type ToolResult } from "./wire.ts";
+
+export function register(link: Link): void {
+  const listeners = new Map<string, (text: string) => void>();
+  link.server.onNotice = (method, params) => {
+    if (method === "poke") link.news();
+    else listeners.get((params as Progress).id)?.((params as Progress).text);
+  };
+  for (const tool of link.setup.tools ?? []) link.pi.registerTool(define(link, tool, listeners));
+  for (const { name, description } of link.setup.commands ?? []) {
+    link.pi.registerCommand(name, {
+      description,
+      handler: async (args) => {
+        await submit(link, `/${name} ${args}`, false);
+      },
+    });
+  }
+}
+
+function define(link: Link, tool: Tool, listeners: Map<string, (text: string) => void>): ToolDefinition {
+  return {
+    name: tool.name,
+    label: tool.name,
+    description: tool.description,
+    parameters: tool.parameters as ToolDefinition["parameters"],
+    async execute(id, args, signal, onUpdate, ctx) {
+      // The server must first know what the model had heard when it made this call.
+      await link.sync({ at: "" });
+      signal?.throwIfAborted();
+      const abort = (): void => void link.server.call("abort", { id }).catch(() => {});
+      signal?.addEventListener("abort", abort);
+      listeners.set(id, (text) => onUpdate?.({ content: [{ type: "text", text }], details: {} }));
+      try {
+        const { text, ids, terminate } = await run(link, ctx, { id, name: tool.name, args });
+        return { content: [{ type: "text", text }], details: { ids: ids ?? [] }, terminate };
+      } finally {
+        signal?.removeEventListener("abort", abort);
+        listeners.delete(id);
+      }
+    },
+  };
+}
+
+async function run(link: Link, ctx: ExtensionContext, call: object): Promise<ToolResult> {
+  try {
+    return await link.server.call<ToolResult>("tool", call);
+  } catch (error) {
+    if (!(error instanceof ServerError) || error.code !== CODE_CONFIRM) throw error;
+    if (!(await ctx.ui.confirm("pimux", error.message))) throw new Error("The user did not agree.");
+    return link.server.call<ToolResult>("tool", { ...call, confirmed: true });
+  }
+}
+
+/** Shows the server what a person has submitted, before Pi acts on it. */
+export async function submit(link: Link, text: string, followUp: boolean): Promise<InputEventResult> {
+  try {
+    const verdict = await link.server.call<InputVerdict>("input", { text, follow_up: followUp });
+    if (verdict.notice) link.ctx.ui.notify(verdict.notice, "info");
+    link.deliver(verdict.messages);
+    return { action: verdict.handled ? "handled" : "continue" };
+  } catch (error) {
+    if (!(error instanceof ServerError)) return { action: "continue" };
+    link.ctx.ui.notify(error.message, "error");
+    link.ctx.ui.setEditorText(text);
+    return { action: "handled" };
+  }
+}

@@ -1,0 +1,72 @@
+// The types of sessions/api/bridge.go, which documents them.
+
+export const PROTOCOL = 1;
+export const CODE_CONFIRM = 3;
+
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: object;
+}
+
+export interface Setup {
+  tools: Tool[] | null;
+  commands: { name: string; description: string }[] | null;
+  pinned?: string;
+  skills?: string[];
+}
+
+export type Moment = "ready" | "start" | "turn" | "settled" | "compacted" | "";
+
+export interface Ending {
+  aborted: boolean;
+  error: string;
+  text: string;
+}
+
+/** The parts of a report that belong to its moment. */
+export interface Occasion {
+  at: Moment;
+  working?: boolean;
+  ending?: Ending;
+  skills?: string[];
+}
+
+export interface Usage {
+  tokens: number;
+  cost: number;
+}
+
+export interface Delivery {
+  id: string;
+  kind: string;
+  from: string;
+  text: string;
+  wake: boolean;
+}
+
+export interface Orders {
+  messages: Delivery[] | null;
+  abort: boolean;
+  prompt?: string;
+  briefing?: string;
+  fleet_keys: boolean;
+  warm: boolean;
+}
+
+export interface InputVerdict {
+  handled: boolean;
+  notice?: string;
+  messages: Delivery[] | null;
+}
+
+export interface ToolResult {
+  text: string;
+  ids: string[] | null;
+  terminate: boolean;
+}
+
+export interface Progress {
+  id: string;
+  text: string;
+}

@@ -1,0 +1,90 @@
+// Package pi finds Pi, checks its version, and builds the command lines that load the bridge.
+package pi
+
+import (
+	"slices"
+	"strings"
+
+	"pimux/teams"
+)
+
+// A Launcher is a Pi that is known to work, with the bridge beside it.
+type Launcher struct {
+	Path, Version string
+	bridge        string
+}
+
+// Lead returns the command line of a lead. session is a Pi session's file or id, and may be empty.
+func (l Launcher) Lead(file, id string, args []string) []string {
+	argv := []string{l.Path, "-e", l.bridge}
+	switch {
+	case file != "":
+		argv = append(argv, "--session", file)
+	case id != "":
+		argv = append(argv, "--session-id", id)
+	}
+	return append(argv, args...)
+}
+
+// Member returns the command line of a member. Without a transcript nothing is saved. ours names
+// pimux's tools, which --tools would hide too. The role prompt goes through the bridge, so it is in
+// no file and no process list.
+func (l Launcher) Member(m teams.Member, transcript string, ours, inherited []string) []string {
+	argv := []string{l.Path, "-e", l.bridge, "--no-session"}
+	if transcript != "" {
+		argv = []string{l.Path, "-e", l.bridge, "--session", transcript}
+	}
+	if m.Model != "" {
+		argv = append(argv, "--model", m.Model)
+	}
+	if m.Thinking != "" {
+		argv = append(argv, "--thinking", m.Thinking)
+	}
+	if m.Tools != nil {
+		argv = append(argv, "--tools", strings.Join(slices.Concat(m.Tools, ours), ","))
+	}
+	if m.Skills != nil && len(m.Skills) == 0 {
+		argv = append(argv, "--no-skills")
+	}
+	return append(argv, inherited...)
+}
+
+func options(args []string) []string {
+	if end := slices.Index(args, "--"); end >= 0 {
+		return args[:end]
+	}
+	return args
+}
+
+// ChoosesSession reports whether a lead's arguments say which session it opens.
+func ChoosesSession(args []string) bool {
+	return slices.ContainsFunc(options(args), func(arg string) bool {
+		return slices.Contains([]string{"-c", "--continue", "-r", "--resume", "--session", "--session-id", "--fork", "--no-session"}, arg)
+	})
+}
+
+// Inherited picks the lead's arguments that its members need too: extensions, which may provide
+// the model, skills, and the user's word on trust and the network.
+func Inherited(args []string) []string {
+	return pick(args, []string{"-e", "--extension", "--skill"},
+		[]string{"--offline", "-a", "--approve", "-na", "--no-approve", "-ne", "--no-extensions"})
+}
+
+// Lasting picks the lead's arguments that still hold when it restarts. A first prompt does not.
+func Lasting(args []string) []string {
+	return append(Inherited(args), pick(args,
+		[]string{"--agent-dir", "--session-dir", "--tui-mode", "-t", "--tools", "-xt", "--exclude-tools", "--models", "--system-prompt", "--append-system-prompt"},
+		[]string{"-nbt", "--no-builtin-tools", "-nt", "--no-tools", "-ns", "--no-skills", "-nc", "--no-context-files", "--no-mcp"})...)
+}
+
+func pick(args, withValue, alone []string) []string {
+	var picked []string
+	for args = options(args); len(args) > 0; args = args[1:] {
+		if slices.Contains(withValue, args[0]) && len(args) > 1 {
+			picked, args = append(picked, args[:2]...), args[1:]
+		} else if slices.Contains(alone, args[0]) {
+			picked = append(picked, args[0])
+		}
+	}
+	return picked
+}

@@ -1,0 +1,117 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+
+	"pimux/panes"
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/sessions/pi"
+)
+
+// A launch is what is needed to start a Pi for a caller.
+type launch struct {
+	pi  pi.Launcher
+	env []string
+}
+
+// prepare finds the caller's Pi and reads the settings again. It runs beside the loop.
+func (s *Server) prepare(ctx context.Context, from caller) (launch, error) {
+	settings, env := s.loadSettings(), api.CleanEnv(from.Env)
+	launcher, err := pi.Find(ctx, settings.Pi, env, api.RuntimeDir())
+	s.post(func() { s.settings = settings })
+	return launch{launcher, env}, err
+}
+
+// An agent is a Pi in a pane: what the lead and the members have in common.
+type agent struct {
+	id     string // of the pane
+	role   role
+	pane   *panes.Pane // nil until it has first started
+	alive  bool
+	ending bool // pimux has asked it to exit
+	link   *conn
+	ready  bool // the bridge can take messages
+	join   api.Join
+	report api.Report // the latest
+}
+
+// A role is what differs between the lead and a member. Its methods run on the loop.
+type role interface {
+	joined() (api.Setup, error)
+	reported(api.Report) (api.Orders, error)
+	exited(panes.Exit)
+}
+
+// spawn starts an agent's Pi. mark is the environment entry that finds its processes later.
+func (s *Server) spawn(a *agent, argv, env []string, dir, mark string) error {
+	token := rand.Text()
+	env = append(s.paneEnv(env, a.id), api.EnvSocket+"="+s.project.Socket(), api.EnvToken+"="+token, mark)
+	pane, err := s.hub.Start(panes.Spec{ID: a.id, Argv: argv, Env: env, Dir: dir, OnExit: func(exit panes.Exit) {
+		go s.post(func() {
+			delete(s.agents, token)
+			a.alive, a.ready, a.link = false, false, nil
+			a.role.exited(exit)
+			s.touch()
+		})
+	}})
+	if err != nil {
+		return err
+	}
+	*a = agent{id: a.id, role: a.role, pane: pane, alive: true, report: api.Report{Activity: "starting"}}
+	s.agents[token] = a
+	s.touch()
+	return nil
+}
+
+func (s *Server) paneEnv(env []string, id string) []string {
+	return append(slices.Clone(env), api.EnvPane+"="+s.project.Key()+"/"+id)
+}
+
+func (a *agent) stop() {
+	if a.alive && !a.ending {
+		a.ending, a.ready = true, false
+		a.pane.Stop()
+	}
+}
+
+func (a *agent) poke() {
+	if a.ready {
+		a.link.poke()
+	}
+}
+
+func (a *agent) presence() sessions.Presence {
+	var p sessions.Presence
+	if a.pane != nil {
+		p.Pane, p.Context = a.id, a.report.Context
+	}
+	if a.alive && !a.ending {
+		p.PID, p.Busy, p.Activity = a.pane.PID(), a.report.Running, a.report.Activity
+	}
+	return p
+}
+
+// lastWords is the end of what a Pi printed. One that fails to start says why there, and nowhere else.
+func (a *agent) lastWords() string {
+	lines := slices.DeleteFunc(strings.Split(a.pane.Text(), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	return sessions.Clip(strings.Join(lines[max(0, len(lines)-8):], "\n"), 1000)
+}
+
+func deliveries(messages []sessions.Message) []api.Delivery {
+	all := make([]api.Delivery, len(messages))
+	for i, m := range messages {
+		all[i] = api.Delivery{ID: m.ID, Kind: m.Kind, From: m.From, Text: m.Wording(), Wake: !m.Quiet}
+	}
+	return all
+}
+
+func quietly(all []api.Delivery) []api.Delivery {
+	for i := range all {
+		all[i].Wake = false
+	}
+	return all
+}

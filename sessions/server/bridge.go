@@ -1,0 +1,87 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+)
+
+var errUnknownPi = errors.New("the pimux server does not know this Pi")
+
+func (s *Server) blocked(_ caller, args api.Blocked) (api.None, error) {
+	a := s.agents[args.Token]
+	if a == nil {
+		return api.None{}, errUnknownPi
+	}
+	s.showDialog(a, args.Dialog)
+	return api.None{}, nil
+}
+
+// showDialog notes that a Pi waits for a person before its bridge can report.
+func (s *Server) showDialog(a *agent, title string) {
+	a.report.Dialog = title
+	s.touch()
+	s.wakeStarters()
+	if m, ok := a.role.(*member); ok {
+		_ = s.commit(m.sess) // the session shows the problem
+	}
+}
+
+func (s *Server) join(from caller, args api.Join) (api.Setup, error) {
+	a := s.agents[args.Token]
+	if a == nil {
+		return api.Setup{}, errUnknownPi
+	}
+	from.conn.agent, a.link, a.join, a.ready = a, from.conn, args, false
+	s.touch()
+	s.wakeStarters()
+	return a.role.joined()
+}
+
+// linked returns the agent whose bridge is calling.
+func (from caller) linked() (*agent, error) {
+	if a := from.agent; a != nil && a.link == from.conn {
+		return a, nil
+	}
+	return nil, errUnknownPi
+}
+
+func (s *Server) sync(from caller, r api.Report) (api.Orders, error) {
+	a, err := from.linked()
+	if err != nil {
+		return api.Orders{}, err
+	}
+	// Pi does not sync its transcript, and a receipt must not outlast the message.
+	if len(r.Received) > 0 && a.join.File != "" {
+		if err := sessions.Sync(a.join.File); err != nil {
+			slog.Warn("sync transcript", "error", err)
+		}
+	}
+	was := a.report
+	a.report, a.ready = r, !a.ending && (a.ready || r.At == api.AtReady)
+	if r.At != "" || was.Activity != r.Activity || was.Dialog != r.Dialog || was.Usage != r.Usage || was.Model != r.Model ||
+		was.Running != r.Running || was.Context != r.Context || was.SignedOut != r.SignedOut {
+		s.touch()
+	}
+	return a.role.reported(r)
+}
+
+func (s *Server) input(ctx context.Context, from caller, in api.Input) (verdict api.InputVerdict, err error) {
+	var a *agent
+	if err := s.do(func() (err error) { a, err = from.linked(); return err }); err != nil {
+		return verdict, nil //nolint:nilerr // a Pi that pimux has let go of keeps its input
+	}
+	if m, ok := a.role.(*member); ok {
+		err = s.do(func() (err error) { verdict, err = m.typed(in); return err })
+		return verdict, err
+	}
+	return s.leadInput(ctx, from, in)
+}
+
+func (s *Server) showFleet(caller, api.None) (api.None, error) {
+	s.show(api.CueFleet, "")
+	return api.None{}, nil
+}

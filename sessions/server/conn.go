@@ -1,0 +1,199 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/creachadair/jrpc2"
+	"github.com/creachadair/jrpc2/channel"
+
+	"pimux/sessions/api"
+	"pimux/teams"
+)
+
+const (
+	maxHello = 4 << 20
+	// maxCalls bounds the calls in progress on one connection. Most of them only wait.
+	maxCalls = 1024
+)
+
+// A conn is one client's connection. The loop owns agent; the rest does not change.
+type conn struct {
+	net.Conn
+	api.Hello
+	rpc    *jrpc2.Server
+	pokes  chan struct{}
+	aborts sync.Map // a tool call's id to its context.CancelFunc
+	agent  *agent   // once a bridge has joined
+	// watched is when the last Watch was answered, in Unix nanoseconds.
+	watched atomic.Int64
+}
+
+// A caller is who runs a command.
+type caller struct {
+	*conn
+	who api.Who
+	// owner is the id of the calling Pi session. It is empty for a person.
+	owner string
+	// tool is set for a model's call of a tool.
+	tool *toolCall
+	// wake says that the request came through the lead, which then hears how the work ends.
+	wake bool
+}
+
+func getenv(env []string, name string) string {
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func (s *Server) accept(listener net.Listener, conns *sync.WaitGroup) {
+	for {
+		raw, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			slog.Error("accept", "error", err)
+			time.Sleep(100 * time.Millisecond) // out of descriptors, most likely
+			continue
+		}
+		conns.Go(func() { s.serve(&conn{Conn: raw, pokes: make(chan struct{}, 1)}) })
+	}
+}
+
+func (s *Server) serve(c *conn) {
+	defer c.Close()
+	if s.do(func() error { s.conns[c] = true; return nil }) != nil {
+		return
+	}
+	defer s.post(func() { s.dropConn(c) })
+	// The client says nothing more until it is welcomed, so the reader cannot take too much.
+	var hello api.Hello
+	line, err := bufio.NewReader(io.LimitReader(c, maxHello)).ReadBytes('\n')
+	if err != nil || json.Unmarshal(line, &hello) != nil || s.do(func() error { c.Hello = hello; return nil }) != nil {
+		return
+	}
+	if json.NewEncoder(c).Encode(api.Welcome{Protocol: api.Protocol, PID: os.Getpid()}) != nil || hello.Protocol != api.Protocol {
+		return
+	}
+	if hello.Stream == api.StreamScreen {
+		s.post(s.touch)
+		s.hub.Serve(c.Conn)
+		return
+	}
+	from := caller{conn: c, who: api.Person, owner: getenv(c.Env, "PI_SESSION_ID")}
+	if hello.Stream == api.StreamBridge {
+		from.who, from.owner = api.Bridge, ""
+	} else if from.owner != "" {
+		from.who = api.Agent
+	}
+	c.rpc = jrpc2.NewServer(assigner{s, from}, &jrpc2.ServerOptions{AllowPush: true, Concurrency: maxCalls, DisableBuiltin: true})
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	c.rpc.Start(channel.Line(c, c))
+	go c.sendPokes(ctx)
+	_ = c.rpc.Wait() // how a client went is of no interest
+}
+
+func (s *Server) dropConn(c *conn) {
+	delete(s.conns, c)
+	if a := c.agent; a != nil && a.link == c {
+		a.link, a.ready = nil, false
+	}
+	if c.Stream != api.StreamCommands {
+		s.touch()
+	}
+}
+
+// poke asks a bridge for a report. It never blocks, whatever state that Pi is in.
+func (c *conn) poke() {
+	select {
+	case c.pokes <- struct{}{}:
+	default:
+	}
+}
+
+func (c *conn) sendPokes(ctx context.Context) {
+	for {
+		select {
+		case <-c.pokes:
+			_ = c.rpc.Notify(ctx, "poke", nil) // a bridge that has gone reports when it is back
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// A handler runs a command. args points to a value of the command's Args.
+type handler struct {
+	*api.Command
+	run func(ctx context.Context, from caller, args any) (any, error)
+}
+
+// blocking makes the handler of a command that runs beside the loop.
+func blocking[A, R any](m api.Method[A, R], run func(context.Context, caller, A) (R, error)) handler {
+	return handler{m.Command, func(ctx context.Context, from caller, args any) (any, error) {
+		typed, _ := args.(*A) // invoke makes it from the same Command
+		return run(ctx, from, *typed)
+	}}
+}
+
+// onLoop makes the handler of a command that runs on the loop.
+func onLoop[A, R any](s *Server, m api.Method[A, R], run func(caller, A) (R, error)) handler {
+	return blocking(m, func(_ context.Context, from caller, args A) (result R, err error) {
+		err = s.do(func() (err error) {
+			result, err = run(from, args)
+			return err
+		})
+		return result, err
+	})
+}
+
+func (h handler) invoke(ctx context.Context, from caller, params []byte) (any, error) {
+	if h.Who&from.who == 0 {
+		return nil, api.Errorf(api.CodeRefused, "`pimux %s` is not for this caller; an agent must ask the user to run it", h.Name)
+	}
+	args := reflect.New(h.Args).Interface()
+	if len(params) > 0 {
+		if err := teams.DecodeJSON("the arguments", params, args, true); err != nil {
+			return nil, api.BadInput(err)
+		}
+	}
+	if err := h.Check(args); err != nil {
+		return nil, err
+	}
+	return h.run(ctx, from, args)
+}
+
+type assigner struct {
+	server *Server
+	from   caller
+}
+
+func (a assigner) Assign(_ context.Context, method string) jrpc2.Handler {
+	h, ok := a.server.handlers[method]
+	if !ok {
+		return nil
+	}
+	return func(ctx context.Context, req *jrpc2.Request) (any, error) {
+		result, err := h.invoke(ctx, a.from, []byte(req.ParamString()))
+		if err != nil {
+			return nil, &jrpc2.Error{Code: api.CodeOf(err), Message: err.Error()}
+		}
+		return result, nil
+	}
+}

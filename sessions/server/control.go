@@ -1,0 +1,203 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+func (s *Server) steer(ctx context.Context, from caller, args api.SteerArgs) (receipt api.Receipt, err error) {
+	var sess *session
+	err = s.withPi(ctx, from, func(with launch) (err error) {
+		if sess, err = s.findWritable(from, args.Session); err != nil {
+			return err
+		}
+		st := sessions.Steering{From: sessions.Person, To: args.Member, Text: args.Message, Later: args.Later && !args.Interrupt, Reusable: sess.reusable()}
+		if from.owner != "" {
+			st.From = sessions.Lead
+		}
+		if !sess.Running() {
+			sess.launch = with
+		}
+		if receipt.Messages, receipt.Note, err = sess.Steer(st, time.Now()); errors.Is(err, st.Reusable) && err != nil {
+			return err
+		} else if err != nil {
+			return api.BadInput(err)
+		}
+		for _, sent := range receipt.Messages {
+			if m := sess.members[sent.To]; args.Interrupt && m != nil && m.onTask() {
+				m.interrupting = true
+			}
+		}
+		return s.commit(sess)
+	})
+	if err != nil || !args.Wait {
+		return receipt, err
+	}
+	return receipt, s.await(ctx, func() (bool, error) {
+		for i, sent := range receipt.Messages {
+			receipt.Messages[i] = *sess.Message(sent.ID)
+		}
+		return !slices.ContainsFunc(receipt.Messages, func(m sessions.Message) bool {
+			return m.State == sessions.Queued && sess.Graph.Current(m.To).Status.Open()
+		}), nil
+	})
+}
+
+func (s *Server) cancel(ctx context.Context, from caller, args api.SessionArgs) (sessions.View, error) {
+	var sess *session
+	err := s.do(func() (err error) {
+		if sess, err = s.findWritable(from, args.Session); err != nil {
+			return err
+		}
+		if !sess.Running() {
+			return fmt.Errorf("session %s is not running: it is %s", sess.ID, sess.Graph.Status())
+		}
+		sess.Stop(graph.Cancelled, "cancelled by "+from.name(), time.Now())
+		return s.commit(sess)
+	})
+	if err == nil {
+		err = s.endProcesses(ctx, sess)
+	}
+	if err != nil {
+		return sessions.View{}, err
+	}
+	out, err := s.outcome(ctx, from, sess, false, 0)
+	return out.View, err
+}
+
+func (from caller) name() string {
+	if from.owner != "" {
+		return "the lead"
+	}
+	return "the user"
+}
+
+// endProcesses returns once nothing that a stopped session started is running, or the session has
+// been set going again. It does not give up when the caller does.
+func (s *Server) endProcesses(ctx context.Context, sess *session) error {
+	swept := false
+	return s.await(context.WithoutCancel(ctx), func() (bool, error) {
+		if sess.Running() {
+			return true, nil
+		}
+		for _, m := range sess.members {
+			m.stop()
+		}
+		if sess.quiet() && !swept {
+			swept = true
+			s.sweep(sess)
+		}
+		return sess.quiet(), nil
+	})
+}
+
+func (s *Server) resume(ctx context.Context, from caller, args api.SessionArgs) (sessions.View, error) {
+	return s.reopen(ctx, from, args.Session, func(sess *session) error { return sess.Resume(time.Now()) })
+}
+
+func (s *Server) retry(ctx context.Context, from caller, args api.RetryArgs) (sessions.View, error) {
+	return s.reopen(ctx, from, args.Session, func(sess *session) error {
+		t, err := sess.FindRetry(args.Task)
+		if errors.Is(err, sessions.ErrNothingToResume) {
+			return err
+		} else if err != nil {
+			return api.BadInput(err)
+		}
+		return sess.Retry(t, args.Model, time.Now())
+	})
+}
+
+func (s *Server) reopen(ctx context.Context, from caller, id string, change func(*session) error) (view sessions.View, err error) {
+	err = s.withPi(ctx, from, func(with launch) error {
+		sess, err := s.findWritable(from, id)
+		if err != nil {
+			return err
+		}
+		if err := change(sess); err != nil {
+			return err
+		}
+		err = s.setGoing(sess, from, with)
+		view = s.view(sess, sessions.Full)
+		return err
+	})
+	return view, err
+}
+
+func (s *Server) closeSession(ctx context.Context, from caller, args api.CloseArgs) (api.Closing, error) {
+	mode := cmp.Or(args.Mode, api.ModePark)
+	var sess *session
+	var id string
+	err := s.do(func() (err error) {
+		if id, err = s.resolve(args.Session); err != nil {
+			return err
+		}
+		if mode == api.ModeDelete {
+			sess, err = s.findDeletable(from, id, args.Yes)
+		} else {
+			sess, err = s.findWritable(from, id)
+		}
+		if err != nil || sess == nil {
+			return err
+		}
+		if mode == api.ModeArchive || sess.Closed == sessions.Archived {
+			sess.Close(sessions.Archived, time.Now())
+		} else {
+			sess.Close(sessions.Parked, time.Now())
+		}
+		if err := s.commit(sess); mode != api.ModeDelete { // a full disk is a reason to delete
+			return err
+		}
+		return nil
+	})
+	if err == nil && sess != nil {
+		err = s.endProcesses(ctx, sess)
+	}
+	if err != nil {
+		return api.Closing{}, err
+	}
+	return api.Closing{ID: id, Mode: mode}, s.do(func() error {
+		if sess = s.held(id); sess != nil && !sess.quiet() || sess != nil && sess.Running() {
+			return fmt.Errorf("session %s was set going again while it was closing", id)
+		}
+		if sess != nil {
+			s.release(sess)
+		}
+		if mode == api.ModeDelete {
+			return s.store.Delete(id)
+		}
+		return nil
+	})
+}
+
+// findDeletable returns no session, and no error, for one whose journal is damaged.
+func (s *Server) findDeletable(from caller, id string, confirmed bool) (*session, error) {
+	view := s.store.Read(id, sessions.Brief)
+	if sess := s.held(id); sess != nil {
+		view = s.view(sess, sessions.Brief)
+	}
+	if view.Foreign {
+		return nil, fmt.Errorf("session %s: %w", id, sessions.ErrForeign)
+	}
+	if err := from.mayUse(id, view.Owner); err != nil {
+		return nil, err
+	}
+	if from.tool != nil {
+		confirmed = from.tool.Confirmed
+	}
+	if !confirmed {
+		return nil, api.Errorf(api.CodeConfirm, "Delete session %s (%s) and its %d transcripts for good?",
+			id, sessions.Clip(view.Goal, 60), len(view.Members))
+	}
+	if s.held(id) == nil && view.Problem != "" {
+		return nil, nil
+	}
+	return s.load(id)
+}

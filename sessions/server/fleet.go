@@ -1,0 +1,152 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+)
+
+// watchPace lets a burst of changes become one state for those who watch.
+const watchPace = 10 * time.Millisecond
+
+// touch notes that the fleet has changed.
+func (s *Server) touch() { s.touched = true }
+
+func (s *Server) show(what api.CueKind, target string) {
+	s.cue = api.Cue{Seq: s.cue.Seq + 1, Show: what, Target: target}
+	s.touch()
+}
+
+func (s *Server) clients() int {
+	n := 0
+	for c := range s.conns {
+		if c.Stream == api.StreamScreen {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *Server) attached() bool { return s.clients() > 0 }
+
+func (s *Server) view(sess *session, detail sessions.Detail) sessions.View {
+	v := sess.View(detail)
+	v.Problem = sess.problem
+	if sess.journal != nil {
+		v.Dir = sess.journal.Dir()
+	}
+	for i := range v.Members {
+		if m := sess.members[v.Members[i].Name]; m != nil {
+			v.Members[i].Presence = m.presence()
+			v.Members[i].Unseen = m.unseen
+		}
+	}
+	return v
+}
+
+func (s *Server) views(detail sessions.Detail) []sessions.View {
+	views := make([]sessions.View, len(s.sessions))
+	for i, sess := range s.sessions {
+		views[i] = s.view(sess, detail)
+	}
+	return views
+}
+
+func (s *Server) watch(ctx context.Context, from caller, args api.WatchArgs) (fleet api.Fleet, err error) {
+	if args.After > 0 {
+		time.Sleep(watchPace - time.Since(time.Unix(0, from.watched.Load())))
+	}
+	err = s.await(ctx, func() (bool, error) {
+		if s.version <= args.After {
+			return false, nil
+		}
+		fleet = api.Fleet{Version: s.version, Panes: []api.Pane{}, Sessions: s.views(sessions.Live), Cue: s.cue}
+		if s.lead != nil {
+			fleet.Panes = append(fleet.Panes, s.lead.view())
+		}
+		for _, sh := range s.shells {
+			fleet.Panes = append(fleet.Panes, sh.view())
+		}
+		return true, nil
+	})
+	from.watched.Store(time.Now().UnixNano())
+	return fleet, err
+}
+
+func (s *Server) findMember(from caller, args api.MemberArgs) (*member, error) {
+	sess, err := s.find(from, args.Session)
+	if err != nil {
+		return nil, err
+	}
+	def, err := sess.FindMember(args.Member)
+	if err != nil {
+		return nil, api.BadInput(err)
+	}
+	return s.member(sess, def.Name), nil
+}
+
+func (s *Server) seen(from caller, args api.MemberArgs) (api.None, error) {
+	m, err := s.findMember(from, args)
+	if err == nil && m.unseen {
+		m.unseen = false
+		s.touch()
+	}
+	return api.None{}, err
+}
+
+// visitTime is how long a Pi that a person has asked for stays up, at least.
+const visitTime = 5 * time.Minute
+
+func (s *Server) revive(ctx context.Context, from caller, args api.MemberArgs) (api.None, error) {
+	with, err := s.prepare(ctx, from)
+	if err != nil {
+		return api.None{}, err
+	}
+	return api.None{}, s.await(ctx, func() (bool, error) {
+		m, err := s.findMember(from, args)
+		switch {
+		case err != nil:
+			return false, err
+		case m.alive && m.ending || m.sess.sweeps > 0:
+			return false, nil
+		case m.sess.Closed == sessions.Archived || !m.alive && m.sess.journal == nil:
+			return false, fmt.Errorf("session %s is archived or was not saved, so %s cannot come back", m.sess.ID, m.name)
+		}
+		m.visited = time.Now()
+		m.cancelTimer()
+		if m.sess.dirty = true; m.alive {
+			return true, nil
+		}
+		if !m.sess.Running() {
+			m.sess.launch = with
+		}
+		return true, m.start()
+	})
+}
+
+func (s *Server) info(caller, api.None) (api.ServerInfo, error) {
+	info := api.ServerInfo{
+		PID: os.Getpid(), Root: s.project.Root, Socket: s.project.Socket(), Log: s.project.Log(),
+		Panes: len(s.agents), Clients: s.clients(),
+	}
+	for _, sh := range s.shells {
+		if sh.exit == "" {
+			info.Panes++
+		}
+	}
+	for _, sess := range s.sessions {
+		if sess.Running() {
+			info.Sessions++
+		}
+	}
+	return info, nil
+}
+
+func (s *Server) stop(caller, api.None) (api.None, error) {
+	s.stopping = true
+	return api.None{}, nil
+}

@@ -1,0 +1,201 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"reflect"
+	"runtime"
+	"slices"
+	"time"
+
+	"pimux/panes"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+// A plan is what a member's timer will do.
+type plan int
+
+const (
+	planNothing plan = iota
+	planStartAhead
+	planWatchStart
+	planRetire
+)
+
+const (
+	// aheadDelay keeps a Pi that is not needed yet from taking the CPU during a hand-off.
+	aheadDelay = 250 * time.Millisecond
+	// slowStart is when a Pi that has not reported is taken to wait for a person.
+	slowStart = time.Minute
+)
+
+// reconcile makes a session's processes match its state.
+func (s *Server) reconcile(sess *session) {
+	upcoming := sess.Graph.Upcoming(s.settings.Limits.Concurrency)
+	for _, def := range sess.Members {
+		if t := sess.Graph.Current(def.Name); t != nil {
+			s.member(sess, def.Name).reconcile(t, slices.Contains(upcoming, def.Name))
+		}
+	}
+}
+
+func (m *member) reconcile(t *graph.Task, upcoming bool) {
+	s, sess := m.server, m.sess
+	if was := m.status; was != t.Status {
+		m.status = t.Status
+		m.unseen = was.Active() && (t.Status.Finished() || t.Status == graph.Failed) || m.unseen && !t.Status.Active()
+		if t.Status == graph.Cancelled || t.Status == graph.Interrupted {
+			m.stop()
+		}
+		if t.Status == graph.Waiting && was.Stopped() && !m.alive {
+			m.unusable = ""
+		}
+	}
+	if m.alive && !m.fits() && !m.report.Running && t.Status.Open() {
+		m.stop()
+	}
+	switch {
+	case m.ending && m.alive:
+	case !m.alive && m.litter && t.Status.Stopped():
+		m.litter = false
+		s.sweep(sess, m.name)
+	case !m.alive && t.Status.Active():
+		if s.mayStart(sess) {
+			m.startOrFail()
+		}
+	case !m.alive && upcoming && m.unusable == "":
+		m.schedule(planStartAhead, aheadDelay, func() {
+			if sess.dirty = true; s.mayStart(sess) && !s.starting(1) {
+				m.startOrFail()
+			}
+		})
+	case !m.alive:
+		m.cancelTimer()
+	case !m.ready:
+		m.schedule(planWatchStart, slowStart, func() {
+			if m.report.Dialog == "" {
+				s.showDialog(&m.agent, "Pi has not finished starting")
+			}
+		})
+	case m.mustAbort() && !m.aborted, t.Status == graph.Running && m.report.Idle && m.run == "":
+		m.cancelTimer()
+		m.poke()
+	case t.Status.Active() || upcoming || sess.journal == nil && sess.Running(): // an unsaved conversation lives in its Pi
+		m.cancelTimer()
+	default:
+		m.schedule(planRetire, max(s.settings.RetireAfter, visitTime-time.Since(m.visited)), m.retire)
+	}
+}
+
+// fits reports whether the running Pi was started with the member's present definition.
+func (m *member) fits() bool { return reflect.DeepEqual(m.def, m.sess.Member(m.name).Member) }
+
+// schedule runs op after a delay, unless the plan changes first.
+func (m *member) schedule(p plan, delay time.Duration, op func()) {
+	if m.plan == p {
+		return
+	}
+	m.cancelTimer()
+	var timer *time.Timer
+	timer = m.server.after(delay, func() {
+		if m.timer == timer {
+			m.cancelTimer()
+			op()
+		}
+	})
+	m.plan, m.timer = p, timer
+}
+
+func (m *member) cancelTimer() {
+	if m.timer != nil {
+		m.timer.Stop()
+	}
+	m.plan, m.timer = planNothing, nil
+}
+
+// retire asks for one more report, and ends the Pi unless a person has begun to type in it.
+func (m *member) retire() {
+	m.poke()
+	m.schedule(planRetire, aheadDelay, func() {
+		if m.sess.dirty = true; !m.report.Draft && m.report.Dialog == "" {
+			m.stop()
+			m.server.touch()
+		}
+	})
+}
+
+// mayStart spreads a burst of launches out. Each is all CPU, so the first are ready sooner and the
+// last no later.
+func (s *Server) mayStart(sess *session) bool {
+	return sess.sweeps == 0 && !s.starting(2*runtime.NumCPU())
+}
+
+// starting reports whether at least n members' Pis are loading.
+func (s *Server) starting(n int) bool {
+	for _, a := range s.agents {
+		if _, ok := a.role.(*member); ok && a.join.Session == "" && a.report.Dialog == "" {
+			n--
+		}
+	}
+	return n <= 0
+}
+
+// wakeStarters has every session look again for a Pi to start.
+func (s *Server) wakeStarters() {
+	for _, sess := range s.sessions {
+		sess.dirty = sess.dirty || sess.Running()
+	}
+}
+
+func (m *member) startOrFail() {
+	if err := m.start(); err != nil {
+		m.unusable = err.Error()
+		m.sess.Fail(m.name, m.unusable, time.Now())
+		_ = m.server.commit(m.sess) // the session shows the problem
+	}
+}
+
+func (m *member) start() error {
+	s, sess := m.server, m.sess
+	m.cancelTimer()
+	m.def, m.unusable = sess.Member(m.name).Member, ""
+	var transcript string
+	if sess.journal != nil {
+		var err error
+		if transcript, err = sess.journal.PrepareTranscript(m.name); err != nil {
+			return err
+		}
+	}
+	dir := s.project.Root
+	if _, err := os.Stat(dir); err != nil {
+		return fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
+	}
+	var ours []string
+	for _, c := range api.MemberCommands(m.def) {
+		ours = append(ours, c.Tool)
+	}
+	argv := sess.launch.pi.Member(m.def, transcript, ours, s.lead.bequest())
+	m.litter, sess.dirty = true, true
+	return s.spawn(&m.agent, argv, sess.launch.env, dir, s.project.Mark(sess.ID, m.name))
+}
+
+// sweep ends what is left of a session's processes, or of one member's. Pi's shell commands have
+// process sessions of their own, so they outlive a Pi that was killed.
+func (s *Server) sweep(sess *session, member ...string) {
+	mark := s.project.Mark(append([]string{sess.ID}, member...)...)
+	s.sweeps++
+	sess.sweeps++
+	go func() {
+		if err := panes.Sweep(mark); err != nil {
+			slog.Error("sweep", "session", sess.ID, "error", err)
+		}
+		s.post(func() {
+			s.sweeps--
+			sess.sweeps--
+			sess.dirty = true
+			s.touch()
+		})
+	}()
+}

@@ -1,0 +1,135 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+// read describes the session that a caller names, without holding it if it is not held already.
+func (s *Server) read(from caller, prefix string) (view sessions.View, sess *session, err error) {
+	var id string
+	err = s.do(func() (err error) {
+		if id, err = s.resolve(prefix); err != nil {
+			return err
+		}
+		if sess = s.held(id); sess != nil {
+			view = s.view(sess, sessions.Full)
+		}
+		return nil
+	})
+	if err != nil {
+		return view, nil, err
+	}
+	if sess == nil {
+		view = s.store.Read(id, sessions.Full)
+	}
+	if view.Foreign {
+		return view, nil, nil
+	}
+	return view, sess, from.mayUse(id, view.Owner)
+}
+
+// status describes one session, or those in the fleet, or else the latest.
+func (s *Server) status(_ context.Context, from caller, args api.StatusArgs) (api.Listing, error) {
+	if args.Session != "" {
+		view, _, err := s.read(from, args.Session)
+		return api.Listing{view}, err
+	}
+	foreign := func(v sessions.View) bool { return from.mayUse(v.ID, v.Owner) != nil }
+	var views []sessions.View
+	err := s.do(func() error { views = slices.DeleteFunc(s.views(sessions.Live), foreign); return nil })
+	if err != nil || len(views) > 0 {
+		return views, err
+	}
+	views, err = s.store.List(nil)
+	views = slices.DeleteFunc(views, foreign)
+	return append(api.Listing{}, views[:min(1, len(views))]...), err
+}
+
+func (s *Server) result(ctx context.Context, from caller, args api.ResultArgs) (api.Outcome, error) {
+	view, sess, err := s.read(from, args.Session)
+	if err != nil || sess == nil {
+		return api.Outcome{View: view}, err
+	}
+	return s.outcome(ctx, from, sess, args.Wait || args.Timeout > 0, time.Duration(args.Timeout))
+}
+
+// outcome describes a session, after waiting for its end if asked. The lead hears nothing inside a
+// tool, so its wait also ends when there is something that it should hear.
+func (s *Server) outcome(ctx context.Context, from caller, sess *session, wait bool, timeout time.Duration) (out api.Outcome, err error) {
+	if wait {
+		waiting, cancel := ctx, context.CancelFunc(func() {})
+		if timeout > 0 {
+			waiting, cancel = context.WithTimeout(ctx, timeout)
+		}
+		defer cancel()
+		w := waiter{server: s, sess: sess, tool: from.tool}
+		err = s.await(waiting, func() (over bool, _ error) {
+			out.Note, over = w.check()
+			return over, nil
+		})
+		switch {
+		case errors.Is(err, context.DeadlineExceeded):
+			out.Note = fmt.Sprintf("The session is still running after %s.", timeout)
+		case errors.Is(err, context.Canceled) && from.tool != nil:
+			out.Note = "The user ended the wait. The team goes on, and its result will come as a message."
+		case err != nil:
+			return out, err
+		}
+	}
+	return out, s.do(func() error {
+		out.View = s.view(sess, sessions.Full)
+		sess.collected = sess.collected || !sess.Running()
+		if from.tool != nil {
+			from.tool.take(s.lead, sess)
+		}
+		return nil
+	})
+}
+
+// A waiter is one wait for the end of a session.
+type waiter struct {
+	server *Server
+	sess   *session
+	tool   *toolCall
+	// holds are the tasks that already waited for a person's decision when the wait began.
+	holds map[string]bool
+}
+
+func (w *waiter) check() (note string, over bool) {
+	if !w.sess.Running() {
+		return "", true
+	}
+	if w.tool == nil {
+		return "", false
+	}
+	const goesOn = " The team goes on, and its result will come as a message."
+	l := w.server.lead
+	if l.spoken != w.tool.spoken {
+		return "The user has said something to you." + goesOn, true
+	}
+	if sessions.Wakes(l.inbox()) {
+		return "There is a message for you." + goesOn, true
+	}
+	first := w.holds == nil
+	if first {
+		w.holds = map[string]bool{}
+	}
+	view := w.server.view(w.sess, sessions.Brief)
+	for _, t := range view.Tasks {
+		held := t.Progress.Pause == graph.PauseRounds
+		if held && !first && !w.holds[t.ID] {
+			return fmt.Sprintf("%s waits for the user's decision; tell the user.", t.ID) + goesOn, true
+		}
+		w.holds[t.ID] = held
+	}
+	w.tool.progress(view.Progress())
+	return "", false
+}

@@ -1,0 +1,47 @@
+package server
+
+import "pimux/sessions/api"
+
+// routes gives each row of the command table its handler.
+func (s *Server) routes() map[string]handler {
+	routes := map[string]handler{}
+	for _, h := range []handler{
+		blocking(api.Run, s.run),
+		blocking(api.Start, s.start),
+		blocking(api.Continue, s.extend),
+		blocking(api.Status, s.status),
+		blocking(api.Result, s.result),
+		blocking(api.Steer, s.steer),
+		blocking(api.Cancel, s.cancel),
+		blocking(api.Resume, s.resume),
+		blocking(api.Retry, s.retry),
+		blocking(api.Close, s.closeSession),
+		blocking(api.Open, s.open),
+		onLoop(s, api.Adopt, s.adopt),
+		blocking(api.List, s.list),
+
+		blocking(api.StartLead, s.startLead),
+		blocking(api.Watch, s.watch),
+		onLoop(s, api.Seen, s.seen),
+		blocking(api.Revive, s.revive),
+		onLoop(s, api.PaneNew, s.newPane),
+		onLoop(s, api.PaneStop, s.stopPane),
+		onLoop(s, api.ServerStatus, s.info),
+		onLoop(s, api.ServerStop, s.stop),
+
+		onLoop(s, api.Finish, s.finish),
+		onLoop(s, api.Revise, s.revise),
+		blocking(api.Memory, s.memory),
+
+		onLoop(s, api.BridgeBlocked, s.blocked),
+		onLoop(s, api.BridgeJoin, s.join),
+		onLoop(s, api.BridgeSync, s.sync),
+		blocking(api.BridgeInput, s.input),
+		blocking(api.BridgeTool, s.callTool),
+		blocking(api.BridgeAbort, s.abortTool),
+		onLoop(s, api.BridgeFleet, s.showFleet),
+	} {
+		routes[h.Name] = h
+	}
+	return routes
+}

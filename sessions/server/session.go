@@ -1,0 +1,244 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+// snapshotDelay batches the writes of state.json while a session runs. The journal has no delay.
+const snapshotDelay = 500 * time.Millisecond
+
+// A session is a team session that the server holds.
+type session struct {
+	*sessions.State
+	journal *sessions.Journal // nil if the session is not saved
+	members map[string]*member
+	// launch is how to start Pi, from whoever last set the session going. It is never stored.
+	launch launch
+	// dirty asks for reconcile after this operation.
+	dirty bool
+	// problem says why the last change could not be saved.
+	problem string
+	// collected says that somebody has read the result, so an unsaved session may be forgotten.
+	collected bool
+	// sweeps counts the clean-ups that must end before a Pi starts.
+	sweeps int
+
+	snapshotSeq    int
+	snapshotStatus graph.Status
+	snapshotTimer  *time.Timer
+}
+
+func (s *Server) hold(state *sessions.State, journal *sessions.Journal) *session {
+	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true}
+	i, _ := slices.BinarySearchFunc(s.sessions, state.Created, func(other *session, t time.Time) int { return other.Created.Compare(t) })
+	s.sessions = slices.Insert(s.sessions, i, sess)
+	s.touch()
+	return sess
+}
+
+// release forgets a session that has no processes.
+func (s *Server) release(sess *session) {
+	s.snapshot(sess)
+	for _, m := range sess.members {
+		m.cancelTimer()
+		s.hub.Remove(m.id)
+	}
+	s.sessions = slices.DeleteFunc(s.sessions, func(other *session) bool { return other == sess })
+	s.touch()
+}
+
+func (s *Server) held(id string) *session {
+	if i := slices.IndexFunc(s.sessions, func(sess *session) bool { return sess.ID == id }); i >= 0 {
+		return s.sessions[i]
+	}
+	return nil
+}
+
+func (s *Server) resolve(prefix string) (string, error) {
+	ids := make([]string, len(s.sessions))
+	for i, sess := range s.sessions {
+		ids[i] = sess.ID
+	}
+	id, err := s.store.Resolve(prefix, ids)
+	if _, ok := errors.AsType[*sessions.IDError](err); ok {
+		err = api.BadInput(err)
+	}
+	return id, err
+}
+
+// load holds a stored session. Tasks that it finds open have lost their server.
+func (s *Server) load(id string) (*session, error) {
+	if sess := s.held(id); sess != nil {
+		return sess, nil
+	}
+	state, journal, err := s.store.Open(id)
+	if err != nil {
+		return nil, err
+	}
+	sess := s.hold(state, journal)
+	if sess.Running() {
+		sess.Recover(sessions.ServerLost)
+		s.sweep(sess)
+		_ = s.commit(sess) // the session shows the problem
+	}
+	return sess, nil
+}
+
+// find holds the session that a caller names, if the caller may act on it.
+func (s *Server) find(from caller, prefix string) (*session, error) {
+	id, err := s.resolve(prefix)
+	if err != nil {
+		return nil, err
+	}
+	wasHeld := s.held(id) != nil
+	sess, err := s.load(id)
+	if err != nil {
+		return nil, err
+	}
+	if err = from.mayUse(id, sess.Owner); err != nil && !wasHeld && sess.quiet() {
+		s.release(sess)
+	}
+	return sess, err
+}
+
+// findWritable is find for a command that changes the session.
+func (s *Server) findWritable(from caller, prefix string) (*session, error) {
+	sess, err := s.find(from, prefix)
+	if err == nil && sess.Closed == sessions.Archived {
+		if sess.quiet() {
+			s.release(sess)
+		}
+		return nil, fmt.Errorf("session %s is archived, so it can only be read", sess.ID)
+	}
+	return sess, err
+}
+
+func (from caller) mayUse(id, owner string) error {
+	if from.owner == "" || from.owner == owner {
+		return nil
+	}
+	return fmt.Errorf("ownership error: session %s belongs to the Pi session %s, not to this one; "+
+		"the user can /resume the owner, or hand it over with `pimux adopt %s`", id, owner, id)
+}
+
+// reusable says why a session takes no further assignments, or returns nil.
+func (sess *session) reusable() error {
+	switch {
+	case sess.journal == nil:
+		return fmt.Errorf("session %s was started with save: false, so it cannot be reused", sess.ID)
+	case sess.Ephemeral:
+		return fmt.Errorf("session %s is ephemeral, so it cannot be reused", sess.ID)
+	}
+	return nil
+}
+
+// quiet reports whether no process of the session is running or being ended.
+func (sess *session) quiet() bool {
+	for _, m := range sess.members {
+		if m.alive {
+			return false
+		}
+	}
+	return sess.sweeps == 0
+}
+
+// commit lets the session advance, and makes all that has changed durable. Nothing is acknowledged
+// or acted on before it returns. If the disk refuses, the session goes back to its last saved
+// state and stops, since its members would spend money on work that could not be recorded.
+func (s *Server) commit(sess *session) error {
+	s.advance(sess)
+	record, changed := sess.Changes(time.Now())
+	if !changed {
+		return nil
+	}
+	sess.dirty = true
+	s.touch()
+	if sess.journal == nil {
+		return nil
+	}
+	if err := sess.journal.Append(record); err != nil {
+		return s.halt(sess, err)
+	}
+	sess.problem = ""
+	if sess.Graph.Status() != sess.snapshotStatus || !sess.Running() {
+		s.snapshot(sess)
+	} else if sess.snapshotTimer == nil {
+		sess.snapshotTimer = s.after(snapshotDelay, func() { s.snapshot(sess) })
+	}
+	return nil
+}
+
+func (s *Server) advance(sess *session) {
+	sess.Advance(s.settings.Limits, time.Now())
+	for name, m := range sess.members {
+		if m.alive && m.report.Dialog != "" {
+			sess.Pause(name, graph.PauseDialog, "waits for you in its pane: "+m.report.Dialog)
+		} else {
+			sess.Unpause(name, graph.PauseDialog)
+		}
+	}
+}
+
+func (s *Server) halt(sess *session, cause error) error {
+	err := fmt.Errorf("session %s cannot be saved, so its work has stopped: %w", sess.ID, cause)
+	slog.Error("commit", "error", err)
+	sess.problem = err.Error()
+	if state, journal, openErr := s.store.Open(sess.ID); openErr == nil {
+		sess.State, sess.journal = state, journal
+	} else {
+		sess.journal.Abandon(openErr)
+	}
+	sess.Recover("the session could not be saved: " + cause.Error())
+	for _, m := range sess.members {
+		m.stop()
+	}
+	return err
+}
+
+func (s *Server) snapshot(sess *session) {
+	if sess.snapshotTimer != nil {
+		sess.snapshotTimer.Stop()
+		sess.snapshotTimer = nil
+	}
+	if sess.journal == nil || sess.problem != "" || sess.snapshotSeq == sess.Seq || s.held(sess.ID) != sess {
+		return
+	}
+	if err := sess.journal.Snapshot(sess.State); err != nil {
+		slog.Warn("state.json is out of date; the journal is not", "session", sess.ID, "error", err)
+		return
+	}
+	sess.snapshotSeq, sess.snapshotStatus = sess.Seq, sess.Graph.Status()
+}
+
+// recoverSessions holds the sessions that a crash or a stop left unfinished. None of them goes on
+// until somebody resumes it.
+func (s *Server) recoverSessions() {
+	views, err := s.store.List(nil)
+	if err != nil {
+		slog.Error("list sessions", "error", err)
+	}
+	for _, v := range views {
+		if v.Closed == "" && v.Interrupted() {
+			if _, err := s.load(v.ID); err != nil {
+				slog.Error("recover", "error", err)
+			}
+		}
+	}
+}
+
+func (s *Server) interruptAll() {
+	for _, sess := range s.sessions {
+		if sess.Running() {
+			sess.Stop(graph.Interrupted, "the server was stopped", time.Now())
+			_ = s.commit(sess) // logged, and the next server finds the tasks open
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams"
+	"pimux/teams/graph"
+)
+
+// A toolCall is a model's call of a command.
+type toolCall struct {
+	api.ToolCall
+	member *member // nil for the lead
+	// spoken is the lead's count when its turn began.
+	spoken int
+	// carried are the messages that the result delivers.
+	carried []sessions.Message
+	updates chan string
+	shown   string
+}
+
+// take has the result of a call about a session deliver the lead's messages: that session's, and
+// any that would wake it.
+func (t *toolCall) take(l *lead, sess *session) {
+	for _, m := range l.inbox() {
+		if own := sess.Message(m.ID) != nil; (own || !m.Quiet) && !l.carried[m.ID] {
+			if own && m.Kind == sessions.KindResult {
+				m.Text = "" // the result itself says it, in full
+			}
+			t.carried, l.carried[m.ID] = append(t.carried, m), true
+		}
+	}
+}
+
+// progress shows text in the waiting tool. Only the latest text is kept for a Pi that is slow.
+func (t *toolCall) progress(text string) {
+	if text == t.shown {
+		return
+	}
+	t.shown = text
+	select {
+	case <-t.updates:
+	default:
+	}
+	t.updates <- text
+}
+
+func (s *Server) callTool(ctx context.Context, from caller, args api.ToolCall) (api.ToolResult, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	from.aborts.Store(args.ID, cancel)
+	defer from.aborts.Delete(args.ID)
+	from.tool = &toolCall{ToolCall: args, updates: make(chan string, 1)}
+	go func() {
+		for {
+			select {
+			case text := <-from.tool.updates:
+				_ = from.rpc.Notify(ctx, "progress", api.Progress{ID: args.ID, Text: text}) // the result follows anyway
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	as, commands := from, api.LeadCommands()
+	err := s.do(func() error {
+		a, err := from.linked()
+		if err != nil {
+			return err
+		}
+		as.who, as.owner = api.Agent, a.join.Session
+		switch role := a.role.(type) {
+		case *member:
+			as.who, as.tool.member, commands = api.Member, role, api.MemberCommands(role.def)
+			if !role.onTask() {
+				return sessions.ErrNoTask
+			}
+		case *lead:
+			as.tool.spoken, as.wake = role.heard, true
+		}
+		return nil
+	})
+	if err != nil {
+		return api.ToolResult{}, err
+	}
+	command, params, err := pickCommand(commands, args)
+	if err != nil {
+		return api.ToolResult{}, err
+	}
+	result, err := s.handlers[command.Name].invoke(ctx, as, params)
+	if err != nil {
+		return api.ToolResult{}, err
+	}
+	reply, _ := result.(api.Reply)
+	out := api.ToolResult{Text: api.Describe(result), Terminate: reply.Last}
+	for _, m := range as.tool.carried {
+		if out.IDs = append(out.IDs, m.ID); m.Text != "" {
+			out.Text += "\n\n" + m.Wording()
+		}
+	}
+	return out, nil
+}
+
+// pickCommand finds the command that a tool call means, and its arguments.
+func pickCommand(commands []*api.Command, call api.ToolCall) (*api.Command, []byte, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(call.Args, &fields); err != nil {
+		return nil, nil, api.BadInput(err)
+	}
+	tool := call.Name
+	if tool == api.TeamTool {
+		var action string
+		_ = json.Unmarshal(fields["action"], &action) // anything else is an unknown action
+		tool += ":" + action
+		delete(fields, "action")
+	}
+	var actions []string
+	for _, c := range commands {
+		if c.Tool == tool {
+			c.DropHidden(fields)
+			params, err := json.Marshal(fields)
+			return c, params, err
+		}
+		if c.Action() != "" {
+			actions = append(actions, c.Action())
+		}
+	}
+	return nil, nil, api.Errorf(api.CodeInput, "there is no %q; the actions are %s", tool, strings.Join(slices.Sorted(slices.Values(actions)), ", "))
+}
+
+func (s *Server) abortTool(_ context.Context, from caller, args api.ToolCall) (api.None, error) {
+	stored, _ := from.aborts.Load(args.ID)
+	if cancel, ok := stored.(context.CancelFunc); ok {
+		cancel()
+	}
+	return api.None{}, nil
+}
+
+func (s *Server) finish(from caller, args api.FinishArgs) (api.Reply, error) {
+	m := from.tool.member
+	if err := m.sess.Finish(m.name, graph.Report{Summary: args.Summary, Handoff: args.Handoff, Blocked: args.Status == "blocked"}); err != nil {
+		return api.Reply{}, err
+	}
+	return api.Reply{Text: "Recorded. If a message follows, act on it and call team_finish again.", Last: true}, s.commit(m.sess)
+}
+
+func (s *Server) revise(from caller, args api.ReviseArgs) (api.Reply, error) {
+	m := from.tool.member
+	text, err := m.sess.Revise(m.name, args.Member, args.Feedback, s.settings.Limits, time.Now())
+	if err != nil {
+		return api.Reply{}, err
+	}
+	m.yielding = true
+	return api.Reply{Text: text, Last: true}, s.commit(m.sess)
+}
+
+func (s *Server) memory(_ context.Context, from caller, args api.MemoryArgs) (api.Reply, error) {
+	var memory teams.Memory
+	var def teams.Member
+	if err := s.do(func() error {
+		memory, def = teams.MemoryOf(s.project.Root, from.tool.member.sess.Team), from.tool.member.def
+		return nil
+	}); err != nil {
+		return api.Reply{}, err
+	}
+	if args.Note == "" {
+		notes, err := memory.Read()
+		if notes == "" {
+			notes = "The memory is empty."
+		}
+		return api.Reply{Text: notes}, err
+	}
+	if def.Memory != teams.ReadWrite {
+		return api.Reply{}, fmt.Errorf("%s may only read the memory", def.Name)
+	}
+	return api.Reply{Text: "Noted."}, memory.Add(def.Name, args.Note, time.Now())
+}
