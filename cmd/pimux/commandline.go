@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pimux/sessions/api"
+)
+
+// version is set by the linker in a release.
+var version string
+
+func versionString() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return version
+}
+
+// root builds the command line from the command table.
+func (c *cli) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "pimux [-- PI_ARGS]",
+		Short: "A terminal multiplexer for teams of Pi coding agents",
+		Long: "pimux runs teams of Pi coding agents, each in a pane of its own.\n\n" +
+			"Without a command it attaches to this project, and starts the server and the lead if needed.\n" +
+			"`pimux demo` shows it at work without an account.",
+		Version:       versionString(),
+		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+		Args: noSubcommand,
+		RunE: func(cmd *cobra.Command, piArgs []string) error { return c.attach(cmd.Context(), piArgs) },
+	}
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return api.Errorf(api.CodeInput, "%v; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, group := range []string{api.GroupTeams, api.GroupSessions, api.GroupSetup} {
+		root.AddGroup(&cobra.Group{ID: group, Title: group + ":"})
+	}
+	root.SetHelpCommandGroupID(api.GroupSetup)
+	root.SetCompletionCommandGroupID(api.GroupSetup)
+
+	routes, commands := c.routes(), api.Commands()
+	// A command such as "config" must be there before "config get".
+	slices.SortStableFunc(commands, func(a, b *api.Command) int { return strings.Count(a.Name, " ") - strings.Count(b.Name, " ") })
+	for _, command := range commands {
+		if command.Group == "" {
+			continue
+		}
+		run := func(ctx context.Context, args any) error { return c.forward(ctx, command, args) }
+		if i := slices.IndexFunc(routes, func(r route) bool { return r.command == command }); i >= 0 {
+			run = routes[i].run
+		}
+		c.addCommand(root, command, run)
+	}
+	return root
+}
+
+func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(context.Context, any) error) {
+	cmd, parent := &cobra.Command{Use: command.Usage(), Short: command.Summary, GroupID: command.Group}, root
+	if family, name, nested := strings.Cut(command.Name, " "); nested {
+		if parent, _, _ = root.Find([]string{family}); parent == root {
+			parent = &cobra.Command{
+				Use: family, Short: strings.ToUpper(family[:1]) + family[1:] + " commands:", GroupID: command.Group, Args: noSubcommand,
+				RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+			}
+			root.AddCommand(parent)
+		}
+		if strings.Contains(parent.Short, " commands:") {
+			parent.Short += " " + name
+		}
+		cmd.Use, cmd.GroupID = strings.TrimPrefix(cmd.Use, family+" "), ""
+	}
+	binding := command.Bind(cmd.Flags())
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.ValidArgsFunction = func(_ *cobra.Command, words []string, _ string) ([]string, cobra.ShellCompDirective) {
+		return c.complete(command, words)
+	}
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		args, err := binding.Fill(words, os.Stdin)
+		if err == nil {
+			err = command.Check(args)
+		}
+		if err == nil {
+			err = c.findProject()
+		}
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), args)
+	}
+	parent.AddCommand(cmd)
+}
+
+// noSubcommand refuses words before "--", which can only be a command that does not exist.
+func noSubcommand(cmd *cobra.Command, words []string) error {
+	if len(words) == 0 || cmd.ArgsLenAtDash() == 0 {
+		return nil
+	}
+	hint := "see `" + cmd.CommandPath() + " --help`"
+	if near := cmd.SuggestionsFor(words[0]); len(near) > 0 {
+		hint = "did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return api.Errorf(api.CodeInput, "there is no command %q; %s", words[0], hint)
+}
+
+// forward runs a command on the server and prints its result.
+func (c *cli) forward(ctx context.Context, command *api.Command, args any) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	result := reflect.New(command.Result)
+	if err := client.Call(ctx, command.Name, args, result.Interface()); err != nil {
+		return err
+	}
+	return c.print(result.Elem().Interface())
+}
+
+// complete offers the values of the next positional argument.
+func (c *cli) complete(command *api.Command, words []string) ([]string, cobra.ShellCompDirective) {
+	names := strings.Fields(strings.TrimPrefix(command.Usage(), command.Name))
+	if len(words) >= len(names) || c.findProject() != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	var values []string
+	switch name := names[len(words)]; {
+	case strings.Contains(name, "FILE"), strings.Contains(name, "CMD"), strings.Contains(name, "PATH"):
+		return nil, cobra.ShellCompDirectiveDefault
+	case strings.Contains(name, "ID"):
+		views, _ := c.store().List(nil) // completion has nowhere to show an error
+		for _, v := range views {
+			values = append(values, v.ID+"\t"+oneLine(v.Goal, 60))
+		}
+	case len(words) > 0 && (strings.Contains(name, "MEMBER") || strings.Contains(name, "TASK")):
+		view, _ := c.store().Find(words[0], nil)
+		for _, m := range view.Members {
+			values = append(values, m.Name)
+		}
+	}
+	return values, cobra.ShellCompDirectiveNoFileComp
+}

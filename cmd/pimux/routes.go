@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+
+	"pimux/sessions/api"
+)
+
+// routes lists the commands that the CLI does not simply pass to the server and print.
+func (c *cli) routes() []route {
+	return []route{
+		handle(api.Run, c.run),
+		handle(api.Start, c.start),
+		handle(api.Continue, c.extend),
+		handle(api.Status, c.status),
+		handle(api.Result, c.result),
+		handle(api.Close, c.closeSession),
+		handle(api.Open, c.open),
+		handle(api.Sessions, c.sessions),
+		handle(api.Doctor, c.doctor),
+		handle(api.ServerRun, c.serverRun),
+		handle(api.ServerStatus, c.serverStatus),
+		handle(api.ServerStop, c.serverStop),
+	}
+}
+
+// A route is a command's handler in the CLI. args points to a value of the command's Args.
+type route struct {
+	command *api.Command
+	run     func(ctx context.Context, args any) error
+}
+
+// handle pairs a command with a function of its arguments, which prints with cli.print.
+func handle[A, R any](m api.Method[A, R], run func(context.Context, A) error) route {
+	return route{m.Command, func(ctx context.Context, args any) error {
+		typed, _ := args.(*A) // Binding.Fill makes it from the same Command
+		return run(ctx, *typed)
+	}}
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+func (c *cli) run(ctx context.Context, args api.RunArgs) error {
+	out, err := call(ctx, c, api.Run, args)
+	return c.follow(ctx, out, args.Detach, err)
+}
+
+func (c *cli) start(ctx context.Context, args api.StartArgs) error {
+	out, err := call(ctx, c, api.Start, args)
+	return c.follow(ctx, out, args.Background, err)
+}
+
+func (c *cli) extend(ctx context.Context, args api.ContinueArgs) error {
+	out, err := call(ctx, c, api.Continue, args)
+	return c.follow(ctx, out, args.Background, err)
+}
+
+// follow waits for the work that a command has started, unless it is to run in the background.
+func (c *cli) follow(ctx context.Context, started api.Outcome, background bool, err error) error {
+	if err != nil {
+		return err
+	}
+	if background {
+		return c.report(started, false)
+	}
+	stop := c.showProgress(ctx, started.View)
+	out, err := call(ctx, c, api.Result, api.ResultArgs{SessionArgs: api.SessionArgs{Session: started.ID}, Wait: true})
+	stop(out.View)
+	if ctx.Err() != nil {
+		return fmt.Errorf("the team goes on: `pimux result %[1]s --wait` follows it, and `pimux cancel %[1]s` stops it", started.ID)
+	} else if err != nil {
+		return err
+	}
+	return c.report(out, true)
+}
+
+func (c *cli) result(ctx context.Context, args api.ResultArgs) error {
+	out, err := call(ctx, c, api.Result, args)
+	if err != nil {
+		return err
+	}
+	return c.report(out, args.Wait || args.Timeout > 0)
+}
+
+// report prints an outcome, and names on standard error why it is no success.
+func (c *cli) report(out api.Outcome, waited bool) error {
+	if err := c.print(out); err != nil {
+		return err
+	}
+	if out.Status == graph.Completed || out.Status == graph.Running && !waited {
+		return nil
+	}
+	for _, t := range out.Tasks {
+		if t.Status == out.Status && t.Error != "" {
+			return fmt.Errorf("session %s: %s: %s: %s", out.ID, t.ID, t.Status, oneLine(t.Error, 400))
+		}
+	}
+	return fmt.Errorf("session %s is %s", out.ID, out.Status)
+}
+
+func (c *cli) status(ctx context.Context, args api.StatusArgs) error {
+	listing, err := call(ctx, c, api.Status, args)
+	if err != nil {
+		return err
+	}
+	if c.json && args.Session != "" {
+		return c.print(listing[0])
+	}
+	return c.print(listing)
+}
+
+func (c *cli) closeSession(ctx context.Context, args api.CloseArgs) error {
+	closing, err := call(ctx, c, api.Close, args)
+	if api.CodeOf(err) == api.CodeConfirm {
+		if err := confirm(ctx, err.Error()); err != nil {
+			return err
+		}
+		args.Yes = true
+		closing, err = call(ctx, c, api.Close, args)
+	}
+	if err != nil {
+		return err
+	}
+	return c.print(closing)
+}
+
+// confirm returns nil if the person at the terminal agrees.
+func confirm(ctx context.Context, question string) error {
+	if !isTerminal(os.Stdin) {
+		return fmt.Errorf("%s There is no terminal to ask, so pass --yes", question)
+	}
+	fmt.Fprintf(os.Stderr, "%s [y/N] ", printable(question))
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return api.Errorf(api.CodeRefused, "nothing was changed")
+}
