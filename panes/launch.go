@@ -89,6 +89,9 @@ func setUTF8(tty int) error {
 	return unix.IoctlSetTermios(tty, setTermios, termios)
 }
 
+// LookPath finds a program as Start does: on the PATH in env, or from the working directory.
+func LookPath(name string, env []string) (string, error) { return lookPath(name, env, "") }
+
 // lookPath is exec.LookPath for another environment. Like it, it does not trust relative PATH
 // entries, through which a repository could supply the program.
 func lookPath(name string, env []string, dir string) (string, error) {
@@ -96,7 +99,11 @@ func lookPath(name string, env []string, dir string) (string, error) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(dir, name)
 		}
-		return exec.LookPath(name)
+		path, err := filepath.Abs(name)
+		if err != nil {
+			return "", err
+		}
+		return exec.LookPath(path)
 	}
 	path := "/usr/bin:/bin"
 	for _, entry := range env {

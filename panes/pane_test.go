@@ -88,6 +88,9 @@ func TestStartRefuses(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+	if path, err := LookPath("./local", nil); err != nil || !filepath.IsAbs(path) {
+		t.Errorf("./local is %q, %v", path, err)
+	}
 	start(t, h, Spec{ID: "found", Argv: []string{"local"}, Env: []string{"PATH=" + dir}})
 }
 
