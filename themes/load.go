@@ -140,11 +140,18 @@ func (f file) fill(t *Theme) (key string, err error) {
 	return "", nil
 }
 
-func (t *Theme) dropColor() {
+func (t *Theme) roles() (all []*tcell.Style) {
 	for _, field := range reflect.ValueOf(t).Elem().Fields() {
 		if style, ok := field.Addr().Interface().(*tcell.Style); ok {
-			*style = style.Foreground(tcell.ColorDefault).Background(tcell.ColorDefault)
+			all = append(all, style)
 		}
+	}
+	return all
+}
+
+func (t *Theme) dropColor() {
+	for _, style := range t.roles() {
+		*style = style.Foreground(tcell.ColorDefault).Background(tcell.ColorDefault)
 	}
 	t.Selection = t.Selection.Reverse(true)
 	t.Attention = t.Attention.Bold(true).Underline(true)

@@ -1,7 +1,6 @@
 package themes
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -31,13 +30,6 @@ func eachRole(t *testing.T, check func(th *Theme, role string, style tcell.Style
 	}
 }
 
-// luminance follows WCAG 2.
-func luminance(c tcell.Color) float64 {
-	r, g, b := c.RGB()
-	linear := func(v int32) float64 { return math.Pow((float64(v)/255+0.055)/1.055, 2.4) }
-	return 0.2126*linear(r) + 0.7152*linear(g) + 0.0722*linear(b) + 0.05
-}
-
 func TestBuiltInThemesAreReadable(t *testing.T) {
 	terminal(t, "xterm", "truecolor", "")
 	eachRole(t, func(th *Theme, role string, style tcell.Style) {
@@ -46,8 +38,8 @@ func TestBuiltInThemesAreReadable(t *testing.T) {
 			if fg.IsRGB() || bg != tcell.ColorReset {
 				t.Errorf("default %s does not follow the terminal", role)
 			}
-		} else if ratio := luminance(fg) / luminance(bg); max(ratio, 1/ratio) < 4.5 {
-			t.Errorf("%s %s has a contrast of %.1f", th.Name, role, max(ratio, 1/ratio))
+		} else if ratio := contrast(fg, bg); ratio < minContrast {
+			t.Errorf("%s %s has a contrast of %.1f", th.Name, role, ratio)
 		}
 	})
 }
@@ -97,5 +89,31 @@ func TestUsersOwnTheme(t *testing.T) {
 	}
 	if _, err := Load("../Mine", dir); err == nil || !strings.Contains(err.Error(), "Mine, contrast, dark") {
 		t.Errorf("an unknown name gave %v", err)
+	}
+}
+
+func TestTheDefaultFitsDarkAndLightTerminals(t *testing.T) {
+	terminal(t, "xterm-256color", "", "")
+	var palette [16]tcell.Color
+	for i := range palette {
+		palette[i] = tcell.PaletteColor(i).TrueColor()
+	}
+	for _, background := range []tcell.Color{tcell.NewHexColor(0x101010), tcell.NewHexColor(0xfafafa)} {
+		th := Default().Fit(background, palette)
+		for _, style := range th.roles() {
+			if fg, _, _ := style.Decompose(); fg.Valid() && contrast(fg, background) < minContrast {
+				t.Errorf("%v is hard to read on %v", fg, background)
+			}
+		}
+		if _, tint, _ := th.Selection.Decompose(); !tint.IsRGB() || contrast(tint, background) < 1.3 {
+			t.Errorf("the selection is %v on %v", tint, background)
+		}
+	}
+	if *Default().Fit(tcell.ColorDefault, palette) != *Default() {
+		t.Error("the theme changed though the background is unknown")
+	}
+	t.Setenv("NO_COLOR", "1")
+	if *Default().Fit(tcell.NewHexColor(0), palette) != *Default() {
+		t.Error("the theme changed in spite of NO_COLOR")
 	}
 }
