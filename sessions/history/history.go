@@ -4,11 +4,13 @@ package history
 
 import (
 	"context"
-	"slices"
 
 	"pimux/sessions"
 	"pimux/sessions/transcript"
 )
+
+// MaxHits is the usual limit of a search.
+const MaxHits = 1000
 
 // A Hit is a match in a member's conversation.
 type Hit struct {
@@ -31,7 +33,7 @@ func Search(ctx context.Context, views []sessions.View, text string, limit int) 
 		}
 	}
 	found, err := transcript.Search(ctx, paths, transcript.NewQuery(text), max(limit, limit+1))
-	hits = slices.Grow([]Hit{}, len(found))
+	hits = make([]Hit, 0, len(found))
 	for _, f := range found[:min(limit, len(found))] {
 		hit := owners[f.Path]
 		hit.Hit = f

@@ -17,8 +17,6 @@ import (
 	"pimux/ui/widget"
 )
 
-const maxHits = 1000
-
 // hitList shows the results of a search, with the conversation at the selected one.
 type hitList struct {
 	*Browser
@@ -50,7 +48,7 @@ func (b *Browser) askSearch(scope []sessions.View) {
 		l := &hitList{Browser: b, scope: scope, text: text, stop: stop}
 		b.push(l)
 		b.background(ctx, func() func() {
-			hits, more, err := history.Search(ctx, scope, text, maxHits)
+			hits, more, err := history.Search(ctx, scope, text, history.MaxHits)
 			return func() {
 				if l.hits, l.more, l.done = hits, more, true; err != nil {
 					b.fail(err)

@@ -35,7 +35,10 @@ func (r *Reader) Handle(ev input.Event) bool {
 	if mouse, ok := ev.(input.Mouse); ok {
 		return r.mouse(mouse)
 	}
-	action := r.host.Action(ModeRead, ev)
+	return r.do(r.host.Action(ModeRead, ev))
+}
+
+func (r *Reader) do(action string) bool {
 	if action == "" {
 		return false
 	}

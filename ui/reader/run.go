@@ -1,0 +1,95 @@
+package reader
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/tview"
+
+	"pimux/keymap"
+	"pimux/panes/input"
+	"pimux/panes/vt"
+	"pimux/themes"
+	"pimux/ui/cells"
+	"pimux/ui/term"
+	"pimux/ui/widget"
+)
+
+// Run shows one transcript on the whole terminal, until the person leaves it.
+func Run(options Options, theme *themes.Theme, keys *keymap.Map, mouse bool) error {
+	t, err := term.Open()
+	if err != nil {
+		return err
+	}
+	t.SetBase(theme.Base)
+	if mouse {
+		t.SetMouse(vt.MouseClick)
+	}
+	options.Done = t.Stop
+	a := &alone{Box: tview.NewBox(), reader: New(&Host{theme, keys, t.Post, t.Go, t.Copy}, options)}
+	defer a.reader.Close()
+	return t.Run(a, a.handle)
+}
+
+// alone is a Reader with a hint row and help of its own.
+type alone struct {
+	*tview.Box
+	reader *Reader
+	help   *widget.Picker
+}
+
+func (a *alone) Draw(s tcell.Screen) {
+	th, keys := a.reader.host.Theme, a.reader.host.Keys
+	w, h := s.Size()
+	area := cells.Rect{W: w, H: h - 1}
+	a.reader.Draw(s, area)
+	var hints cells.Line
+	if a.reader.Mode() == ModeRead {
+		hints = cells.Line{cells.S(" ?", th.Key), cells.S(" help", th.Dim)}
+	}
+	// The last hint is the way out, so it is the ones before it that make room.
+	for _, b := range slices.Backward(keys.Bindings(a.reader.Mode())) {
+		if b.Hint && len(b.Keys) > 0 {
+			hint := cells.Line{cells.S(" "+keymap.Display(b.Keys[0]), th.Key), cells.S(" "+b.Label+" ·", th.Dim)}
+			if hint.Width()+hints.Width() <= w {
+				hints = append(hint, hints...)
+			}
+		}
+	}
+	if n := len(hints); n > 0 {
+		hints[n-1].Text = strings.TrimSuffix(hints[n-1].Text, " ·")
+	}
+	cells.Put(s, 0, h-1, w, hints)
+	if a.help != nil {
+		widget.Backdrop(s, area, th)
+		a.help.Draw(s, area, th)
+	}
+}
+
+func (a *alone) handle(ev input.Event) {
+	keys := a.reader.host.Keys
+	if help := a.help; help != nil {
+		outcome := help.Handle(ev, keys)
+		if outcome != widget.Open {
+			a.help = nil
+		}
+		if item, ok := help.Selected(); ok && outcome == widget.Accepted {
+			action, _ := item.Value.(string)
+			a.reader.do(action)
+		}
+		return
+	}
+	key, _ := ev.(input.Key)
+	switch {
+	case a.reader.Handle(ev):
+	case key.Name() == "ctrl+c":
+		a.reader.options.Done()
+	case key.Text == "?":
+		var items []widget.Item
+		for _, b := range keys.Bindings(ModeRead) {
+			items = append(items, widget.Item{Label: b.Help, Key: strings.Join(b.Keys, " "), Value: b.Action})
+		}
+		a.help = widget.NewPicker(keys.Title(ModeRead), items)
+	}
+}
