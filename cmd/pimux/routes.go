@@ -20,6 +20,7 @@ func (c *cli) routes() []route {
 		handle(api.Show, c.show),
 		handle(api.Search, c.search),
 		handle(api.Stats, c.stats),
+		handle(api.Demo, c.demo),
 		handle(api.Doctor, c.doctor),
 		handle(api.ServerRun, c.serverRun),
 		handle(api.ServerStatus, c.serverStatus),

@@ -13,6 +13,10 @@ var (
 		Name: "sessions", Group: GroupSessions, Who: Anyone, Local: true,
 		Summary: "List the project's sessions, live and past",
 	})
+	Demo = define[None, sessions.View](Command{
+		Name: "demo", Group: GroupSetup, Who: Person, Local: true,
+		Summary: "Watch a real team on a scratch repository, with a scripted model and no account",
+	})
 	Doctor = define[None, Checks](Command{
 		Name: "doctor", Group: GroupSetup, Who: Anyone, Local: true,
 		Summary: "Check Pi, Node, git, models, the terminal, the config and the teams",

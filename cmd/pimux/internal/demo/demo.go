@@ -36,6 +36,7 @@ func Print(ctx context.Context, asJSON bool) (int, error) {
 
 // run runs this executable with args in a scratch world, and leaves no process or file behind.
 func run(ctx context.Context, pace time.Duration, args ...string) (code int, err error) {
+	// Caught until the end, so that a second signal cannot cut the cleanup short.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	self, err := os.Executable()
