@@ -1,0 +1,24 @@
+package main
+
+import (
+	"testing"
+
+	"pimux/cmd/internal/rig"
+)
+
+func TestAPersonChangesASettingThatTheProjectLowers(t *testing.T) {
+	p := rig.New(t)
+	p.Run("config", "set", "team.concurrency", "20").OK()
+	p.Run("config", "set", "team.concurrency", "many").Exits(2, "a whole number")
+	p.Run("config", "get", "team.concurency").Exits(2, "did you mean team.concurrency?")
+	if got := p.Run("config", "--json").OK().Get("team.concurrency").Int(); got != 20 {
+		t.Errorf("the concurrency is %d", got)
+	}
+
+	p.Write(".pi/pimux.toml", "team.concurrency = 2\npi = './pi'\n")
+	p.Run("config").Exits(2, "pimux.toml:2: pi is ignored")
+	p.Run("config", "set", "team.concurrency", "30").Exits(0, "pimux.toml makes team.concurrency 2")
+	if got := p.Run("config", "get", "team").OK().Stdout; got != "concurrency = 2\nretire_after = \"10s\"\nrevisions = 3\n" {
+		t.Errorf("the team settings are %q", got)
+	}
+}
