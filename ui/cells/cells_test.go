@@ -21,7 +21,7 @@ func TestText(t *testing.T) {
 	for _, c := range [][2]string{
 		{Clean("a\x1b[1;31mb\x1b[0m\tc\r\nd"), "ab c d"},
 		{Clean("\x1b]8;;http://x\x1b\\link\x1b]8;;\a\x1b(B"), "link"},
-		{Clean("\x1b]0;never ends"), "]0;never ends"},
+		{Clean("\x1b]0;never ends"), "0;never ends"},
 		{Clean("[red]a\u202eb\u009b\xff"), "[red]ab\ufffd"},
 		{Truncate("abcde", 5), "abcde"},
 		{Truncate("abcdef", 5), "abcd…"},

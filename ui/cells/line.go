@@ -5,6 +5,8 @@ package cells
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -23,6 +25,17 @@ type Line []Span
 
 // S returns a Span.
 func S(text string, style tcell.Style) Span { return Span{text, style} }
+
+// Clean returns text as one harmless line: vt.Plain, with a space for each tab and line break.
+func Clean(text string) string {
+	suspect := func(r rune) bool {
+		return unicode.IsControl(r) || r == utf8.RuneError || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+	}
+	if !strings.ContainsFunc(text, suspect) {
+		return text // with no copy, since every frame cleans all its text
+	}
+	return strings.NewReplacer("\t", " ", "\n", " ").Replace(vt.Plain(text))
+}
 
 // Width returns the columns that text fills once cleaned.
 func Width(text string) int { return vt.Width(Clean(text)) }

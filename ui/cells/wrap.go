@@ -13,7 +13,7 @@ const tabStop = 4
 func (l Line) Wrap(width int) []Line {
 	w := wrapper{from: l, width: max(width, 1)}
 	for i, span := range l {
-		for cluster, columns := range vt.Clusters(clean(span.Text, true)) {
+		for cluster, columns := range vt.Clusters(vt.Plain(span.Text)) {
 			switch cluster {
 			case "\n":
 				w.flush(len(w.row))
