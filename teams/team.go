@@ -1,5 +1,5 @@
-// Package teams reads what users define: teams, their members and their memory. It also holds the
-// built-in definitions.
+// Package teams reads and writes what users define: teams, members, workflows, plans and memory,
+// in the formats of pi-teams, pi-crew and pi-messenger. It also holds the built-in definitions.
 package teams
 
 import (
@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -17,10 +18,16 @@ const Default = "development"
 type Team struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
-	// Source is the team's folder, or "built-in".
+	// Source is the team's folder or file, or "built-in".
 	Source      string       `json:"source"`
 	Members     []Member     `json:"members"`
 	Assignments []Assignment `json:"assignments,omitempty"`
+	// Workflow is the one that a bare goal runs, if the team has no assignments.
+	Workflow    string `json:"workflow,omitempty"`
+	Concurrency int    `json:"concurrency,omitempty"`
+	Worktree    bool   `json:"worktree,omitempty"`
+	// RiskLabels hold a writing task for approval, in addition to those of the user's settings.
+	RiskLabels []string `json:"risk_labels,omitempty"`
 	// Warnings name what the files hold that has no effect.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -41,6 +48,19 @@ type Member struct {
 	MaxTurns            int    `json:"max_turns,omitempty"`
 	CanRequestRevisions bool   `json:"can_request_revisions,omitempty"`
 	Prompt              string `json:"prompt,omitempty"`
+	// FallbackModels are tried in order when Model keeps failing.
+	FallbackModels []string `json:"fallback_models,omitempty"`
+	// ReplacePrompt puts Prompt in place of Pi's own system prompt, not after it.
+	ReplacePrompt bool `json:"replace_prompt,omitempty"`
+	// NoContextFiles keeps AGENTS.md and its like out of the prompt.
+	NoContextFiles bool `json:"no_context_files,omitempty"`
+	// Plans gives the member the team_plan tool.
+	Plans bool `json:"plans,omitempty"`
+}
+
+// Writes reports whether the member has edit or write.
+func (m Member) Writes() bool {
+	return m.Tools == nil || slices.Contains(m.Tools, "edit") || slices.Contains(m.Tools, "write")
 }
 
 // Access is what a member may do with its team's memory. The zero value is nothing.
@@ -57,6 +77,7 @@ type Assignment struct {
 	Member    string   `json:"member"`
 	Task      string   `json:"task"`
 	DependsOn []string `json:"depends_on,omitempty" jsonschema:"members whose results it needs"`
+	Paths     []string `json:"paths,omitempty" jsonschema:"files, folders or globs it owns"`
 }
 
 // UnmarshalJSON refuses unknown keys even inside the open object of team.json.
