@@ -1,9 +1,9 @@
 package cells
 
 import (
-	"github.com/gdamore/tcell/v2"
+	"strings"
 
-	"pimux/panes/vt"
+	"github.com/gdamore/tcell/v2"
 )
 
 // Rect is an area of the screen.
@@ -28,23 +28,21 @@ func (r Rect) Row(i int) Rect { return Rect{r.X, r.Y + i, r.W, 1} }
 
 // Put draws the line, truncated to width columns, and returns the columns it used.
 func Put(s tcell.Screen, x, y, width int, l Line) (used int) {
-	for _, span := range l.Truncate(width) {
-		for cluster, w := range vt.Clusters(span.Text) {
-			if w > 0 {
-				s.Put(x+used, y, cluster, span.Style)
-				used += w
-			}
-		}
+	if l.Width() > width {
+		l = l.Truncate(width)
+	}
+	for _, span := range l {
+		s.PutStrStyled(x+used, y, Clean(span.Text), span.Style)
+		used += Width(span.Text)
 	}
 	return used
 }
 
 // Fill blanks an area.
 func Fill(s tcell.Screen, r Rect, style tcell.Style) {
+	blank := strings.Repeat(" ", max(r.W, 0))
 	for y := r.Y; y < r.Y+r.H; y++ {
-		for x := r.X; x < r.X+r.W; x++ {
-			s.Put(x, y, " ", style)
-		}
+		s.PutStrStyled(r.X, y, blank, style)
 	}
 }
 
@@ -55,10 +53,9 @@ func Frame(s tcell.Screen, r Rect, border tcell.Style, left, right Line) (inner 
 		return r.Inset(1, 1)
 	}
 	lastX, lastY := r.X+r.W-1, r.Y+r.H-1
-	for x := r.X + 1; x < lastX; x++ {
-		s.Put(x, r.Y, "─", border)
-		s.Put(x, lastY, "─", border)
-	}
+	edge := strings.Repeat("─", r.W-2)
+	s.PutStrStyled(r.X+1, r.Y, edge, border)
+	s.PutStrStyled(r.X+1, lastY, edge, border)
 	for y := r.Y + 1; y < lastY; y++ {
 		s.Put(r.X, y, "│", border)
 		s.Put(lastX, y, "│", border)

@@ -31,14 +31,28 @@ func Clean(text string) string {
 	suspect := func(r rune) bool {
 		return unicode.IsControl(r) || r == utf8.RuneError || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 	}
-	if !strings.ContainsFunc(text, suspect) {
+	if printableASCII(text) || !strings.ContainsFunc(text, suspect) {
 		return text // with no copy, since every frame cleans all its text
 	}
 	return strings.NewReplacer("\t", " ", "\n", " ").Replace(vt.Plain(text))
 }
 
 // Width returns the columns that text fills once cleaned.
-func Width(text string) int { return vt.Width(Clean(text)) }
+func Width(text string) int {
+	if printableASCII(text) {
+		return len(text)
+	}
+	return vt.Width(Clean(text))
+}
+
+func printableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
 
 // Truncate cleans text and cuts it to width columns, ending in an ellipsis if anything was cut.
 func Truncate(text string, width int) string { return Line{{Text: text}}.Truncate(width).String() }

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	mouseOff = "\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l"
+	ownCursorColor = "\x1b]112\x1b\\"
+	mouseOff       = "\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l"
 
 	// The kitty flags are pushed after the switch of screens, because each screen has its own stack.
 	enterModes = "\x1b[?1049h\x1b[22;2t" + // alternate screen, save the title
@@ -25,7 +26,7 @@ const (
 		"\x1b[>4;2m\x1b[>7u\x1b[?u" // modifyOtherKeys, kitty keys, and whether those took effect
 	leaveModes = "\x1b[<u\x1b[>4;0m" + mouseOff +
 		"\x1b[?2031l\x1b[?1004l\x1b[?2004l" +
-		endFrame + "\x1b[0m\x1b[0 q\x1b[?7h" + showCursor +
+		endFrame + "\x1b[0m\x1b[0 q\x1b[?7h" + showCursor + ownCursorColor +
 		"\x1b[23;2t\x1b[?1049l"
 )
 
@@ -81,6 +82,11 @@ func (t *Terminal) SetBase(style tcell.Style) {
 		return
 	}
 	t.painter.base = base
+	if base.fg&rgb != 0 { // the terminal's own cursor might not show on the new background
+		t.send(fmt.Sprintf("\x1b]12;#%06x\x1b\\", base.fg&^rgb))
+	} else {
+		t.send(ownCursorColor)
+	}
 	t.Repaint()
 	t.askColors()
 	if base.fg&base.bg&rgb != 0 { // the terminal may never answer

@@ -1,10 +1,11 @@
 package term
 
 import (
+	"bytes"
 	"cmp"
-	"slices"
 	"strconv"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/gdamore/tcell/v2"
 )
@@ -46,7 +47,7 @@ func (p *painter) paint(s *screen) []byte {
 	}
 	for y := range s.h {
 		row, shown := s.cells[y*s.w:(y+1)*s.w], p.shown[y*s.w:(y+1)*s.w]
-		if !slices.Equal(row, shown) {
+		if !bytes.Equal(memory(row), memory(shown)) {
 			p.row(s, y, row, shown)
 			copy(shown, row)
 		}
@@ -70,6 +71,11 @@ func (p *painter) paint(s *screen) []byte {
 	}
 	p.out = append(p.out, endFrame...)
 	return p.out
+}
+
+// memory lets a row be compared in one go rather than cell by cell. A cell has no pointers and no padding.
+func memory(row []cell) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(row))), len(row)*int(unsafe.Sizeof(cell{})))
 }
 
 func (p *painter) row(s *screen, y int, row, shown []cell) {

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,6 +56,26 @@ func TestTheTerminalShowsEachFrame(t *testing.T) {
 	})
 }
 
+func TestTheFastPathWritesTheSameCells(t *testing.T) {
+	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", " ", "1", "─", "日", "\u0301", "\ufe0f\u20e3", "\n"}))
+	rapid.Check(t, func(t *rapid.T) {
+		fast, slow := newScreen(8, 1), newScreen(8, 1)
+		for range 4 {
+			x, text := rapid.IntRange(-2, 8).Draw(t, "x"), strings.Join(pieces.Draw(t, "text"), "")
+			fast.PutStr(x, 0, text)
+			for cluster, w := range vt.Clusters(text) {
+				if w > 0 {
+					slow.Put(x, 0, cluster, tcell.StyleDefault)
+					x += w
+				}
+			}
+			if !slices.Equal(fast.cells, slow.cells) {
+				t.Fatalf("got %q, want %q", (&Sim{fast}).Text(), (&Sim{slow}).Text())
+			}
+		}
+	})
+}
+
 func TestWhatAChangeSends(t *testing.T) {
 	orange := tcell.StyleDefault.Foreground(tcell.NewRGBColor(255, 135, 0))
 	for _, c := range []struct {
@@ -79,17 +100,17 @@ func TestWhatAChangeSends(t *testing.T) {
 }
 
 func BenchmarkFrame(b *testing.B) {
-	for name, changing := range map[string]int{"one cell": 1, "every cell": 120 * 40} {
+	for name, changing := range map[string]int{"one word": 1, "every word": 20 * 40} {
 		b.Run(name, func(b *testing.B) {
 			s, p := newScreen(120, 40), painter{palette: palette{depth: themes.TrueColor}}
 			for frame := 0; b.Loop(); frame++ {
 				s.Clear()
-				for i := range 120 * 40 {
-					n := i
+				for i := range 20 * 40 {
+					color := i
 					if i < changing {
-						n += frame * 7
+						color += frame
 					}
-					s.Put(i%120, i/120, "abcde "[n%6:][:1], tcell.StyleDefault.Foreground(tcell.NewHexColor(int32(n/6))))
+					s.PutStrStyled(i%20*6, i/20, "words ", tcell.StyleDefault.Foreground(tcell.NewHexColor(int32(color))))
 				}
 				p.paint(s)
 			}

@@ -128,10 +128,6 @@ func (s *screen) put(x, y int, cluster string, width int, p pen) {
 }
 
 func (s *screen) Put(x, y int, str string, style tcell.Style) (rest string, width int) {
-	if len(str) == 1 && str[0] >= ' ' && str[0] <= '~' {
-		s.put(x, y, str, 1, s.pen(style))
-		return "", 1
-	}
 	for cluster, w := range vt.Clusters(str) {
 		s.put(x, y, cluster, w, s.pen(style))
 		return str[len(cluster):], max(w, 1)
@@ -140,13 +136,44 @@ func (s *screen) Put(x, y int, str string, style tcell.Style) (rest string, widt
 }
 
 func (s *screen) PutStrStyled(x, y int, str string, style tcell.Style) {
-	p := s.pen(style)
-	for cluster, w := range vt.Clusters(str) {
-		if w > 0 {
-			s.put(x, y, cluster, w, p)
-			x += w
+	if y < 0 || y >= s.h {
+		return
+	}
+	for p := s.pen(style); str != "" && x < s.w; {
+		n, columns := s.putSimple(x, y, str, p)
+		x, str = x+columns, str[n:]
+		for cluster, w := range vt.Clusters(str) {
+			if w > 0 {
+				s.put(x, y, cluster, w, p)
+			}
+			if x, str = x+w, str[len(cluster):]; len(cluster) == 1 {
+				break
+			}
 		}
 	}
+}
+
+// simple reports whether r fills one column and never joins the character before it: ASCII and box drawing.
+func simple(r rune) bool { return r >= ' ' && r <= '~' || r >= 0x2500 && r < 0x25a0 }
+
+// putSimple is the fast path for most of a frame. It writes the simple characters that str starts with.
+func (s *screen) putSimple(x, y int, str string, p pen) (bytes, columns int) {
+	if x < 0 {
+		return 0, 0
+	}
+	row := s.cells[y*s.w+x : (y+1)*s.w]
+	for at, r := range str {
+		if !simple(r) || columns == len(row) || row[columns].part != narrow {
+			return bytes, max(columns-1, 0) // what follows may join the last one, so that is written again
+		}
+		if r == ' ' {
+			r = 0
+		}
+		c := &row[columns]
+		c.pen, c.text = p, r
+		bytes, columns = at, columns+1
+	}
+	return len(str), columns
 }
 
 func (s *screen) PutStr(x, y int, str string) { s.PutStrStyled(x, y, str, tcell.StyleDefault) }
