@@ -20,9 +20,19 @@ func (t *Theme) Fit(background tcell.Color, palette [16]tcell.Color) *Theme {
 	if black := tcell.NewHexColor(0); contrast(black, background) > contrast(ink, background) {
 		ink = black
 	}
+	readable := func(from tcell.Color) tcell.Color {
+		color := from
+		for step := 0.0; step <= 1 && contrast(color, background) < minContrast; step += 0.05 {
+			color = mix(from, ink, step)
+		}
+		return color
+	}
 	fitted := *t
 	for _, style := range fitted.roles() {
 		fg, bg, attrs := style.Decompose()
+		if attrs&tcell.AttrDim != 0 && !fg.Valid() { // xterm's faint text is darker, and so stronger on a light background
+			*style = style.Dim(false).Foreground(readable(mix(background, ink, 0.5)))
+		}
 		i := fg - tcell.ColorValid
 		if !fg.Valid() || i >= 16 || !palette[i].Valid() || bg.Valid() {
 			continue
@@ -32,10 +42,7 @@ func (t *Theme) Fit(background tcell.Color, palette [16]tcell.Color) *Theme {
 			shown = palette[i|8]
 		}
 		if min(contrast(color, background), contrast(shown, background)) < minContrast {
-			for step := 0.0; step <= 1 && contrast(color, background) < minContrast; step += 0.05 {
-				color = mix(palette[i], ink, step)
-			}
-			*style = style.Foreground(color)
+			*style = style.Foreground(readable(color))
 		}
 	}
 	if t.Selection == tcell.StyleDefault.Reverse(true).Foreground(tcell.ColorReset) {
