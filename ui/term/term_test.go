@@ -93,7 +93,7 @@ func start(t *testing.T, env ...string) *outer {
 	o := &outer{Terminal: vt.New(80, 24), t: t, cmd: exec.Command(os.Args[0]), pty: master, chunks: make(chan []byte, 1024)}
 	o.resize(80, 24)
 	o.before = o.state()
-	o.cmd.Env = append(env, "TERM_TEST_APP=1")
+	o.cmd.Env = append([]string{"TERM_TEST_APP=1"}, env...)
 	o.cmd.Stdin, o.cmd.Stdout, o.cmd.Stderr = slave, slave, slave
 	o.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := o.cmd.Start(); err != nil {

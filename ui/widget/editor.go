@@ -69,7 +69,8 @@ func (e *Editor) Candidates() []string {
 
 // Handle applies a key or a paste, and reports whether it was one that the editor uses.
 func (e *Editor) Handle(ev input.Event, keys *keymap.Map) (used bool) {
-	before, action := e.buffer, ""
+	var action string
+	before := e.buffer
 	switch ev := ev.(type) {
 	case input.Paste:
 		action = "paste"
