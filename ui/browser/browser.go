@@ -229,7 +229,7 @@ func (b *Browser) reload() {
 // setViews builds a new slice, because searches in the background still read the old one.
 func (b *Browser) setViews(listed []sessions.View) {
 	views := slices.DeleteFunc(slices.Clone(listed), func(v sessions.View) bool { return find(b.live, v.ID) != nil })
-	b.views = append(views, b.live...)
+	b.views = slices.Concat(views, b.live)
 	slices.SortStableFunc(b.views, func(a, b sessions.View) int { return b.Created.Compare(a.Created) })
 	b.list.arrange()
 }

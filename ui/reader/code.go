@@ -80,7 +80,7 @@ func (l look) code(source, name string) []cells.Line {
 		return l.diff(source)
 	}
 	lexer := lexers()[name]
-	if lexer == nil || source == "" || len(source) > maxStyled {
+	if lexer == nil || source == "" || !parsable(source, 500) {
 		return l.plain(source, l.theme.Text)
 	}
 	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, source)

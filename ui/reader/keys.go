@@ -93,7 +93,6 @@ func (r *Reader) act(action string) bool {
 	case "fold_tools":
 		to.tools = !to.tools
 		clear(r.open)
-		clear(r.pages)
 	case "fold_thinking":
 		to.thinking = !to.thinking
 	case "hidden":

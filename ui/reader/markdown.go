@@ -24,7 +24,7 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 })
 
 func (l look) markdown(source string, base tcell.Style) []cells.Line {
-	if len(source) > maxStyled {
+	if !parsable(source, 4000) {
 		return l.plain(source, base)
 	}
 	d := document{[]byte(source), base}
@@ -103,7 +103,7 @@ func (d document) list(l look, list *ast.List) (lines []cells.Line) {
 func (d document) table(l look, table *gfm.Table) (lines []cells.Line) {
 	const between = " │ "
 	th := l.theme
-	widths := make([]int, len(table.Alignments))
+	widths := make([]int, min(len(table.Alignments), l.width)) // no more could be seen
 	var rows [][]cells.Line
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
 		style := d.base

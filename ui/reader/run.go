@@ -40,31 +40,37 @@ type alone struct {
 }
 
 func (a *alone) Draw(s tcell.Screen) {
-	th, keys := a.reader.host.Theme, a.reader.host.Keys
+	th := a.reader.host.Theme
 	w, h := s.Size()
 	area := cells.Rect{W: w, H: h - 1}
 	a.reader.Draw(s, area)
-	var hints cells.Line
-	if a.reader.Mode() == ModeRead {
-		hints = cells.Line{cells.S(" ?", th.Key), cells.S(" help", th.Dim)}
-	}
-	// The last hint is the way out, so it is the ones before it that make room.
-	for _, b := range slices.Backward(keys.Bindings(a.reader.Mode())) {
-		if b.Hint && len(b.Keys) > 0 {
-			hint := cells.Line{cells.S(" "+keymap.Display(b.Keys[0]), th.Key), cells.S(" "+b.Label+" ·", th.Dim)}
-			if hint.Width()+hints.Width() <= w {
-				hints = append(hint, hints...)
-			}
-		}
-	}
-	if n := len(hints); n > 0 {
-		hints[n-1].Text = strings.TrimSuffix(hints[n-1].Text, " ·")
-	}
-	cells.Put(s, 0, h-1, w, hints)
+	cells.Put(s, 0, h-1, w, a.hints(w))
 	if a.help != nil {
 		widget.Backdrop(s, area, th)
 		a.help.Draw(s, area, th)
 	}
+}
+
+// hints makes room by dropping those before the last two, which are the way out and the help.
+func (a *alone) hints(width int) cells.Line {
+	th, mode := a.reader.host.Theme, a.reader.Mode()
+	bindings := a.reader.host.Keys.Bindings(mode)
+	if mode == ModeRead {
+		bindings = append(bindings, keymap.Binding{Keys: []string{"?"}, Label: "help", Hint: true})
+	}
+	var hints []cells.Line
+	for _, b := range bindings {
+		if b.Hint && len(b.Keys) > 0 {
+			hints = append(hints, cells.Line{cells.S(" · ", th.Dim), cells.S(keymap.Display(b.Keys[0]), th.Key), cells.S(" "+b.Label, th.Dim)})
+		}
+	}
+	if len(hints) > 0 {
+		hints[0][0].Text = " "
+	}
+	for len(hints) > 3 && slices.Concat(hints...).Width() > width {
+		hints = slices.Delete(hints, len(hints)-3, len(hints)-2)
+	}
+	return slices.Concat(hints...)
 }
 
 func (a *alone) handle(ev input.Event) {

@@ -19,6 +19,20 @@ const (
 	maxStyled = 48 << 10
 )
 
+// parsable reports whether a text is small enough to style. Both parsers can take time that grows
+// with the square of a line's length, which minified code and dumps of data would bring out.
+func parsable(text string, longestLine int) bool {
+	if len(text) > maxStyled {
+		return false
+	}
+	for line := range strings.Lines(text) {
+		if len(line) > longestLine {
+			return false
+		}
+	}
+	return true
+}
+
 // matchStyle is used for nothing but matches, which is how their rows are known after wrapping.
 func (l look) matchStyle() tcell.Style {
 	return themes.Over(l.theme.Match, tcell.StyleDefault.Reverse(true))
