@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"pimux/sessions/worktree"
 )
 
 // A Project is a folder with one server of its own.
@@ -16,11 +18,14 @@ type Project struct {
 }
 
 // FindProject returns the project that dir lies in: the closest folder with .git or .pi/teams, or
-// dir itself.
+// dir itself. A member's worktree belongs to the project that it was made from.
 func FindProject(dir string) (Project, error) {
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return Project{}, err
+	}
+	if root, ok := worktree.Project(dir); ok {
+		return Project{root}, nil
 	}
 	// Settings in the home folder do not make one project of everything below it.
 	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))

@@ -1,0 +1,135 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+)
+
+// A Diff is a change, uncommitted work included.
+type Diff struct {
+	// Patch is in git's format, with paths from the top of the repository.
+	Patch string
+	// Conflicts lists the files in which members disagree. The patch has their markers.
+	Conflicts []string
+}
+
+// Members lists those that have a worktree or a branch, or had one.
+func (s *Set) Members(ctx context.Context) ([]string, error) {
+	out, err := s.repo.run(ctx, "for-each-ref", "--format=%(refname:lstrip=4)", s.ref(""))
+	names := strings.Fields(strings.ReplaceAll(out, "%2E", "."))
+	for _, dir := range []string{s.dir, s.recordPath("")} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if !strings.HasPrefix(entry.Name(), ".") {
+				names = append(names, entry.Name())
+			}
+		}
+	}
+	return union(names), err
+}
+
+// Diff returns the work of all members together, against the session's base.
+func (s *Set) Diff(ctx context.Context) (Diff, error) {
+	members, err := s.Members(ctx)
+	if err != nil {
+		return Diff{}, err
+	}
+	commits := []string{s.base}
+	for _, member := range members {
+		_, latest, err := s.latest(ctx, member)
+		if err != nil {
+			return Diff{}, err
+		}
+		commits = append(commits, latest)
+	}
+	if commits, err = s.repo.independent(ctx, commits); err != nil {
+		return Diff{}, err
+	}
+	all, conflicts, err := s.repo.combine(ctx, commits)
+	if err != nil {
+		return Diff{}, err
+	}
+	patch, err := s.repo.patch(ctx, s.base, all)
+	return Diff{patch, conflicts}, err
+}
+
+// MemberDiff returns what the member changed itself, without the work that it built on. A file comes
+// more than once if the member changed it both before and after it took in the work of others.
+func (s *Set) MemberDiff(ctx context.Context, member string) (Diff, error) {
+	r, latest, err := s.latest(ctx, member)
+	if err != nil {
+		return Diff{}, err
+	}
+	if len(r.Spans) == 0 {
+		r.Spans = []span{{From: []string{s.base}}}
+	}
+	var diff Diff
+	for _, span := range r.Spans {
+		from, _, err := s.repo.combine(ctx, span.From)
+		if err != nil {
+			return Diff{}, err
+		}
+		patch, err := s.repo.patch(ctx, from, cmp.Or(span.To, latest))
+		if err != nil {
+			return Diff{}, err
+		}
+		diff.Patch += patch
+	}
+	return diff, nil
+}
+
+// latest returns a commit with the member's files as they are now. It changes nothing that the
+// member can see, so it needs no lock.
+func (s *Set) latest(ctx context.Context, member string) (*record, string, error) {
+	r, err := s.load(member)
+	if err != nil {
+		return nil, "", err
+	}
+	if r.Stage != "" || !s.present(member) {
+		return r, cmp.Or(s.repo.commit(ctx, s.ref(member)), s.repo.commit(ctx, r.Tip), s.base), nil
+	}
+	commit, err := s.git(member).snapshot(ctx, r)
+	return r, commit, err
+}
+
+func (g git) snapshot(ctx context.Context, r *record) (string, error) {
+	heads, err := g.heads(ctx)
+	if err != nil {
+		return "", err
+	}
+	scratch, index, remove, err := g.scratch()
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	// Starting from the real index spares git the reading of unchanged files.
+	own, err := g.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	if err != nil {
+		return "", err
+	}
+	if _, err := g.exec(ctx, "cp", "-p", own, index); err != nil {
+		return "", err
+	}
+	tree, err := scratch.stage(ctx, r)
+	if err != nil || len(heads) == 1 && g.same(ctx, heads[0], tree) {
+		return heads[0], err
+	}
+	return g.draft(ctx, tree, heads...)
+}
+
+// independent drops the commits that others in the list contain.
+func (g git) independent(ctx context.Context, commits []string) ([]string, error) {
+	out, err := g.run(ctx, slices.Concat([]string{"merge-base", "--independent"}, commits)...)
+	return strings.Fields(out), err
+}
+
+func (g git) patch(ctx context.Context, from, to string) (string, error) {
+	out, err := g.run(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv", from, to)
+	if out != "" {
+		out += "\n"
+	}
+	return out, err
+}

@@ -1,0 +1,163 @@
+package worktree
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// patience bounds one program, so that a hook or a signer that waits for a person cannot hang a task.
+const patience = 10 * time.Minute
+
+// A git runs the git program in one folder.
+type git struct {
+	dir   string
+	env   []string
+	stdin string
+	hooks bool
+}
+
+// steady overrides the settings that hide changes from git, or make it act on its own.
+var steady = []string{
+	"core.fsmonitor=false", "core.ignoreStat=false", "core.quotePath=false", "core.splitIndex=false",
+	"gc.auto=0", "maintenance.auto=false", "rerere.enabled=false", "submodule.recurse=false",
+	"diff.relative=false", "diff.suppressBlankEmpty=false", "i18n.commitEncoding=UTF-8",
+}
+
+// misleading are the variables that point git at another repository, or change how it reads paths.
+var misleading = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_DIFF_OPTS",
+	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
+func newGit(dir string, env []string) git {
+	if env == nil {
+		env = os.Environ()
+	}
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(misleading, name)
+	})
+	return git{dir: dir, env: env}.with("GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
+}
+
+func (g git) with(env ...string) git {
+	g.env = slices.Concat(g.env, env)
+	return g
+}
+
+// reading gives git the items on its standard input, each ended by NUL.
+func (g git) reading(items []string) git {
+	g.stdin = strings.Join(append(slices.Clone(items), ""), "\x00")
+	return g
+}
+
+// author returns a git that can commit even when the user has told git no name.
+func (g git) author(ctx context.Context) git {
+	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
+		if !g.ok(ctx, "var", role+"_IDENT") {
+			g = g.with(role+"_NAME=pimux", role+"_EMAIL=pimux@localhost")
+		}
+	}
+	return g
+}
+
+// run returns git's output without its last newline, also when git fails.
+func (g git) run(ctx context.Context, args ...string) (string, error) {
+	var flags []string
+	for _, setting := range steady {
+		flags = append(flags, "-c", setting)
+	}
+	if !g.hooks {
+		flags = append(flags, "-c", "core.hooksPath="+os.DevNull)
+	}
+	out, err := g.exec(ctx, "git", append(flags, args...)...)
+	if err != nil {
+		err = fmt.Errorf("git %s: %w", args[0], err)
+	}
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+func (g git) do(ctx context.Context, args ...string) error {
+	_, err := g.run(ctx, args...)
+	return err
+}
+
+func (g git) ok(ctx context.Context, args ...string) bool { return g.do(ctx, args...) == nil }
+
+// list runs a command whose output is items ended by NUL.
+func (g git) list(ctx context.Context, args ...string) ([]string, error) {
+	out, err := g.run(ctx, args...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// commit returns the commit that name stands for, or "".
+func (g git) commit(ctx context.Context, name string) string {
+	out, _ := g.run(ctx, "rev-parse", "-q", "--verify", "--end-of-options", name+"^{commit}")
+	return out
+}
+
+func (g git) contains(ctx context.Context, tip, commit string) bool {
+	return g.ok(ctx, "merge-base", "--is-ancestor", commit, tip)
+}
+
+// A failure is a program's bad exit, told in the program's own words.
+type failure struct {
+	code  int
+	words string
+}
+
+func (f *failure) Error() string { return f.words }
+
+// exec runs a program without a terminal, in git's folder and environment.
+func (g git) exec(ctx context.Context, name string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no result after %v", patience))
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir, cmd.Env = g.dir, g.env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.stdin), &stdout, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// On SIGTERM git removes its lock files.
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 2 * time.Second
+	err := cmd.Run()
+	switch exit, exited := errors.AsType[*exec.ExitError](err); {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a hook may leave a program running
+		err = nil
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case exited:
+		err = &failure{exit.ExitCode(), lastWords(cmp.Or(strings.TrimSpace(stderr.String()), strings.TrimSpace(stdout.String()), exit.Error()))}
+	}
+	return stdout.String(), err
+}
+
+func lastWords(text string) string {
+	const most = 2000
+	if len(text) > most {
+		text = "…" + text[len(text)-most:]
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+// some lists the first few names, for a message.
+func some(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}

@@ -1,0 +1,120 @@
+package worktree
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// A fixture is a repository with one commit, a home folder of its own, and a session.
+type fixture struct {
+	*Set
+	t *testing.T
+}
+
+func begin(t *testing.T, script string, o Options) fixture { return beginIn(t, "", script, o) }
+
+func beginIn(t *testing.T, sub, script string, o Options) fixture {
+	t.Helper()
+	root := filepath.Join(repository(t, script), sub)
+	base, err := Begin(t.Context(), root, o)
+	check(t, err)
+	return fixture{Open(root, "s1", base, o), t}
+}
+
+// repository makes one in which a.txt is committed, then runs the script in it.
+func repository(t *testing.T, script string) string {
+	t.Helper()
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "")
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	check(t, err)
+	sh(t, dir, `git init -q -b main; git config user.name Test; git config user.email test@example.com
+		echo base >a.txt; git add .; git commit -qm base; mkdir -p .git/hooks
+		hook() { printf '#!/bin/sh\n%s\n' "$2" >.git/hooks/$1; chmod +x .git/hooks/$1; }
+		`+script)
+	return dir
+}
+
+func sh(t *testing.T, dir, script string) string {
+	t.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fails(t *testing.T, err error, words ...string) {
+	t.Helper()
+	if err == nil || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(err.Error(), word) }) {
+		t.Fatalf("got error %v, want one with %q", err, words)
+	}
+}
+
+func equal[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+func (f fixture) user(script string) string { f.t.Helper(); return sh(f.t, f.root, script) }
+func (f fixture) in(member, script string) string {
+	f.t.Helper()
+	return sh(f.t, f.Dir(member), script)
+}
+
+func (f fixture) start(member string, after ...string) Prepared {
+	f.t.Helper()
+	p, err := f.Prepare(f.t.Context(), member, strings.Join(after, "+")+member, after)
+	check(f.t, err)
+	return p
+}
+
+func (f fixture) finish(member string) Committed {
+	f.t.Helper()
+	done, err := f.Commit(f.t.Context(), member, "Work of "+member)
+	check(f.t, err)
+	return done
+}
+
+// task has a member run the script after the commits, and returns its commit.
+func (f fixture) task(member, script string, after ...string) string {
+	f.t.Helper()
+	f.start(member, after...)
+	f.in(member, script)
+	return f.finish(member).Commit
+}
+
+func (f fixture) merged() Merged {
+	f.t.Helper()
+	m, err := f.Merge(f.t.Context(), "Merge the team")
+	check(f.t, err)
+	return m
+}
+
+func (f fixture) clean(force bool) []Kept {
+	f.t.Helper()
+	kept, err := f.Clean(f.t.Context(), force)
+	check(f.t, err)
+	return kept
+}
+
+func gone(name string) bool {
+	_, err := os.Stat(name)
+	return os.IsNotExist(err)
+}
