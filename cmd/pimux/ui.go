@@ -3,8 +3,49 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"syscall"
 
+	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions/api"
+	"pimux/ui"
 )
 
-func runUI(context.Context, *api.Client) error { return errors.New("this build has no UI") }
+// runUI shows the project's screen with the user's settings, and follows their changes.
+func runUI(ctx context.Context, client *api.Client) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changes := make(chan ui.Settings)
+	err := config.Watch(ctx, client.Project.Root, func(c config.Config, problems []config.Problem) {
+		select {
+		case changes <- uiSettings(c, problems):
+		case <-ctx.Done():
+		}
+	})
+	settings := uiSettings(config.Load(client.Project.Root))
+	if err != nil {
+		settings.Problems = append(settings.Problems, fmt.Sprintf("changes to the settings will need a restart: %v", err))
+	}
+	err = ui.Run(ctx, ui.Options{Client: client, Settings: settings, Changes: changes})
+	if !errors.Is(err, ui.ErrDemo) {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(self, []string{os.Args[0], "demo"}, os.Environ())
+}
+
+func uiSettings(c config.Config, problems []config.Problem) ui.Settings {
+	s := ui.Settings{
+		Keys: c.Keymap(), Theme: c.Theme(), SidebarWidth: c.UI.SidebarWidth, Mouse: c.UI.Mouse,
+		Bell:    c.UI.Notify == "bell" || c.UI.Notify == "both",
+		Desktop: c.UI.Notify == "desktop" || c.UI.Notify == "both",
+	}
+	for _, p := range problems {
+		s.Problems = append(s.Problems, p.Error())
+	}
+	return s
+}

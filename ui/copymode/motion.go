@@ -1,0 +1,122 @@
+package copymode
+
+import (
+	"unicode"
+	"unicode/utf8"
+)
+
+// Move performs a motion, named as in the key map's copy mode. It ignores other names.
+func (v *View) Move(motion string) {
+	p := v.Cursor
+	switch motion {
+	case "left":
+		p.X = v.cellAt(Point{v.cellAt(p).x - 1, p.Y}).x
+	case "right":
+		c := v.cellAt(p)
+		p.X = c.x + c.width
+	case "up":
+		p.Y--
+	case "down":
+		p.Y++
+	case "line_start":
+		p.X = 0
+	case "line_text":
+		p.X, _ = v.extent(p.Y)
+	case "line_end":
+		_, p.X = v.extent(p.Y)
+	case "word_next":
+		p = v.seek(p, 1, -1)
+	case "word_previous":
+		p = v.seek(p, -1, -1)
+	case "word_end":
+		p = v.seek(p, 1, 1)
+	case "top":
+		p = Point{}
+	case "bottom":
+		p = Point{0, len(v.Rows) - 1}
+	case "page_up":
+		p = v.page(-v.height)
+	case "page_down":
+		p = v.page(v.height)
+	case "half_up":
+		p = v.page(-v.height / 2)
+	case "half_down":
+		p = v.page(v.height / 2)
+	}
+	v.MoveTo(p)
+}
+
+func (v *View) page(n int) Point {
+	p := Point{v.Cursor.X, v.Cursor.Y + n}
+	v.Scroll(n)
+	return p
+}
+
+// The classes of characters. A word is a run of one class other than blank.
+const (
+	blank = iota
+	letter
+	punctuation
+)
+
+type cell struct{ x, width, class int }
+
+func (v *View) cellAt(p Point) cell {
+	for x, c := range v.Rows[p.Y].Cells() {
+		if x <= p.X && p.X < x+c.Width {
+			switch r, _ := utf8.DecodeRuneInString(c.Text); {
+			case unicode.IsSpace(r):
+				return cell{x, c.Width, blank}
+			case r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r):
+				return cell{x, c.Width, letter}
+			}
+			return cell{x, c.Width, punctuation}
+		}
+	}
+	return cell{p.X, 1, blank}
+}
+
+// extent returns the columns of a row's first and last character.
+func (v *View) extent(y int) (first, last int) {
+	first = -1
+	for x, c := range v.Rows[y].Cells() {
+		if c.Text != " " {
+			if last = x; first < 0 {
+				first = x
+			}
+		}
+	}
+	return max(0, first), last
+}
+
+// step returns the cell beside p, going on into the next row. It fails at either end of the rows.
+func (v *View) step(p Point, dir int) (Point, bool) {
+	c := v.cellAt(p)
+	switch _, last := v.extent(p.Y); {
+	case dir > 0 && c.x < last:
+		return Point{c.x + c.width, p.Y}, true
+	case dir > 0:
+		return Point{0, p.Y + 1}, p.Y+1 < len(v.Rows)
+	case c.x > 0:
+		return Point{v.cellAt(Point{c.x - 1, p.Y}).x, p.Y}, true
+	case p.Y == 0:
+		return p, false
+	}
+	_, last := v.extent(p.Y - 1)
+	return Point{last, p.Y - 1}, true
+}
+
+// seek goes in dir to the next cell that is a word's start (side -1) or end (side 1).
+func (v *View) seek(from Point, dir, side int) Point {
+	for p, ok := v.step(from, dir); ok; p, ok = v.step(p, dir) {
+		class := v.cellAt(p).class
+		if class == blank {
+			continue
+		}
+		q, ok := v.step(p, side)
+		if !ok || v.cellAt(q).class != class || q.Y != p.Y && !v.Rows[min(p.Y, q.Y)].Wrapped() {
+			return p
+		}
+	}
+	return from
+}

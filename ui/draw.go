@@ -1,0 +1,127 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/teams/graph"
+	"pimux/ui/cells"
+)
+
+// Draw draws a whole frame. When only panes have changed, it reuses the geometry and the sidebar.
+func (a *app) Draw(s tcell.Screen) {
+	if a.stale {
+		a.stale = false
+		a.arrange()
+		a.sidebar.rows, a.card.lines, a.hintRow = nil, nil, nil
+		a.term.SetTitle(a.tally().String() + "pimux · " + a.projectName())
+		a.tick()
+	}
+	a.term.SetMouse(a.mouseLevel())
+	for _, event := range a.viewer.Events() {
+		if !event.Bell {
+			a.term.Copy(event.Clipboard)
+		} else if a.settings.Bell {
+			a.term.Bell()
+		}
+	}
+
+	if c := a.copier(); c != nil {
+		c.refresh(a)
+	}
+	if !slices.ContainsFunc(a.layers, coversScreen) {
+		for _, t := range a.geometry.tiles {
+			a.drawTile(s, t)
+		}
+		a.drawStatus(s)
+		if a.sidebarShown() {
+			a.drawSidebar(s)
+		}
+	}
+	for _, l := range a.layers {
+		s.HideCursor()
+		l.draw(a, s)
+	}
+	a.drawNotice(s)
+	a.drawHints(s)
+}
+
+// body is the screen without the hint row.
+func (a *app) body() cells.Rect {
+	return cells.Rect{W: a.geometry.spec.W, H: a.geometry.plan.Hints.Y}
+}
+
+func (a *app) drawTile(s tcell.Screen, t tile) {
+	selected := t.id == a.roster.selected
+	if t.frame != t.inner {
+		border := a.th.Border
+		switch {
+		case t.needsYou():
+			border = a.th.NeedsInput
+		case selected && (a.mode != modeFleet || len(a.geometry.tiles) > 1):
+			border = a.th.BorderFocus
+		}
+		cells.Frame(s, t.frame, border, a.title(t.entry), a.spending(t.entry))
+	}
+	switch screen := a.viewer.Screen(t.Pane); {
+	case a.history.shows(t.Pane):
+		a.drawHistory(s, t)
+	case a.showsCard(t.entry):
+		a.drawCard(s, t)
+	case screen != nil:
+		a.drawPane(s, t, screen, selected && a.mode == modePane)
+	}
+}
+
+// showsCard reports whether an entry has no pane worth showing. A Pi started ahead of need is empty.
+func (a *app) showsCard(e *entry) bool {
+	typing := e.id == a.roster.selected && a.mode == modePane
+	return e.session != nil && (e.Pane == "" || e.task.Status == graph.Waiting && !typing)
+}
+
+// title names an entry and says what it does, as in "◐ tester · working · edit parser.go".
+func (a *app) title(e *entry) cells.Line {
+	style := a.th.Status(e.status)
+	line := cells.Line{cells.S(cells.Glyph(e.status)+" ", style), cells.S(e.name, a.th.Title)}
+	if e.isPi() || e.isTeam() {
+		line = append(line, cells.S(" · ", a.th.Dim), cells.S(cells.Word(e.status), style))
+	}
+	if doing := e.doing(); doing != "" {
+		line = append(line, cells.S(" · "+doing, a.th.Dim))
+	}
+	return line
+}
+
+func (a *app) spending(e *entry) cells.Line {
+	text := ""
+	if e.Context > 0 {
+		text = fmt.Sprintf("%d%% ctx · ", e.Context)
+	}
+	if e.usage.Tokens == 0 && e.usage.Cost == 0 {
+		return nil
+	}
+	return cells.Line{cells.S(text+cells.Cost(e.usage.Cost), a.th.Dim)}
+}
+
+// putLines draws as many lines as fit into r.
+func putLines(s tcell.Screen, r cells.Rect, lines []cells.Line) {
+	for y, line := range lines[:max(0, min(len(lines), r.H))] {
+		cells.Put(s, r.X, r.Y+y, r.W, line)
+	}
+}
+
+// putRow replaces what a row shows.
+func (a *app) putRow(s tcell.Screen, r cells.Rect, line cells.Line) {
+	cells.Fill(s, r, a.th.Text)
+	cells.Put(s, r.X, r.Y, r.W, line)
+}
+
+// putFootnote writes into the right end of a frame's bottom edge.
+func putFootnote(s tcell.Screen, frame cells.Rect, note cells.Span) {
+	note.Text = " " + note.Text + " "
+	if w := cells.Width(note.Text); w+4 <= frame.W {
+		cells.Put(s, frame.X+frame.W-2-w, frame.Y+frame.H-1, w, cells.Line{note})
+	}
+}

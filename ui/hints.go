@@ -1,0 +1,119 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/keymap"
+	"pimux/ui/cells"
+)
+
+type hint struct{ key, label string }
+
+// drawHints fills the last row with the mode, the keys that can act now, and what waits for the person.
+func (a *app) drawHints(s tcell.Screen) {
+	r := a.geometry.plan.Hints
+	if a.hintRow == nil {
+		a.hintRow = a.hintLine(r.W)
+	}
+	cells.Put(s, r.X, r.Y, r.W, a.hintRow)
+}
+
+func (a *app) hintLine(width int) cells.Line {
+	mode := a.keyMode()
+	badge := cells.S(" "+strings.ToUpper(mode)+" ", a.th.Accent.Bold(true).Reverse(true))
+	if mode == modePane {
+		badge.Style = a.th.Dim
+	}
+	right := a.tally()
+	if n := a.geometry.offPage; n > 0 {
+		right = append(right, cells.S(fmt.Sprintf("+%d off the grid ", n), a.th.Dim))
+	}
+	if a.geometry.spec.Zoom {
+		right = append(right, cells.S(cells.Truncate(a.roster.current().name, 20)+" · zoomed ", a.th.Accent))
+	}
+	for hints := a.hints(mode); ; {
+		line := cells.Line{badge}
+		for i, h := range hints {
+			gap := " · "
+			if i == 0 {
+				gap = " "
+			}
+			line = append(line, cells.S(gap, a.th.Dim), cells.S(h.key, a.th.Key), cells.S(" "+h.label, a.th.Dim))
+		}
+		// The last two hints are the way to help and the way out, so others give way first.
+		if n := len(hints); line.Width()+right.Width() < width || n <= 1 {
+			return cells.Spread(line, right, width)
+		} else if n > 3 {
+			hints = slices.Delete(hints, n-3, n-2)
+		} else {
+			hints = slices.Delete(hints, n-2, n-1)
+		}
+	}
+}
+
+func (a *app) hints(mode string) []hint {
+	var hints []hint
+	add := func(key, label, action string) {
+		if key != "" && a.whyNot(action) == "" {
+			hints = append(hints, hint{key, label})
+		}
+	}
+	if mode == modePane {
+		if a.roster.current().isLead() && slices.ContainsFunc(a.roster.all, (*entry).working) {
+			add("↓", "fleet", "")
+		} else {
+			add(a.chord("fleet"), "fleet", "")
+		}
+		add(a.chord("attention"), "needs you", "attention")
+		add(a.chord("palette"), "commands", "")
+		add(a.chord("detach"), "detach", "")
+		add(a.chord("help"), "help", "")
+		return hints
+	}
+	if m, ok := a.top().(*mounted); ok && !m.whole && mode == "transcript" && a.roster.current().member != nil {
+		add(keymap.Display(a.keys.Key(modeWatch, "steer")), "steer", "")
+		add(keymap.Display(a.keys.Key(modeWatch, "type")), "type", "")
+	}
+	for _, b := range a.keys.Bindings(mode) {
+		if !b.Hint || len(b.Keys) == 0 {
+			continue
+		}
+		key, action := keymap.Display(b.Keys[0]), b.Action
+		if action == "down" {
+			key = keymap.Display(a.keys.Key(mode, "up")) + key
+		}
+		if len(a.layers) > 0 && !a.prefixed {
+			action = "" // a layer's actions are its own
+		}
+		add(key, b.Label, action)
+	}
+	return hints
+}
+
+// chord is the prefix and the key after it that run an action, or "".
+func (a *app) chord(action string) string {
+	if key := a.keys.Key(modePrefix, action); key != "" {
+		return keymap.Display(a.keys.Prefix()) + " " + keymap.Display(key)
+	}
+	return ""
+}
+
+// helpHint ends a message about a key that is not bound.
+func (a *app) helpHint() string {
+	if key := a.keyFor("help"); key != "" {
+		return "; " + key + " lists the keys"
+	}
+	return ""
+}
+
+// keyFor is the shortest way to an action from the app's mode, or "".
+func (a *app) keyFor(action string) string {
+	if key := a.keys.Key(a.mode, action); key != "" {
+		return keymap.Display(key)
+	}
+	return a.chord(action)
+}

@@ -1,0 +1,115 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/keymap"
+	"pimux/panes/input"
+	"pimux/sessions/api"
+	"pimux/ui/widget"
+)
+
+// A chooser is the palette or the help. An item's Value is the function that runs it, or nil.
+type chooser struct {
+	*widget.Picker
+	// takesLines lets the person type a whole command line in place of a search.
+	takesLines bool
+}
+
+func (*chooser) mode() string { return "picker" }
+
+func (c *chooser) draw(a *app, s tcell.Screen) {
+	widget.Backdrop(s, a.body(), a.th)
+	c.Draw(s, a.body(), a.th)
+}
+
+func (c *chooser) handle(a *app, ev input.Event) {
+	outcome := c.Handle(ev, a.keys)
+	if outcome == widget.Open {
+		return
+	}
+	a.drop(c)
+	item, found := c.Selected()
+	run, _ := item.Value.(func())
+	switch command, rest := findCommand(splitWords(c.Query())); {
+	case outcome == widget.Dismissed:
+	case c.takesLines && (command != nil && len(rest) > 0 || !found):
+		a.runLine(c.Query())
+	case item.Disabled != "":
+		a.warn("%s", item.Disabled)
+	case run != nil:
+		run()
+	}
+}
+
+// palette offers the app's actions and the server's commands.
+func (a *app) palette() {
+	var items []widget.Item
+	offered := map[string]bool{}
+	for _, mode := range []string{modePrefix, modeWatch, modeFleet, modeExited} {
+		for _, b := range a.keys.Bindings(mode) {
+			if _, isCommand := keymap.Command(b.Action); isCommand || offered[b.Action] || actionNamed(b.Action).keyOnly {
+				continue
+			}
+			offered[b.Action] = true
+			items = append(items, widget.Item{
+				Label: b.Label, Detail: b.Help, Key: a.keyFor(b.Action), Disabled: a.whyNot(b.Action), Value: func() { a.do(b.Action) },
+			})
+		}
+	}
+	var commands []widget.Item
+	for _, c := range api.Commands() {
+		if !offerable(c) {
+			continue
+		}
+		item := widget.Item{Label: c.Name, Detail: c.Summary, Key: a.keyFor(":" + c.Name), Value: func() { a.runLine(c.Name) }}
+		if strings.HasPrefix(usageOf(c), "ID") {
+			item.Disabled = a.whyNot("graph")
+		}
+		// An action and a command of one name do the same thing, and the action has the key.
+		if !slices.ContainsFunc(items, func(action widget.Item) bool { return action.Label == c.Name }) {
+			commands = append(commands, item)
+		}
+	}
+	items = append(commands, items...)
+	slices.SortStableFunc(items, func(x, y widget.Item) int { return cmp.Compare(min(len(x.Disabled), 1), min(len(y.Disabled), 1)) })
+	a.push(&chooser{widget.NewPicker("Commands", items), true})
+}
+
+// help lists every binding, those of the present mode first.
+func (a *app) help() {
+	var items []widget.Item
+	current := a.keyMode()
+	listed := map[string]bool{}
+	for _, mode := range append([]string{current, modePrefix, modeFleet, modeWatch, "steer", "copy"}, a.keys.Modes()...) {
+		if listed[mode] {
+			continue
+		}
+		listed[mode] = true
+		for _, b := range a.keys.Bindings(mode) {
+			if len(b.Keys) == 0 {
+				continue
+			}
+			keys := make([]string, len(b.Keys))
+			for i, key := range b.Keys {
+				keys[i] = keymap.Display(key)
+			}
+			if len(keys) > 3 {
+				keys = []string{keys[0], keys[1], "…", keys[len(keys)-1]}
+			}
+			item := widget.Item{Label: strings.Join(keys, " "), Detail: b.Help, Key: mode}
+			if mode == modePrefix {
+				item.Label, item.Key = keymap.Display(a.keys.Prefix())+" "+item.Label, "anywhere"
+			}
+			if (mode == modePrefix || mode == current && len(a.layers) == 0) && !actionNamed(b.Action).keyOnly {
+				item.Value = func() { a.do(b.Action) }
+			}
+			items = append(items, item)
+		}
+	}
+	a.push(&chooser{Picker: widget.NewPicker("Keys", items)})
+}

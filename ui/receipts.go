@@ -1,0 +1,94 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/sessions"
+	"pimux/ui/cells"
+)
+
+const (
+	maxDraftRows = 8
+	maxReceipts  = 4
+)
+
+func (a *app) steerLabel(e *entry, style tcell.Style) cells.Line {
+	return cells.Line{cells.S(" steer "+cells.Truncate(e.recipient(), 20)+" › ", style)}
+}
+
+// sent returns the person's messages to the selected team, oldest first.
+func sent(s *sessions.View) []sessions.Message {
+	return slices.DeleteFunc(slices.Clone(s.Messages), func(m sessions.Message) bool { return m.From != sessions.Person })
+}
+
+func (a *app) receipt(m sessions.Message) cells.Span {
+	switch {
+	case m.State == sessions.Delivered:
+		return cells.S("✓ delivered", a.th.Success)
+	case m.State == sessions.Undeliverable:
+		return cells.S("✗ failed", a.th.Error)
+	case m.Later:
+		return cells.S("○ when it finishes", a.th.Warning)
+	}
+	return cells.S("○ queued", a.th.Warning)
+}
+
+// lastReceipt is the state of the last message to an entry.
+func (a *app) lastReceipt(e *entry) cells.Line {
+	if len(a.steering.outbox) > 0 {
+		return cells.Line{cells.S("sending… ", a.th.Dim)}
+	}
+	for _, m := range slices.Backward(sent(e.session)) {
+		if e.isTeam() || m.To == e.member.Name {
+			return cells.Line{cells.S("last: ", a.th.Dim), a.receipt(m), cells.S(" ", a.th.Dim)}
+		}
+	}
+	return nil
+}
+
+// field is where the draft goes. It grows up over the pane, so that typing never resizes a pty.
+func (st *steering) field(a *app) cells.Rect {
+	e, r := a.roster.current(), a.statusRow()
+	label := a.steerLabel(e, a.th.Accent).Width()
+	r.X, r.W = r.X+label, r.W-label-1
+	r.H = st.draft(e.id).Height(r.W, min(maxDraftRows, a.geometry.spec.H/3))
+	r.Y -= r.H - 1
+	return r
+}
+
+// above is what stands over the draft: the names that complete it, or else the latest messages.
+func (st *steering) above(a *app, width int) (title string, lines []cells.Line) {
+	e := a.roster.current()
+	if names := st.editor(e).Candidates(); len(names) > 0 {
+		lines = cells.Line{cells.S(strings.Join(names, " "), a.th.Accent)}.Wrap(width)
+		return "names", lines[:min(len(lines), maxReceipts)]
+	}
+	messages := sent(e.session)
+	for _, m := range messages[max(0, len(messages)-maxReceipts):] {
+		line := cells.Line{cells.S(m.To+" ", a.th.Title), cells.S(cells.Truncate(m.Text, width), a.th.Text)}
+		if m.Error != "" {
+			line = slices.Insert(line, 1, cells.S("("+m.Error+") ", a.th.Error))
+		}
+		lines = append(lines, cells.Spread(line, cells.Line{a.receipt(m)}, width))
+	}
+	return "sent", lines
+}
+
+func (st *steering) height(a *app) int { return st.field(a).H }
+
+func (st *steering) draw(a *app, s tcell.Screen) {
+	e, row, field := a.roster.current(), a.statusRow(), st.field(a)
+	cells.Fill(s, cells.Rect{X: row.X, Y: field.Y, W: row.W, H: field.H}, a.th.Text)
+	if title, lines := st.above(a, row.W-4); len(lines) > 0 {
+		frame := cells.Rect{X: row.X, Y: field.Y - len(lines) - 2, W: row.W, H: len(lines) + 2}
+		cells.Fill(s, frame, a.th.Text)
+		putLines(s, cells.Frame(s, frame, a.th.BorderFocus, cells.Line{cells.S(title, a.th.Dim)}, nil).Inset(1, 0), lines)
+	} else if field.H > 1 && row.W > 2 {
+		a.putRow(s, cells.Rect{X: row.X, Y: field.Y - 1, W: row.W, H: 1}, cells.Line{cells.S("╰"+strings.Repeat("─", row.W-2)+"╯", a.th.BorderFocus)})
+	}
+	cells.Put(s, row.X, field.Y, row.W, a.steerLabel(e, a.th.Accent))
+	st.editor(e).Draw(s, field, a.th, true)
+}

@@ -1,0 +1,69 @@
+package ui
+
+import (
+	"fmt"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/ui/cells"
+)
+
+// A notice is a message that stays until the next key, so it needs no timer and cannot be missed.
+type notice struct {
+	text string
+	bad  bool
+}
+
+func (a *app) inform(format string, args ...any) {
+	a.notice = notice{text: fmt.Sprintf(format, args...)}
+}
+func (a *app) warn(format string, args ...any) { a.notice = notice{fmt.Sprintf(format, args...), true} }
+
+// drawNotice writes the notice into the status row and up from there, above a field that is in use.
+func (a *app) drawNotice(s tcell.Screen) {
+	if a.notice.text == "" {
+		return
+	}
+	style, r := a.th.Accent, a.statusRow()
+	if a.notice.bad {
+		style = a.th.Warning
+	}
+	if field, ok := a.top().(interface{ height(*app) int }); ok {
+		r.Y -= field.height(a)
+	}
+	lines := cells.Line{cells.S(a.notice.text, style)}.Wrap(r.W - 2)
+	lines = lines[:min(len(lines), 5)]
+	for i, line := range lines {
+		a.putRow(s, r.Row(i+1-len(lines)), append(cells.Line{cells.S(" ", style)}, line...))
+	}
+}
+
+// statusRow is the row under the panes, less what a floating sidebar covers.
+func (a *app) statusRow() cells.Rect {
+	plan := a.geometry.plan
+	if plan.Floating && a.sidebarShown() {
+		plan.Status.X, plan.Status.W = plan.Sidebar.W, plan.Status.W-plan.Sidebar.W
+	}
+	return plan.Status
+}
+
+// drawStatus fills the status row with the most pressing thing about the selection or the fleet.
+func (a *app) drawStatus(s tcell.Screen) {
+	r, e := a.statusRow(), a.roster.current()
+	var left, right cells.Line
+	switch needy, _ := a.wanting(); {
+	case a.keyMode() == modeExited && e.pane != nil:
+		left = cells.Line{cells.S(" "+e.name+" "+e.pane.Exit, a.th.Warning)}
+	case a.geometry.spec.Zoom:
+		return
+	case e.session != nil && a.mode != modePane:
+		left, right = append(a.steerLabel(e, a.th.Dim), cells.S(a.steering.draft(e.id).Text(), a.th.Dim)), a.lastReceipt(e)
+	case len(a.settings.Problems) > 0:
+		left = cells.Line{cells.S(" "+a.configProblem(), a.th.Warning)}
+	case len(needy) > 0:
+		left = append(cells.Line{cells.S(" ", a.th.Text)}, a.title(needy[0])...)
+	}
+	if left != nil {
+		a.putRow(s, r, cells.Spread(left, right, r.W))
+	}
+}
