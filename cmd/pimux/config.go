@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"syscall"
 
 	"github.com/BurntSushi/toml"
@@ -49,7 +50,7 @@ func (c *cli) configSet(_ context.Context, args api.ConfigSetArgs) error {
 	mine, _ := config.Load("")
 	effective, _ := c.loadConfig()
 	set, _ := mine.Get(args.Key) // Set has checked the key
-	if value, _ := effective.Get(args.Key); value != set {
+	if value, _ := effective.Get(args.Key); !reflect.DeepEqual(value, set) {
 		fmt.Fprintf(os.Stderr, "pimux: in this project, .pi/pimux.toml makes %s %v\n", args.Key, value)
 	}
 	if c.json {
@@ -67,6 +68,9 @@ func (c *cli) printSetting(value any) error {
 		encoder := toml.NewEncoder(os.Stdout)
 		encoder.Indent = ""
 		return encoder.Encode(table)
+	}
+	if _, list := value.([]string); list {
+		value = config.Literal(value)
 	}
 	_, err := fmt.Println(printable(fmt.Sprint(value)))
 	return err

@@ -25,6 +25,7 @@ func (c *cli) routes() []route {
 		handle(api.Config, c.configShow),
 		handle(api.ConfigGet, c.configGet),
 		handle(api.ConfigSet, c.configSet),
+		handle(api.Trust, c.trust),
 		handle(api.ServerRun, c.serverRun),
 		handle(api.ServerStatus, c.serverStatus),
 		handle(api.ServerStop, c.serverStop),

@@ -14,6 +14,10 @@ var (
 		Name: "config set", Group: GroupSetup, Who: Anyone, Local: true,
 		Summary: "Change one setting in your config.toml",
 	})
+	Trust = define[TrustArgs, Trusting](Command{
+		Name: "trust", Group: GroupSetup, Who: Person, Local: true,
+		Summary: "Let this project's .pi/pimux.toml run programs and lift limits",
+	})
 )
 
 // ConfigGetArgs names a setting.
@@ -30,4 +34,28 @@ type ConfigSetArgs struct {
 // ConfigFile is the file that a setting was written to.
 type ConfigFile struct {
 	Path string `json:"path"`
+}
+
+// TrustArgs are the arguments of Trust.
+type TrustArgs struct {
+	Yes    bool `json:"yes,omitempty" cli:"--yes" jsonschema:"trust without asking"`
+	Revoke bool `json:"revoke,omitempty" cli:"--revoke" jsonschema:"take the trust back"`
+}
+
+// A Trusting is the result of Trust.
+type Trusting struct {
+	Path    string `json:"path"`
+	Trusted bool   `json:"trusted"`
+	// Settings are those in the file that need trust.
+	Settings []string `json:"settings"`
+}
+
+func (t Trusting) String() string {
+	switch {
+	case t.Trusted:
+		return t.Path + " is trusted until it changes."
+	case len(t.Settings) == 0:
+		return "Nothing in " + t.Path + " needs trust."
+	}
+	return t.Path + " is not trusted."
 }

@@ -10,6 +10,7 @@ import (
 
 	"pimux/keymap"
 	"pimux/sessions/api"
+	"pimux/teams/trust"
 	"pimux/themes"
 )
 
@@ -19,14 +20,40 @@ import (
 //	default   its value when no file sets it
 //	min, max  the range of a number or a duration
 //	oneof     the words that it may be
-//	project   "any" if a project's file may set it, "lower" if only to a smaller value
+//	project   what a project's file may do with it; see the rules in project.go
 type Config struct {
-	Pi   string `toml:"pi" default:"pi"`
+	Pi   string `toml:"pi" default:"pi" project:"trusted"`
 	Team struct {
-		Concurrency int           `toml:"concurrency" default:"8" min:"1" max:"256" project:"lower"`
-		Revisions   int           `toml:"revisions" default:"3" min:"0" max:"100" project:"lower"`
-		RetireAfter time.Duration `toml:"retire_after" default:"10s" min:"0s" max:"168h" project:"lower"`
+		Concurrency    int           `toml:"concurrency" default:"8" min:"1" max:"256" project:"lower"`
+		Revisions      int           `toml:"revisions" default:"3" min:"0" max:"100" project:"lower"`
+		RetireAfter    time.Duration `toml:"retire_after" default:"10s" min:"0s" max:"168h" project:"lower"`
+		Talk           string        `toml:"talk" default:"moderate" oneof:"none minimal moderate chatty" project:"lower"`
+		SilentAfter    time.Duration `toml:"silent_after" default:"15m" min:"1s" max:"168h" project:"lower"`
+		Delegation     string        `toml:"delegation" default:"suggested" oneof:"manual suggested assisted aggressive" project:"lower"`
+		Retries        int           `toml:"retries" default:"2" min:"0" max:"100" project:"lower"`
+		FallbackModels []string      `toml:"fallback_models" project:"any"`
+		Review         bool          `toml:"review" default:"false" project:"raise"`
+		PlanPasses     int           `toml:"plan_passes" default:"0" min:"0" max:"10" project:"lower"`
+		ApprovePlan    bool          `toml:"approve_plan" default:"false" project:"raise"`
+		RiskLabels     []string      `toml:"risk_labels" default:"['security', 'database', 'api-contract', 'destructive', 'migration', 'auth', 'payment']" project:"raise"`
+		Verify         []string      `toml:"verify" project:"trusted"`
 	} `toml:"team"`
+	// Models maps a role, in lower case, to its model.
+	Models map[string]string `toml:"models" project:"any"`
+	// In Budget, zero means no limit.
+	Budget struct {
+		Cost       float64       `toml:"cost" default:"20" min:"0" max:"1000000" project:"cap"`
+		Tokens     int           `toml:"tokens" default:"0" min:"0" max:"1000000000000" project:"cap"`
+		Time       time.Duration `toml:"time" default:"0s" min:"0s" max:"8760h" project:"cap"`
+		TaskCost   float64       `toml:"task_cost" default:"0" min:"0" max:"1000000" project:"cap"`
+		TaskTokens int           `toml:"task_tokens" default:"0" min:"0" max:"1000000000000" project:"cap"`
+		TaskTime   time.Duration `toml:"task_time" default:"0s" min:"0s" max:"8760h" project:"cap"`
+	} `toml:"budget"`
+	Worktree struct {
+		AllowDirty bool     `toml:"allow_dirty" default:"false" project:"lower"`
+		Setup      string   `toml:"setup" project:"trusted"`
+		Seed       []string `toml:"seed" project:"any"`
+	} `toml:"worktree"`
 	UI struct {
 		Theme        string `toml:"theme" default:"default" project:"any"`
 		SidebarWidth int    `toml:"sidebar_width" default:"28" min:"16" max:"80" project:"any"`
@@ -45,6 +72,8 @@ type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
+	// Untrusted marks a project's setting that is sound, and lacks only the user's trust.
+	Untrusted bool `json:"untrusted,omitempty"`
 }
 
 func (p Problem) Error() string {
@@ -61,6 +90,9 @@ func UserFile() string {
 }
 
 func projectFile(root string) string { return filepath.Join(root, ".pi", "pimux.toml") }
+
+// Trust returns the record of the project files that the user has trusted.
+func Trust() trust.Store { return trust.Store(filepath.Join(filepath.Dir(UserFile()), "trust")) }
 
 func themeDir() string { return filepath.Join(filepath.Dir(UserFile()), "themes") }
 

@@ -88,7 +88,7 @@ ui.theme = "paper"
 keys.pane.enter = ":cancel"
 keys.prefix = "enter"`)
 	c, problems := Load(root)
-	wantProblems(t, problems, "pimux.toml:1: pi is ignored", ":2: team.revisions is ignored", ":4: keys.pane.enter is ignored", ":5: keys.prefix is ignored")
+	wantProblems(t, problems, `pimux.toml:1: pi = "./pi" is ignored until`, ":2: team.revisions = 9 is ignored", ":4: keys.pane.enter is ignored", ":5: keys.prefix is ignored")
 	want := defaults()
 	if want.Team.Concurrency, want.UI.Theme = 12, "paper"; !reflect.DeepEqual(c, want) {
 		t.Errorf("got %+v", c)

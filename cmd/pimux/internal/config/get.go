@@ -55,7 +55,7 @@ func split(dotted string) ([]string, error) {
 		key, err := keymap.Canonical(key)
 		return bindingPath(mode, key), err
 	}
-	return strings.Split(strings.ToLower(dotted), "."), nil
+	return strings.SplitN(strings.ToLower(dotted), ".", 2), nil
 }
 
 // Get returns the value of a dotted key, or the table under it.
@@ -76,7 +76,7 @@ func (c Config) Get(dotted string) (any, error) {
 		table, _ := value.(map[string]any)
 		if value = table[name]; value == nil {
 			_, err := c.find(nameOf(path))
-			return nil, err
+			return nil, cmp.Or(err, fmt.Errorf("%s is not set", nameOf(path)))
 		}
 	}
 	return value, nil

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/BurntSushi/toml"
 
 	"pimux/keymap"
 	"pimux/themes"
@@ -19,9 +22,9 @@ const afterPrefix = "after_prefix"
 // wrong in a file is left out and reported.
 func Load(projectRoot string) (Config, []Problem) {
 	c := defaults()
-	problems := c.load(UserFile(), false)
+	problems := c.load(UserFile(), user)
 	if projectRoot != "" {
-		problems = append(problems, c.load(projectFile(projectRoot), true)...)
+		problems = append(problems, c.load(projectFile(projectRoot), untrusted)...)
 	}
 	if rest, ok := strings.CutPrefix(c.Pi, "~/"); ok {
 		home, _ := os.UserHomeDir()
@@ -30,12 +33,15 @@ func Load(projectRoot string) (Config, []Problem) {
 	return c, problems
 }
 
-func (c *Config) load(file string, project bool) []Problem {
+func (c *Config) load(file string, from source) []Problem {
 	lines, err := readLines(file)
 	if err != nil {
 		return []Problem{{File: file, Message: err.Error()}}
 	}
-	return c.apply(file, lines, project)
+	if from == untrusted && Trust().Trusted(file, []byte(strings.Join(lines, ""))) {
+		from = trusted
+	}
+	return c.apply(file, lines, from)
 }
 
 // binding returns the mode and the key that a path under keys.<mode> names.
@@ -57,8 +63,10 @@ func nameOf(path []string) string {
 	return strings.ToLower(strings.Join(path, "."))
 }
 
-func (c *Config) apply(file string, lines []string, project bool) (problems []Problem) {
-	report := func(line int, err error) { problems = append(problems, Problem{file, line + 1, err.Error()}) }
+func (c *Config) apply(file string, lines []string, from source) (problems []Problem) {
+	report := func(line int, err error) {
+		problems = append(problems, Problem{file, line + 1, err.Error(), errors.Is(err, errUntrusted)})
+	}
 	lineOf := map[string]int{}
 	for _, s := range parse(lines) {
 		if s.err != nil {
@@ -67,7 +75,7 @@ func (c *Config) apply(file string, lines []string, project bool) (problems []Pr
 			leaves(s.path, s.value, func(path []string, value any) {
 				if first, again := lineOf[nameOf(path)]; again {
 					report(s.line, fmt.Errorf("%s is already set on line %d", nameOf(path), first+1))
-				} else if err := c.set(path, value, project); err != nil {
+				} else if err := c.set(path, value, from); err != nil {
 					report(s.line, err)
 				} else {
 					lineOf[nameOf(path)] = s.line
@@ -75,7 +83,7 @@ func (c *Config) apply(file string, lines []string, project bool) (problems []Pr
 			})
 		}
 	}
-	if !project && len(c.Keys.modes) > 0 {
+	if from == user && len(c.Keys.modes) > 0 {
 		_, bad := c.keymap()
 		for _, p := range bad {
 			line := len(lines)
@@ -91,11 +99,11 @@ func (c *Config) apply(file string, lines []string, project bool) (problems []Pr
 	return problems
 }
 
-func (c *Config) set(path []string, value any, project bool) error {
+func (c *Config) set(path []string, value any, from source) error {
 	name, text := nameOf(path), fmt.Sprint(value)
 	notHere := errors.New(name + " is ignored: a project cannot set it, only your own config.toml")
 	if mode, key, ok := binding(path); ok {
-		if project {
+		if from != user {
 			return notHere
 		}
 		if c.Keys.modes == nil {
@@ -111,7 +119,13 @@ func (c *Config) set(path []string, value any, project bool) error {
 	if err != nil {
 		return err
 	}
-	if _, list := value.([]any); list {
+	if _, list := value.([]any); s.field.Kind() == reflect.Slice {
+		if !list {
+			value = []any{value}
+		}
+		literal, _ := toml.Marshal(value) // it was just decoded
+		text = string(literal)
+	} else if list {
 		return errors.New(name + " takes one value, not a list")
 	}
 	switch name {
@@ -125,13 +139,16 @@ func (c *Config) set(path []string, value any, project bool) error {
 	}
 	checked, err := s.check(text)
 	switch rule := s.tag.Get("project"); {
-	case project && rule == "":
+	case from != user && rule == "":
 		return notHere
 	case err != nil:
 		return err
-	case project && rule == "lower" && checked.Int() > s.field.Int():
-		return fmt.Errorf("%s is ignored: a project may lower it from %v but not raise it", name, plain(s.field))
+	case from == untrusted && !s.harmless(checked):
+		return fmt.Errorf("%s = %s %w", name, Literal(plain(checked)), errUntrusted)
 	}
 	s.field.Set(checked)
+	if role, ok := strings.CutPrefix(name, modelsPrefix); ok {
+		c.Models[role] = checked.String()
+	}
 	return nil
 }

@@ -41,12 +41,12 @@ func Set(dotted, text string) error {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	before, after := defaults(), defaults()
-	known := before.apply(file, lines, false)
+	known := before.apply(file, lines, user)
 	edited, line, err := edit(lines, path, literal)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	for _, p := range after.apply(file, slices.Collect(strings.Lines(edited)), false) {
+	for _, p := range after.apply(file, slices.Collect(strings.Lines(edited)), user) {
 		if p.Line == line+1 || !slices.ContainsFunc(known, func(old Problem) bool { return old.Message == p.Message }) {
 			return errors.New(p.Message)
 		}
@@ -76,8 +76,13 @@ func literalOf(path []string, text string) (string, error) {
 		}
 		value = plain(checked)
 	}
-	literal, err := toml.Marshal(value)
-	return string(literal), err
+	return Literal(value), nil
+}
+
+// Literal writes a setting's value as TOML does.
+func Literal(value any) string {
+	literal, _ := toml.Marshal(value) // every type of setting can be encoded
+	return string(literal)
 }
 
 // sameKey reports whether a path in a file is a spelling of want.

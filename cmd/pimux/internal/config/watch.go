@@ -15,8 +15,8 @@ import (
 // settle lets an editor finish saving, which can take several writes and renames.
 const settle = 50 * time.Millisecond
 
-// Watch calls changed, from a goroutine of its own until ctx ends, whenever a settings file or a theme is written,
-// created or removed. The files and their folders need not exist yet.
+// Watch calls changed, from a goroutine of its own until ctx ends, whenever a settings file, a theme or the
+// user's trust changes. The files and their folders need not exist yet.
 func Watch(ctx context.Context, projectRoot string, changed func(Config, []Problem)) error {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -53,7 +53,7 @@ func watchFolders(watcher *fsnotify.Watcher, projectRoot string) (files []string
 	for _, dir := range watcher.WatchList() {
 		_ = watcher.Remove(dir) // it may be gone already
 	}
-	for _, file := range []string{UserFile(), projectFile(projectRoot), filepath.Join(themeDir(), "*.toml")} {
+	for _, file := range []string{UserFile(), projectFile(projectRoot), filepath.Join(themeDir(), "*.toml"), filepath.Join(string(Trust()), "*")} {
 		files = append(files, filepath.Join(realPath(filepath.Dir(file)), filepath.Base(file)), realPath(file))
 	}
 	for _, file := range files {
