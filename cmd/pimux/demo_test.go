@@ -43,3 +43,33 @@ func TestDemoWithoutATerminal(t *testing.T) {
 		t.Error("the demo touched the person's own project, model or server")
 	}
 }
+
+func TestDemoAnswersTheLeadAndASteerThenCleansUp(t *testing.T) {
+	t.Parallel()
+	p, worlds := demoProject(t)
+	term := p.Terminal(150, 60, p.Bin(), "demo")
+	term.WaitText("the model is scripted", "ends the demo.")
+	world := worlds()
+	if len(world) != 1 {
+		t.Fatalf("scratch folders: %q", world)
+	}
+	status := p.Command(p.Bin(), "server", "status", "--json")
+	status.Dir = filepath.Join(world[0], "shop-api")
+	server := int(p.Spawn(status)().OK().Get("pid").Int())
+
+	term.Submit("write me a poem")
+	term.WaitText("A scripted model cannot act on that", "team_status")
+	term.Keys("Down")
+	term.WaitText("FLEET")
+	term.Keys("Enter")
+	term.WaitText("WATCH")
+	term.Keys("Enter")
+	term.WaitText("STEER")
+	term.Submit("mind the rounding")
+	term.WaitText("Your message arrived.")
+
+	term.Keys("C-b", "d")
+	if code := term.WaitExit(); code != 0 || rig.Alive(server) || len(worlds()) > 0 {
+		t.Errorf("exit code %d, server alive %v, folders left %q", code, rig.Alive(server), worlds())
+	}
+}

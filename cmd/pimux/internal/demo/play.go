@@ -43,7 +43,7 @@ func play(steps []step) scripted.Script {
 			reply = scripted.Say("It went wrong again, and my script has no way around it.").Call("team_finish",
 				scripted.Args{"status": "blocked", "summary": "A step did not work, twice.", "handoff": results})
 		}
-		if last := r.Last(); r.Turn > 0 && last.Role == "user" {
+		if last := r.Last(); len(r.Messages) > 1 && last.Role == "user" {
 			reply.Text = quote(last.Text) + "\n\n**Your message arrived.** A real model would act on it now. " +
 				"This one is scripted, so I'll keep to my plan.\n\n" + reply.Text
 		}
