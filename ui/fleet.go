@@ -49,12 +49,11 @@ func (a *app) update(fleet api.Fleet) {
 	}
 	if a.roster.find(a.roster.selected) == nil {
 		// A view of the whole screen does not depend on the selection, so it stays.
-		layers := a.layers
-		if a.layers = nil; !slices.ContainsFunc(layers, coversScreen) {
-			a.layers, layers = layers, nil
+		if !slices.ContainsFunc(a.layers, coversScreen) {
+			a.closeLayers()
 		}
-		a.open(a.roster.lead())
-		a.layers = layers
+		a.choose(a.roster.lead())
+		a.mode = modePane
 	}
 	if cued {
 		a.obey(fleet.Cue)

@@ -24,7 +24,7 @@ func (a *app) drawHints(s tcell.Screen) {
 
 func (a *app) hintLine(width int) cells.Line {
 	mode := a.keyMode()
-	badge := cells.S(" "+strings.ToUpper(mode)+" ", a.th.Accent.Bold(true).Reverse(true))
+	badge := cells.S(" "+a.badge()+" ", a.th.Accent.Bold(true).Reverse(true))
 	if mode == modePane {
 		badge.Style = a.th.Dim
 	}
@@ -55,6 +55,15 @@ func (a *app) hintLine(width int) cells.Line {
 	}
 }
 
+// badge names the mode, or what a picker or a prompt is for.
+func (a *app) badge() string {
+	name := a.keyMode()
+	if l, ok := a.top().(interface{ purpose() string }); ok && !a.prefixed {
+		name = l.purpose()
+	}
+	return strings.ToUpper(name)
+}
+
 func (a *app) hints(mode string) []hint {
 	var hints []hint
 	add := func(key, label, action string) {
@@ -68,7 +77,7 @@ func (a *app) hints(mode string) []hint {
 		} else {
 			add(a.chord("fleet"), "fleet", "")
 		}
-		add(a.chord("attention"), "needs you", "attention")
+		add(a.chord("attention"), "attention", "attention")
 		add(a.chord("palette"), "commands", "")
 		add(a.chord("detach"), "detach", "")
 		add(a.chord("help"), "help", "")

@@ -51,7 +51,7 @@ func (a *app) route(ev input.Event) (changed bool) {
 		return true
 	case input.Key:
 		cleared := a.notice.text != "" || a.history != nil
-		a.notice, a.lastKey = notice{}, ev
+		a.notice, a.lastKey, a.sidebar.wheeled = notice{}, ev, false
 		return a.key(ev) || cleared
 	}
 	return false

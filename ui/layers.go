@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -80,8 +81,9 @@ func (a *app) ask(p *prompt, text string) {
 	a.push(p)
 }
 
-func (*prompt) mode() string    { return "line" }
-func (*prompt) height(*app) int { return 1 }
+func (*prompt) mode() string      { return "line" }
+func (p *prompt) purpose() string { return strings.Fields(p.label)[0] }
+func (*prompt) height(*app) int   { return 1 }
 
 func (p *prompt) handle(a *app, ev input.Event) {
 	switch action, motion := a.actionOf(p.mode(), ev), a.actionOf("picker", ev); {

@@ -43,7 +43,9 @@ func (a *app) mouse(m input.Mouse) (changed bool) {
 		grip := plan.Sidebar.W - m.X
 		a.drag = func(m input.Mouse) { a.resizeSidebar(m.X + grip) }
 	case a.sidebarShown() && plan.Sidebar.Contains(m.X, m.Y):
-		if a.sidebar.top += wheelRows(m); click && m.Y < len(a.sidebar.rows) {
+		if rows := wheelRows(m); rows != 0 {
+			a.sidebar.top, a.sidebar.wheeled = a.sidebar.top+rows, true
+		} else if click && m.Y < len(a.sidebar.rows) {
 			a.clickSidebar(m)
 		}
 	case click && !a.geometry.spec.Zoom && plan.Status.Contains(m.X, m.Y) && a.roster.current().session != nil:

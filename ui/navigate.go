@@ -7,7 +7,6 @@ import (
 
 	"pimux/panes/input"
 	"pimux/sessions/api"
-	"pimux/teams/graph"
 	"pimux/ui/widget"
 )
 
@@ -167,7 +166,9 @@ func (a *app) stop() {
 		stop = func() { request(a, api.Cancel, e.sessionArgs()) }
 	case e.isLead():
 		question.Text = "Its Pi ends. The conversation is kept, and the teams go on."
-	case e.member != nil && graph.Status(e.status).Open():
+	case e.member != nil && !e.working():
+		question.Text = "Its idle Pi ends, and comes back when it is needed."
+	case e.member != nil:
 		question.Text = "Its task is cancelled, and what depends on it does not run. The conversation is kept."
 	case !e.alive():
 		stop()

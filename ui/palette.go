@@ -10,6 +10,7 @@ import (
 	"pimux/keymap"
 	"pimux/panes/input"
 	"pimux/sessions/api"
+	"pimux/ui/cells"
 	"pimux/ui/widget"
 )
 
@@ -21,6 +22,13 @@ type chooser struct {
 }
 
 func (*chooser) mode() string { return "picker" }
+
+func (c *chooser) purpose() string {
+	if c.takesLines {
+		return "palette"
+	}
+	return "help"
+}
 
 func (c *chooser) draw(a *app, s tcell.Screen) {
 	widget.Backdrop(s, a.body(), a.th)
@@ -94,16 +102,9 @@ func (a *app) help() {
 			if len(b.Keys) == 0 {
 				continue
 			}
-			keys := make([]string, len(b.Keys))
-			for i, key := range b.Keys {
-				keys[i] = keymap.Display(key)
-			}
-			if len(keys) > 3 {
-				keys = []string{keys[0], keys[1], "…", keys[len(keys)-1]}
-			}
-			item := widget.Item{Label: strings.Join(keys, " "), Detail: b.Help, Key: mode}
+			item := widget.Item{Label: keyList("", b.Keys), Detail: b.Help, Key: mode}
 			if mode == modePrefix {
-				item.Label, item.Key = keymap.Display(a.keys.Prefix())+" "+item.Label, "anywhere"
+				item.Label, item.Key = keyList(keymap.Display(a.keys.Prefix())+" ", b.Keys), ""
 			}
 			if (mode == modePrefix || mode == current && len(a.layers) == 0) && !actionNamed(b.Action).keyOnly {
 				item.Value = func() { a.do(b.Action) }
@@ -112,4 +113,18 @@ func (a *app) help() {
 		}
 	}
 	a.push(&chooser{Picker: widget.NewPicker("Keys", items)})
+}
+
+// keyList names as many keys as leave room for the sentence beside them on a small screen.
+func keyList(prefix string, keys []string) string {
+	const room = 16
+	list := prefix + keymap.Display(keys[0])
+	for _, key := range keys[1:] {
+		longer := list + " " + keymap.Display(key)
+		if cells.Width(longer) > room {
+			return list + " …"
+		}
+		list = longer
+	}
+	return list
 }

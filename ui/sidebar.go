@@ -17,8 +17,8 @@ type sidebar struct {
 	// rows is what the sidebar shows from its first row down, or nil if that must be worked out again.
 	rows []sidebarRow
 	top  int
-	// follows is the id that was last scrolled to, so that the wheel can move away from it.
-	follows string
+	// wheeled lets the selection leave the window, from a turn of the wheel until the next key.
+	wheeled bool
 }
 
 type sidebarRow struct {
@@ -62,9 +62,8 @@ func (a *app) sidebarRows(width, height int) []sidebarRow {
 		list = []sidebarRow{{line: cells.Line{cells.S(" nothing matches", a.th.Dim)}}}
 	}
 	bar, current := &a.sidebar, a.roster.current()
-	if first := slices.IndexFunc(list, func(r sidebarRow) bool { return r.entry == current }); first >= 0 && bar.follows != current.id {
+	if first := slices.IndexFunc(list, func(r sidebarRow) bool { return r.entry == current }); first >= 0 && !bar.wheeled {
 		bar.top = cells.ScrollTo(cells.ScrollTo(bar.top, first+1, height, len(list)), first, height, len(list))
-		bar.follows = current.id
 	}
 	bar.top = max(0, min(bar.top, len(list)-height))
 	end := min(len(list), bar.top+height)
@@ -130,8 +129,8 @@ func (a *app) listRows(width int, d density) []sidebarRow {
 			line = line.Over(a.th.Selection)
 		}
 		rows = append(rows, sidebarRow{line, e})
-		for _, detail := range a.details(e, d, selected) {
-			rows = append(rows, sidebarRow{cells.Line{cells.S("   ", a.th.Text), detail}, e})
+		for _, detail := range a.details(e, d) {
+			rows = append(rows, sidebarRow{cells.Line{cells.S("   ", a.th.Text), detail}.Truncate(width - 1), e})
 		}
 	}
 	return rows
@@ -150,7 +149,11 @@ func (a *app) headline(e *entry) (left, right cells.Line) {
 				done++
 			}
 		}
-		note = cells.S(fmt.Sprintf("%s %d/%d", cells.Glyph(e.status), done, len(e.session.Tasks)), status)
+		progress := fmt.Sprintf("%d/%d ", done, len(e.session.Tasks))
+		if e.session.Status != graph.Running {
+			progress = cells.Glyph(e.status) + " " + progress
+		}
+		right, note.Text = cells.Line{cells.S(progress, status)}, cells.Cost(e.usage.Cost)
 		if a.roster.folded[e.session.ID] && a.roster.filter == "" {
 			glyph.Text = "› "
 			if slices.ContainsFunc(e.session.Tasks, func(t sessions.TaskView) bool { return t.Status == graph.NeedsInput }) {
@@ -164,15 +167,15 @@ func (a *app) headline(e *entry) (left, right cells.Line) {
 	case e.member != nil && len(e.task.Runs) > 0 && e.task.Status != graph.Waiting:
 		note.Text = cells.Elapsed(e.task.Elapsed(a.now()))
 	}
-	if right = (cells.Line{note}); e.Unseen && !e.needsYou() {
-		name.Style, right = a.th.Title, cells.Line{cells.S("• ", a.th.Unseen), note}
+	if e.Unseen && !e.needsYou() {
+		name.Style, right = a.th.Title, cells.Line{cells.S("• ", a.th.Unseen)}
 	}
-	return cells.Line{glyph, name}, right
+	return cells.Line{glyph, name}, append(right, note)
 }
 
 // details are the rows under an entry's first.
-func (a *app) details(e *entry, d density, selected bool) []cells.Span {
-	status := graph.Status(e.status)
+func (a *app) details(e *entry, d density) []cells.Span {
+	status, selected := graph.Status(e.status), e.id == a.roster.selected
 	doing := cells.S(e.doing(), a.th.Dim)
 	switch {
 	case e.isTeam() && doing.Text != "":
@@ -192,7 +195,7 @@ func (a *app) details(e *entry, d density, selected bool) []cells.Span {
 		rows = append(rows, doing)
 	}
 	switch {
-	case d != roomy || e.usage.Tokens == 0:
+	case d != roomy || e.usage.Tokens == 0 || e.isTeam():
 	case e.member != nil && status == graph.Completed:
 		rows[0].Text += " · " + usageText(e.usage)
 	default:

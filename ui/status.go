@@ -54,6 +54,8 @@ func (a *app) drawStatus(s tcell.Screen) {
 	switch needy, _ := a.wanting(); {
 	case a.keyMode() == modeExited && e.pane != nil:
 		left = cells.Line{cells.S(" "+e.name+" "+e.pane.Exit, a.th.Warning)}
+	case a.keyMode() == modeExited:
+		left = cells.Line{cells.S(" the Pi of "+e.name+" is not running", a.th.Warning)}
 	case a.geometry.spec.Zoom:
 		return
 	case e.session != nil && a.mode != modePane:

@@ -40,7 +40,12 @@ func (st *steering) draft(id string) *widget.Editor {
 }
 
 func (a *app) steer() {
-	a.drop(&a.steering)
+	// Only the member's own transcript stays open under the input.
+	for _, l := range a.layers {
+		if m, ok := l.(*mounted); !ok || m.whole {
+			a.drop(l)
+		}
+	}
 	a.push(&a.steering)
 }
 

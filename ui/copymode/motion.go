@@ -92,8 +92,8 @@ func (v *View) extent(y int) (first, last int) {
 // step returns the cell beside p, going on into the next row. It fails at either end of the rows.
 func (v *View) step(p Point, dir int) (Point, bool) {
 	c := v.cellAt(p)
-	switch _, last := v.extent(p.Y); {
-	case dir > 0 && c.x < last:
+	switch {
+	case dir > 0 && c.x < v.end(p.Y):
 		return Point{c.x + c.width, p.Y}, true
 	case dir > 0:
 		return Point{0, p.Y + 1}, p.Y+1 < len(v.Rows)
@@ -102,8 +102,17 @@ func (v *View) step(p Point, dir int) (Point, bool) {
 	case p.Y == 0:
 		return p, false
 	}
-	_, last := v.extent(p.Y - 1)
-	return Point{last, p.Y - 1}, true
+	return Point{v.end(p.Y - 1), p.Y - 1}, true
+}
+
+// end returns the column of a row's last cell. The spaces that end a wrapped row are text.
+func (v *View) end(y int) (last int) {
+	for x, c := range v.Rows[y].Cells() {
+		if c.Text != " " || v.Rows[y].Wrapped() {
+			last = x
+		}
+	}
+	return last
 }
 
 // seek goes in dir to the next cell that is a word's start (side -1) or end (side 1).

@@ -1,0 +1,276 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"pimux/cmd/internal/rig"
+	"pimux/cmd/internal/scripted"
+)
+
+// leadHears waits for the lead's nth request, and checks the prompt that it ends with.
+func leadHears(t *testing.T, p *rig.Project, n int, want string) {
+	t.Helper()
+	if got := p.WaitRequest(scripted.Lead, n).Last().Text; got != want {
+		t.Fatalf("prompt %d is %.300q, want %.300q", n, got, want)
+	}
+}
+
+func numberedLines(n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, "- line %03d.\n", i+1)
+	}
+	return text.String()
+}
+
+func TestUIKeysReachPi(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	for i, c := range []struct{ typed, want string }{
+		{"a\x1b[13;2ub\r", "a\nb"},    // kitty
+		{"c\x1b[27;2;13~d\r", "c\nd"}, // modifyOtherKeys
+		// Presses and releases of a shifted key, an AltGr character, Backspace and Enter.
+		{"\x1b[97:65;2u\x1b[97:65;2:3u€xy\x1b[127u\x1b[127;1:3u\x1b[13u\x1b[13;1:3u", "A€x"},
+	} {
+		term.Type(c.typed)
+		leadHears(t, p, i+1, c.want)
+		p.WaitFor("the reply", func() bool { return strings.Count(term.Screen(), "Understood.") == i+1 })
+		term.WaitText("lead · idle")
+	}
+
+	pasted := strings.Repeat("one\ttwo \x02d three\n", 200) + "end"
+	term.Paste(pasted)
+	term.WaitText("201 lines")
+	if n := len(p.Model.Requests(scripted.Lead)); n != 3 {
+		t.Fatalf("the paste was submitted: %d requests", n)
+	}
+	term.Keys("Enter")
+	if got := p.WaitRequest(scripted.Lead, 4).Last().Text; strings.Count(got, "d three\n") != 200 {
+		t.Errorf("Pi got %.200q", got)
+	}
+}
+
+func TestUIAltEnterEscAndSuspendInPi(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Model.On(scripted.Lead, scripted.Steps(scripted.Hang(), scripted.Say("Back again.")))
+	term := openUI(p)
+	term.Submit("go")
+	p.WaitRequest(scripted.Lead, 1)
+	term.Type("later\x1b\r")
+	term.WaitText("Follow-up: later")
+	term.Keys("Escape")
+	term.WaitText("lead · idle")
+	term.Keys("C-z")
+	p.WaitFor("Pi to answer after ctrl+z", func() bool {
+		term.Keys("Enter")
+		return strings.Contains(term.Screen(), "Back again.")
+	})
+}
+
+func TestUIReadsAKeySplitAtEachByte(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	// A lone ESC is a key once nothing follows it in time, so the first cut comes after two bytes.
+	for _, part := range []string{"a", "\x1b[", "1", "3", ";", "2", "u", "\xe2\x82", "\xac", "\r"} {
+		term.Type(part)
+	}
+	leadHears(t, p, 1, "a\n€")
+}
+
+func TestUISteeringTakesALargePaste(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	id, gate := heldTeam(p, "ada")
+	term.WaitText("ada")
+	term.Keys("C-b", "1", "Enter")
+	pasted := strings.Repeat("a tab\there, the prefix \x02d there, and padding.\n", 2300) + "the end"
+	term.Paste(pasted)
+	term.WaitText(" STEER ", "the end")
+	term.Keys("Enter")
+	term.WaitText("○ queued")
+	gate.Open()
+	p.WaitSession(id, "completed")
+	if n := p.WaitRequest("ada", 2).Count(pasted); n != 1 {
+		t.Errorf("the %d bytes arrived intact %d times", len(pasted), n)
+	}
+}
+
+func TestUILeavesArrowsToPisMenus(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	heldTeam(p, "ada")
+	term.WaitText("↓ fleet")
+	term.Submit("/model")
+	term.WaitText(scripted.OtherID)
+	term.Keys("Down", "Enter")
+	term.WaitText("Model: " + scripted.OtherID)
+	term.WaitText(" PANE ")
+}
+
+func TestUISurvivesATinyTerminal(t *testing.T) {
+	for _, mode := range []string{"fullscreen", "regular"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			p := rig.New(t)
+			reply := scripted.Say(numberedLines(100))
+			reply.Pace = 5 * time.Millisecond
+			p.Model.On(scripted.Lead, scripted.Steps(reply))
+			term := openUI(p, "--tui-mode", mode)
+			id, gate := heldTeam(p, "ada")
+			term.Submit("count")
+			term.WaitText("line 0")
+			term.Resize(20, 5)
+			term.WaitGone("pimux ·")
+			term.Resize(120, 36)
+			term.WaitText("line 100.", "lead · idle")
+			gate.Open()
+			p.WaitSession(id, "completed")
+		})
+	}
+}
+
+func TestUIResizesOnAZoomButNotOnASwitch(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	const report = `const say = what => console.log(what, process.stdout.getWindowSize().join("x"))
+		say("started"); process.on("SIGWINCH", () => say("resized")); process.stdin.on("data", () => say("now"))`
+	p.Run("pane", "new", "--", "node", "-e", report).OK()
+	term.WaitText("started 90x32")
+	term.Type(strings.Repeat("\x02n", 50) + "\r")
+	term.WaitText("now 90x32")
+	term.Keys("C-b", "z")
+	term.WaitText("resized 120x35")
+	term.Keys("Enter")
+	if screen := term.WaitText("now 120x35"); strings.Count(screen, "resized") != 1 {
+		t.Errorf("want one resize:\n%s", screen)
+	}
+}
+
+func TestUIScrollsAndCopiesALongConversation(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("crew", "ada")
+	gate := scripted.NewGate()
+	first, second := scripted.Bash("true"), scripted.Finish("counted").After(gate)
+	first.Text, second.Text = numberedLines(300), "Much later."
+	p.Model.On("ada", scripted.Steps(first, second))
+	term := openUI(p)
+	id := p.Start("crew", rig.Assign("ada"))
+	term.WaitText("ada")
+	term.Keys("C-b", "1")
+	term.WaitText("line 300.")
+	p.WaitRequest("ada", 2)
+	term.Keys("PPage")
+	term.WaitGone("line 300.")
+	term.Keys("End")
+	term.WaitText("line 300.")
+
+	term.Keys("[", "g")
+	term.WaitText(" COPY ", "line 001.")
+	term.Keys("/")
+	term.Submit("line 001")
+	term.Keys("v", "e", "e", "y")
+	waitCopied(t, p, term, "line 001")
+	term.WaitText(" WATCH ", "line 300.")
+
+	term.Keys("Home")
+	_, row := cellOf(term, "line 001.")
+	gate.Open()
+	p.WaitSession(id, "completed")
+	screen := term.WaitText("ada · done")
+	if _, now := cellOf(term, "line 001."); now != row || strings.Count(screen, "line 002.") != 1 {
+		t.Errorf("new output moved the scrolled view:\n%s", screen)
+	}
+}
+
+func TestUIShowsAStandInForAnImage(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	var picture bytes.Buffer
+	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))); err != nil {
+		t.Fatal(err)
+	}
+	p.Write("dot.png", picture.String())
+	p.Model.On(scripted.Lead, scripted.Steps(scripted.Call("read", scripted.Args{"path": "dot.png"}), scripted.Say("A grey square.")))
+	term := p.Terminal(120, 36, "TERM=xterm-kitty", "KITTY_WINDOW_ID=1", "TERM_PROGRAM=ghostty", p.Bin(), "--", "look")
+	term.WaitText("A grey square.")
+	term.Keys("C-o")
+	if screen := term.WaitText("image/png"); strings.Contains(screen, "iVBOR") || strings.Contains(term.Output(), "\x1b_G") {
+		t.Errorf("image data reached the terminal:\n%s", screen)
+	}
+}
+
+func TestUIPassesOnTheTerminalsColours(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	term.Type("\x1b]11;rgb:fafa/")
+	term.Type("f0f0/e0e0\x1b\\")
+	term.Submit("hello")
+	leadHears(t, p, 1, "hello")
+	p.Run("pane", "new", "--", "sh", "-c", `stty raw -echo; printf '\033]52;c;?\007\033]11;?\007'; exec cat -v`).OK()
+	if screen := term.WaitText("rgb:fafa/f0f0/e0e0"); strings.Contains(screen, "^[]52") {
+		t.Errorf("the pane could read the clipboard:\n%s", screen)
+	}
+}
+
+func TestUIForwardsPisOwnCopy(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	term.Submit("hello")
+	x, y := cellOf(term, "Understood.")
+	term.WaitText("lead · idle")
+	dragMouse(term, x, y, x+9, y)
+	waitCopied(t, p, term, "Understood")
+}
+
+func TestUIRestoresTheTerminal(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	kill := func(pid int, signal syscall.Signal) {
+		if err := syscall.Kill(pid, signal); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, end := range []struct {
+		says string
+		do   func(*rig.Terminal)
+	}{
+		{"", func(term *rig.Terminal) { term.Keys("C-b", "d") }},
+		{"ended by a signal", func(term *rig.Terminal) {
+			pid, err := strconv.Atoi(term.Var("pane_pid"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			kill(pid, syscall.SIGTERM)
+		}},
+		{"server has stopped", func(*rig.Terminal) { kill(p.ServerPID(), syscall.SIGKILL) }},
+	} {
+		term := openUI(p)
+		end.do(term)
+		if code := term.WaitExit(); end.says == "server has stopped" && code != 1 {
+			t.Errorf("exit code %d after the server's death", code)
+		}
+		if end.says == "server has stopped" {
+			term.WaitText(end.says)
+		}
+		if modes := term.Var("alternate_on") + term.Var("mouse_any_flag") + term.Var("wrap_flag") + term.Var("pane_key_mode"); modes != "001VT10x" {
+			t.Errorf("%q left the modes %s", end.says, modes)
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package ui
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/keymap"
+	"pimux/panes"
+	"pimux/panes/input"
+	"pimux/panes/vt"
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+	"pimux/themes"
+	"pimux/ui/term"
+)
+
+var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+
+// A stage runs the app on a simulated screen, and stands in for the server and the terminal.
+// Background work runs in order, when the stage settles.
+type stage struct {
+	t   testing.TB
+	app *app
+	sim *term.Sim
+
+	queue   []func()
+	calls   []string
+	refuse  error
+	screens map[string]*panes.Screen
+	view    panes.View
+	written map[string]string
+	title   string
+	alerts  []string
+	copied  []string
+}
+
+func newStage(t testing.TB, w, h int, teams ...sessions.View) *stage {
+	s := &stage{t: t, sim: term.NewSim(w, h), screens: map[string]*panes.Screen{}, written: map[string]string{}}
+	settings := Settings{Keys: keymap.Default(), Theme: themes.Default(), SidebarWidth: 28, Mouse: true, Bell: true, Desktop: true}
+	s.app = newApp(t.Context(), s, s, s, settings, fleetOf(teams...))
+	s.app.project.Root, s.app.now = "/src/shop-api", func() time.Time { return noon }
+	s.app.ticking = true // the clock stands still
+	s.app.handle(term.Resize{W: w, H: h})
+	return s
+}
+
+func fleetOf(teams ...sessions.View) api.Fleet {
+	return api.Fleet{Panes: []api.Pane{{Presence: sessions.Presence{Pane: api.LeadPane, PID: 1}, Name: "lead"}}, Sessions: teams}
+}
+
+// teamOf makes a session from tasks written as "name status dependency...".
+func teamOf(tasks ...string) sessions.View {
+	v := sessions.View{ID: "7f3a9c", Team: "development", Goal: "Add discount codes", Status: graph.Running}
+	for _, text := range tasks {
+		words := strings.Fields(text)
+		name := words[0]
+		task := sessions.TaskView{Task: graph.Task{ID: name, Member: name, Status: graph.Status(words[1]), DependsOn: words[2:]}}
+		member := sessions.MemberView{Name: name, Task: name}
+		if task.Status == graph.Waiting {
+			task.WaitsFor = words[2:]
+		} else {
+			task.Runs = []graph.Run{{Start: noon.Add(-41 * time.Second)}}
+			member.Usage, member.Pane, member.PID = sessions.Usage{Tokens: 12000, Cost: 0.21}, v.ID+"/"+name, 1
+			v.Usage.Tokens, v.Usage.Cost = v.Usage.Tokens+12000, v.Usage.Cost+0.21
+		}
+		if task.Status == graph.Running {
+			member.Activity, member.Context = "edit parser.go", 41
+		}
+		v.Tasks, v.Members = append(v.Tasks, task), append(v.Members, member)
+	}
+	return v
+}
+
+func development() sessions.View {
+	return teamOf("architect completed", "tester running architect", "implementer running architect", "reviewer waiting tester implementer")
+}
+
+// output gives a pane the screen that a program's output makes, at the size of a pane shown alone.
+func (s *stage) output(pane, text string) {
+	emulator := vt.New(s.view.Default.Cols, s.view.Default.Rows)
+	emulator.Write([]byte(text))
+	s.screens[pane] = &panes.Screen{Screen: emulator.Screen()}
+}
+
+// press gives the app each piece of raw input in turn, and returns the screen.
+func (s *stage) press(raw ...string) string {
+	for _, piece := range raw {
+		for _, ev := range input.Decode(piece) {
+			s.app.handle(ev)
+		}
+		s.screen()
+	}
+	return s.screen()
+}
+
+func (s *stage) update(fleet api.Fleet) string {
+	s.app.post(func() { s.app.update(fleet) })
+	return s.screen()
+}
+
+func (s *stage) screen() string {
+	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
+		s.queue[0]()
+	}
+	return s.sim.Draw(s.app)
+}
+
+// shows checks that the screen has each text, and lacks each that starts with "!".
+func (s *stage) shows(texts ...string) {
+	s.t.Helper()
+	screen := s.screen()
+	for _, text := range texts {
+		if text, lacks := strings.CutPrefix(text, "!"); strings.Contains(screen, text) == lacks {
+			s.t.Errorf("%q on the screen: %v\n%s", text, lacks, screen)
+		}
+	}
+}
+
+// called checks and forgets the commands that were run.
+func (s *stage) called(want ...string) {
+	s.t.Helper()
+	if got := strings.Join(s.calls, "\n"); got != strings.Join(want, "\n") {
+		s.t.Errorf("called:\n%s\nwant:\n%s", got, strings.Join(want, "\n"))
+	}
+	s.calls = nil
+}
+
+func (s *stage) Call(_ context.Context, name string, args, result any) error {
+	data, err := json.Marshal(args)
+	if err != nil {
+		return err
+	}
+	if s.calls = append(s.calls, fmt.Sprintf("%s %s", name, data)); s.refuse != nil {
+		return s.refuse
+	}
+	return json.Unmarshal([]byte("{}"), result)
+}
+
+func (s *stage) Snapshot(_ context.Context, id string) (*panes.Screen, error) {
+	if s.screens[id] == nil {
+		return nil, fmt.Errorf("there is no pane %s", id)
+	}
+	return s.screens[id], nil
+}
+
+func (s *stage) SetView(v panes.View)           { s.view = v }
+func (s *stage) Write(id string, p []byte)      { s.written[id] += string(p) }
+func (s *stage) Screen(id string) *panes.Screen { return s.screens[id] }
+func (s *stage) Post(f func())                  { s.queue = append(s.queue, f) }
+func (s *stage) Go(f func())                    { s.queue = append(s.queue, f) }
+func (s *stage) SetTitle(title string)          { s.title = title }
+func (s *stage) Bell()                          { s.alerts = append(s.alerts, "bell") }
+func (s *stage) Notify(_, body string)          { s.alerts = append(s.alerts, body) }
+func (s *stage) Copy(text string)               { s.copied = append(s.copied, text) }
+func (*stage) Events() []panes.Event            { return nil }
+func (*stage) SetColors(vt.Colors)              {}
+func (*stage) SetBase(tcell.Style)              {}
+func (*stage) SetMouse(vt.MouseTracking)        {}
+func (*stage) Stop()                            {}
+func (*stage) SkipDraw()                        {}
+func (*stage) Repaint()                         {}
