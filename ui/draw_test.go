@@ -63,7 +63,7 @@ func TestBordersStayStraight(t *testing.T) {
 	s.shows("試験担当者試験担…  0:41", "x本│", "x👨‍👩‍👧│")
 	for y := range 22 {
 		for _, x := range []int{28, 79} {
-			if got, _, _ := s.sim.Get(x, y); !strings.Contains("│╭╮╰╯", got) {
+			if got, _, _ := s.sim.Get(x, y); !strings.ContainsAny(got, "│╭╮╰╯") {
 				t.Errorf("cell %d,%d is %q:\n%s", x, y, got, s.screen())
 			}
 		}

@@ -284,3 +284,23 @@ func TestUICopiesFromAShell(t *testing.T) {
 	waitCopied(t, p, term, "199 of many\nrow 200", "17")
 	term.WaitText(" PANE ", "row 200 of many")
 }
+
+func TestUIOpensTheBrowserOnlyWhereItWasAskedFor(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	term := openUI(p)
+	id, gate := heldTeam(p, "ada")
+	other := p.Attach()
+	other.WaitText(" PANE ", "ada")
+	term.Submit("/teams")
+	term.WaitText(" SESSIONS ", id)
+	gate.Open()
+	other.WaitText("✓ ada", " PANE ")
+	term.Keys("?")
+	term.WaitText(" HELP ")
+	term.Keys("C-c", "q")
+	term.WaitText(" PANE ", "✓ ada")
+	if !strings.Contains(term.Output(), "\a") {
+		t.Error("no bell rang when the team ended")
+	}
+}

@@ -20,7 +20,7 @@ func TestMotionsAndSelections(t *testing.T) {
 		"v word_end":                                 "foo",
 		"word_next word_next v line_end":             "bar  baz",
 		"line_end v word_previous word_previous":     "bar  baz",
-		"line_end word_next v word_end word_end":     "a wrapped",
+		"line_end word_next v word_end":              "a wrapped",
 		"down line_text v down line_end":             "a wrapped Needle",
 		"down down":                                  "  a wrapped Needle",
 		"V down down":                                "foo.bar  baz\n  a wrapped Needle",
