@@ -100,6 +100,7 @@ type app struct {
 	unfocused   bool
 	welcomed    bool
 
+	// stoppingServer makes the end of the connection what the person asked for, and no error.
 	stoppingServer bool
 	result         error
 }

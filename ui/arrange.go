@@ -80,6 +80,14 @@ func (a *app) arrange() {
 		place(current, main)
 	}
 
+	// A sidebar with no room of its own pushes the frames off the screen's edge, and resizes none.
+	if g.plan.Floating && a.sidebarShown() {
+		for i := range g.tiles {
+			g.tiles[i].frame.X += g.plan.Sidebar.W
+			g.tiles[i].inner.X += g.plan.Sidebar.W
+		}
+	}
+
 	view := panes.View{Default: panes.Size{Cols: g.plan.Pane.W, Rows: g.plan.Pane.H}, Shown: map[string]panes.Size{}, Focus: current.Pane}
 	for _, t := range g.tiles {
 		if t.Pane != "" {

@@ -117,7 +117,7 @@ func setFlag(args any, name string) bool {
 }
 
 func (a *app) runCommand(c *api.Command, args any) {
-	a.stoppingServer = c == api.ServerStop.Command
+	a.stoppingServer = a.stoppingServer || c == api.ServerStop.Command
 	background(a, func() (result json.RawMessage, err error) {
 		err = a.server.Call(a.ctx, c.Name, args, &result)
 		return result, err

@@ -101,3 +101,15 @@ func BenchmarkFrame(b *testing.B) {
 		})
 	}
 }
+
+func TestHiddenSidebarSlidesInWithoutAResize(t *testing.T) {
+	s := newStage(t, 80, 24, development())
+	s.press(prefix + "b")
+	s.shows("!shop-api")
+	s.output("7f3a9c/tester", "the first column")
+	s.press(prefix + "w")
+	s.shows("shop-api", "│the first column")
+	if got := s.view.Shown["7f3a9c/tester"]; got != s.view.Default || got.Cols != 78 {
+		t.Errorf("the view is %+v", s.view)
+	}
+}

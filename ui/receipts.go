@@ -86,8 +86,8 @@ func (st *steering) draw(a *app, s tcell.Screen) {
 		frame := cells.Rect{X: row.X, Y: field.Y - len(lines) - 2, W: row.W, H: len(lines) + 2}
 		cells.Fill(s, frame, a.th.Text)
 		putLines(s, cells.Frame(s, frame, a.th.BorderFocus, cells.Line{cells.S(title, a.th.Dim)}, nil).Inset(1, 0), lines)
-	} else if field.H > 1 && row.W > 2 {
-		a.putRow(s, cells.Rect{X: row.X, Y: field.Y - 1, W: row.W, H: 1}, cells.Line{cells.S("╰"+strings.Repeat("─", row.W-2)+"╯", a.th.BorderFocus)})
+	} else if field.H > 1 {
+		a.closeFrameAbove(s, row.Row(1-field.H))
 	}
 	cells.Put(s, row.X, field.Y, row.W, a.steerLabel(e, a.th.Accent))
 	st.editor(e).Draw(s, field, a.th, true)

@@ -40,12 +40,6 @@ func (a *app) drawSidebar(s tcell.Screen) {
 	if a.sidebar.rows == nil {
 		a.sidebar.rows = a.sidebarRows(r.W-1, r.H)
 	}
-	if a.geometry.plan.Floating {
-		cells.Fill(s, r, a.th.Text)
-		for y := range r.H {
-			s.Put(r.W-1, y, "│", a.th.BorderFocus)
-		}
-	}
 	for y, row := range a.sidebar.rows[:min(len(a.sidebar.rows), r.H)] {
 		cells.Put(s, r.X, r.Y+y, r.W-1, row.line)
 	}

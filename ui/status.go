@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -36,6 +37,14 @@ func (a *app) drawNotice(s tcell.Screen) {
 	for i, line := range lines {
 		a.putRow(s, r.Row(i+1-len(lines)), append(cells.Line{cells.S(" ", style)}, line...))
 	}
+	if top := r.Row(1 - len(lines)); top.Y < a.statusRow().Y {
+		a.closeFrameAbove(s, top)
+	}
+}
+
+// closeFrameAbove gives the panes a new bottom edge where text has grown up over their own.
+func (a *app) closeFrameAbove(s tcell.Screen, row cells.Rect) {
+	a.putRow(s, row.Row(-1), cells.Line{cells.S("╰"+strings.Repeat("─", max(0, row.W-2))+"╯", a.th.BorderFocus)})
 }
 
 // statusRow is the row under the panes, less what a floating sidebar covers.

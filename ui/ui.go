@@ -79,7 +79,7 @@ func Run(ctx context.Context, opts Options) error {
 	if err := terminal.Run(a, a.handle); err != nil {
 		return err
 	}
-	if a.stoppingServer && errors.Is(a.result, api.ErrServerGone) {
+	if a.stoppingServer {
 		return nil
 	}
 	return a.result

@@ -22,7 +22,7 @@ type Spec struct {
 // A Plan is the place of each part.
 type Plan struct {
 	Sidebar cells.Rect
-	// Floating means that the sidebar has no room of its own, and covers Main while it is in use.
+	// Floating means that the sidebar has no room of its own, and pushes Main aside while it is in use.
 	Floating bool
 	// Main holds the panes with their frames.
 	Main cells.Rect
