@@ -28,7 +28,7 @@ const (
 func (s *State) View(detail Detail) View {
 	v := View{
 		ID: s.ID, Team: s.Team, Goal: s.Goal, Owner: s.Owner, OwnerFile: s.OwnerFile, Status: s.Graph.Status(), Usage: s.Usage(),
-		Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
+		Base: s.Base, Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
 		Tasks: make([]TaskView, 0, s.Graph.Len()), Members: make([]MemberView, 0, len(s.Members)),
 	}
 	for _, t := range s.Graph.Tasks() {

@@ -36,6 +36,8 @@ type Header struct {
 	Created   time.Time `json:"created"`
 	Ephemeral bool      `json:"ephemeral,omitempty"`
 	Closed    Closed    `json:"closed,omitempty"`
+	// Base is the commit that the members' worktrees start from, or empty in a shared checkout.
+	Base string `json:"base,omitempty"`
 	// Wake says that the lead asked for the work, so its result is worth a model request.
 	Wake bool `json:"wake,omitempty"`
 	// Result is the id of the message that reported the end, or empty while the session runs.

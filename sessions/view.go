@@ -24,6 +24,8 @@ type View struct {
 	Updated   time.Time `json:"updated"`
 	// Dir is the session's folder, or empty if the session is not saved.
 	Dir string `json:"dir,omitempty"`
+	// Base is the commit that the members' worktrees start from, or empty in a shared checkout.
+	Base string `json:"base,omitempty"`
 	// Foreign marks a folder that another tool wrote: only its transcripts can be read.
 	Foreign bool `json:"foreign,omitempty"`
 	// Problem says why the session cannot be read or saved.

@@ -69,6 +69,8 @@ func actionNamed(name string) action {
 		return action{run: (*app).startTyping, why: whyNoPane}
 	case "transcript":
 		return action{run: (*app).read, why: whyNoTranscript}
+	case "diff":
+		return action{run: (*app).diff, why: whyNoDiff}
 	case "copy":
 		return action{run: (*app).copyMode, why: whyNoScreen}
 	case "restart":

@@ -147,7 +147,7 @@ func (a *app) present(c *api.Command, result json.RawMessage) {
 			}
 			return lines
 		}})
-	case c == api.PaneNew.Command:
+	case c == api.PaneNew.Command, a.presentWorktrees(c, result):
 	case value["tasks"] != nil:
 		a.inform("%s: %v is %v", c.Name, value["team"], value["status"])
 	case value["note"] != nil:

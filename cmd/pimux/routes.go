@@ -15,6 +15,8 @@ func (c *cli) routes() []route {
 		handle(api.Status, c.status),
 		handle(api.Result, c.result),
 		handle(api.Close, c.closeSession),
+		handle(api.Diff, c.diff),
+		handle(api.Merge, c.merge),
 		handle(api.Open, c.open),
 		handle(api.Sessions, c.sessions),
 		handle(api.Show, c.show),

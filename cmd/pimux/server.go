@@ -11,6 +11,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/server"
+	"pimux/sessions/worktree"
 )
 
 func (c *cli) serverRun(ctx context.Context, _ api.None) error {
@@ -21,7 +22,8 @@ func (c *cli) serverRun(ctx context.Context, _ api.None) error {
 		}
 		return server.Settings{
 			Pi: cfg.Pi, RetireAfter: cfg.Team.RetireAfter,
-			Limits: sessions.Limits{Concurrency: cfg.Team.Concurrency, Revisions: cfg.Team.Revisions},
+			Worktree: worktree.Options{AllowDirty: cfg.Worktree.AllowDirty, Setup: cfg.Worktree.Setup, Seed: cfg.Worktree.Seed},
+			Limits:   sessions.Limits{Concurrency: cfg.Team.Concurrency, Revisions: cfg.Team.Revisions},
 		}
 	})
 }

@@ -149,7 +149,9 @@ type CloseArgs struct {
 	SessionArgs
 	Mode string `json:"mode,omitempty" cli:"--mode" enum:"park,archive,delete" jsonschema:"park (default), archive or delete"`
 	// Yes is a person's confirmation. Without it, a delete fails with CodeConfirm.
-	Yes bool `json:"yes,omitempty" cli:"--yes" tool:"-" jsonschema:"delete without asking"`
+	Yes bool `json:"yes,omitempty" cli:"--yes" tool:"-" jsonschema:"delete or force without asking"`
+	// Force is refused to agents.
+	Force bool `json:"force,omitempty" cli:"--force" tool:"-" jsonschema:"also discard worktrees with unmerged or uncommitted work"`
 }
 
 // An Outcome is a session when a command that may wait for it returns.
@@ -173,4 +175,5 @@ type Receipt struct {
 type Closing struct {
 	ID   string `json:"id"`
 	Mode string `json:"mode"`
+	Cleanup
 }

@@ -58,7 +58,7 @@ func (r Receipt) String() string {
 }
 
 func (c Closing) String() string {
-	return fmt.Sprintf("Session %s is %sed.", c.ID, strings.TrimSuffix(c.Mode, "e"))
+	return fmt.Sprintf("Session %s is %sed.", c.ID, strings.TrimSuffix(c.Mode, "e")) + c.Cleanup.String()
 }
 
 func (p Pane) String() string { return fmt.Sprintf("Pane %s runs %s.", p.Pane, p.Name) }

@@ -12,9 +12,13 @@ import (
 
 func (s *Server) closeSession(ctx context.Context, from caller, args api.CloseArgs) (api.Closing, error) {
 	mode := cmp.Or(args.Mode, api.ModePark)
+	view, err := s.confirmForce(ctx, from, args)
+	if err != nil {
+		return api.Closing{}, err
+	}
 	var sess *session
 	var id string
-	err := s.do(func() (err error) {
+	err = s.do(func() (err error) {
 		if id, err = s.resolve(args.Session); err != nil {
 			return err
 		}
@@ -42,7 +46,11 @@ func (s *Server) closeSession(ctx context.Context, from caller, args api.CloseAr
 	if err != nil {
 		return api.Closing{}, err
 	}
-	return api.Closing{ID: id, Mode: mode}, s.do(func() error {
+	cleanup, err := s.cleanUp(ctx, view, args.Force, mode == api.ModeDelete)
+	if err != nil {
+		return api.Closing{}, err
+	}
+	return api.Closing{ID: id, Mode: mode, Cleanup: cleanup}, s.do(func() error {
 		if sess = s.held(id); sess != nil && !sess.quiet() || sess != nil && sess.Running() {
 			return fmt.Errorf("session %s was set going again while it was closing", id)
 		}

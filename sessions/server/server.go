@@ -17,6 +17,7 @@ import (
 	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/worktree"
 )
 
 // Settings are what the user can configure.
@@ -25,6 +26,7 @@ type Settings struct {
 	Limits sessions.Limits
 	// RetireAfter is how long a member's Pi stays up without a task.
 	RetireAfter time.Duration
+	Worktree    worktree.Options
 }
 
 // idleExit spares a script that runs one command after another a new server for each.

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -11,8 +12,8 @@ import (
 	"strings"
 )
 
-// Kept is a member's work that exists nowhere else.
-type Kept struct {
+// A State says what a member's worktree and branch hold that exists nowhere else.
+type State struct {
 	Member string `json:"member"`
 	// Path is empty if only the branch is left.
 	Path   string `json:"path,omitempty"`
@@ -26,97 +27,89 @@ type Kept struct {
 }
 
 // String describes the work on one line.
-func (k Kept) String() string {
+func (st State) String() string {
 	var what []string
-	if k.Commits == 1 {
-		what = append(what, "1 unmerged commit on "+k.Branch)
-	} else if k.Commits > 1 {
-		what = append(what, strconv.Itoa(k.Commits)+" unmerged commits on "+k.Branch)
+	if st.Commits == 1 {
+		what = append(what, "1 unmerged commit on "+st.Branch)
+	} else if st.Commits > 1 {
+		what = append(what, strconv.Itoa(st.Commits)+" unmerged commits on "+st.Branch)
 	}
-	if len(k.Files) > 0 {
-		what = append(what, "uncommitted "+some(k.Files))
+	if len(st.Files) > 0 {
+		what = append(what, "uncommitted "+some(st.Files))
 	}
-	if k.Error != "" {
-		what = append(what, k.Error)
+	if st.Error != "" {
+		what = append(what, st.Error)
 	}
-	text := k.Member + ": " + strings.Join(what, "; ")
-	if k.Path != "" {
-		text += " (in " + k.Path + ")"
+	text := st.Member + ": " + cmp.Or(strings.Join(what, "; "), "nothing to merge")
+	if st.Path != "" {
+		text += " (in " + st.Path + ")"
 	}
 	return text
 }
 
-func (k Kept) empty() bool { return k.Commits == 0 && len(k.Files) == 0 && k.Error == "" }
+// Merged reports whether removing the worktree and the branch would lose nothing.
+func (st State) Merged() bool { return st.Commits == 0 && len(st.Files) == 0 && st.Error == "" }
 
-// Unmerged lists the work that only a forced Clean removes.
-func (s *Set) Unmerged(ctx context.Context) ([]Kept, error) {
-	return s.each(ctx, func(member string) Kept { return s.examine(ctx, member) })
-}
-
-// Clean removes the worktrees and branches that hold nothing of their own, or with force all of
-// them, and returns the others. No member may be at work.
-func (s *Set) Clean(ctx context.Context, force bool) ([]Kept, error) {
-	return s.each(ctx, func(member string) Kept {
-		k := s.examine(ctx, member)
-		if k.empty() || force {
-			if err := s.remove(ctx, member, !k.empty()); err != nil {
-				k.Error = err.Error()
-				return k
-			}
-			return Kept{}
-		}
-		return k
-	})
-}
-
-// Forget removes the records of a session that is deleted, if Clean has left nothing of it.
-func (s *Set) Forget() error {
-	entries, _ := os.ReadDir(s.dir)
-	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") }) {
-		return nil
-	}
-	return os.RemoveAll(s.dir)
-}
-
-func (s *Set) each(ctx context.Context, visit func(member string) Kept) ([]Kept, error) {
+// States describes every member's worktree.
+func (s *Set) States(ctx context.Context) ([]State, error) {
 	members, err := s.Members(ctx)
-	if err != nil {
-		return nil, err
+	states := []State{}
+	for _, member := range members {
+		states = append(states, s.examine(ctx, member))
 	}
-	var kept []Kept
+	return states, err
+}
+
+// Clean removes the worktrees and branches that are merged, or with force all of them. It returns
+// those that stay, and those whose work it discarded. No member may be at work.
+func (s *Set) Clean(ctx context.Context, force bool) (kept, discarded []State) {
+	members, _ := s.Members(ctx) // without a repository, examine says so for each folder
 	for _, member := range members {
 		unlock := lock(s.top(member))
-		if k := visit(member); !k.empty() {
-			kept = append(kept, k)
+		if st := s.examine(ctx, member); !st.Merged() && !force {
+			kept = append(kept, st)
+		} else if err := s.remove(ctx, member, !st.Merged()); err != nil {
+			st.Error = err.Error()
+			kept = append(kept, st)
+		} else if !st.Merged() {
+			discarded = append(discarded, st)
 		}
 		unlock()
 	}
-	return kept, ctx.Err()
+	return kept, discarded
 }
 
-func (s *Set) examine(ctx context.Context, member string) Kept {
-	k := Kept{Member: member, Branch: s.Branch(member)}
+// Forget removes the records of a session that is deleted. Call it only after Clean has kept nothing.
+func (s *Set) Forget() error {
+	err := os.RemoveAll(s.recordPath(""))
+	_ = os.Remove(filepath.Join(s.dir, projectFile))
+	_ = os.Remove(s.dir) // it stays if anything else is in it
+	return err
+}
+
+func (s *Set) examine(ctx context.Context, member string) State {
+	st := State{Member: member, Branch: s.Branch(member)}
 	tips := []string{s.repo.commit(ctx, s.ref(member))}
 	r, err := s.load(member)
 	if exists(s.top(member)) {
-		k.Path = s.top(member)
+		st.Path = s.top(member)
 	}
 	switch {
-	case err != nil || k.Path == "" || r.Stage == checkingOut:
+	case err != nil || st.Path == "" || r.Stage == checkingOut:
 	case !s.present(member):
 		err = errors.New("the folder is no longer a git worktree")
 	default:
 		tips = append(tips, s.git(member).commit(ctx, "HEAD"))
-		k.Files, err = s.git(member).unsaved(ctx, r)
+		st.Files, err = s.git(member).unsaved(ctx, r)
 	}
 	for _, tip := range tips {
 		count, countErr := s.unmergedCommits(ctx, tip)
-		k.Commits, err = max(k.Commits, count), errors.Join(err, countErr)
+		st.Commits, err = max(st.Commits, count), errors.Join(err, countErr)
 	}
 	if err = errors.Join(err, ctx.Err()); err != nil {
-		k.Error = err.Error()
+		st.Error = err.Error()
 	}
-	return k
+	return st
 }
 
 func (s *Set) unmergedCommits(ctx context.Context, tip string) (int, error) {

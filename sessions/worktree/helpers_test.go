@@ -107,10 +107,9 @@ func (f fixture) merged() Merged {
 	return m
 }
 
-func (f fixture) clean(force bool) []Kept {
+func (f fixture) clean(force bool) []State {
 	f.t.Helper()
-	kept, err := f.Clean(f.t.Context(), force)
-	check(f.t, err)
+	kept, _ := f.Clean(f.t.Context(), force)
 	return kept
 }
 

@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"pimux/sessions"
@@ -64,7 +63,11 @@ func (b *Browser) changeable(v *sessions.View) bool {
 func (b *Browser) call(command string, args any, success string, then func(error)) {
 	b.notice = cells.Line{cells.S("working…", b.host.Theme.Dim)}
 	b.background(b.ctx, func() func() {
-		err := b.options.Client.Call(b.ctx, command, args, new(json.RawMessage))
+		var cleanup api.Cleanup
+		err := b.options.Client.Call(b.ctx, command, args, &cleanup)
+		if len(cleanup.Kept) > 0 {
+			success += "; unmerged work is kept: " + cleanup.Kept.String()
+		}
 		return func() {
 			if b.notice = (cells.Line{cells.S("✓ "+success, b.host.Theme.Success)}); err != nil {
 				b.fail(err)

@@ -1,0 +1,114 @@
+package diffview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pimux/keymap"
+	"pimux/panes/input"
+	"pimux/sessions/api"
+	"pimux/themes"
+	"pimux/ui/cells"
+	"pimux/ui/reader"
+	"pimux/ui/term"
+)
+
+const patch = `diff --git a/src/my cart.sql b/src/my cart.sql
+index 1111111..2222222 100644
+--- a/src/my cart.sql	
++++ b/src/my cart.sql	
+@@ -40,3 +40,3 @@ create table cart
+ keep
+--- an old comment
++++ ` + "\x1b[2J" + `
+ diff --git a/not b/a file
+\ No newline at end of file
+diff --git a/old.txt b/a longer name.txt
+similarity index 100%
+rename from old.txt
+rename to a longer name.txt
+diff --git "a/tab\there.png" "b/tab\there.png"
+new file mode 100644
+Binary files /dev/null and "b/tab\there.png" differ
+`
+
+// A desk is a View on a simulated screen, which loads at once.
+type desk struct {
+	*View
+	t    *testing.T
+	w, h int
+}
+
+func newDesk(t *testing.T, w, h int, patches map[string]string) desk {
+	now := func(f func()) { f() }
+	host := &reader.Host{Theme: themes.Default(), Keys: keymap.Default(), Go: now, Post: now}
+	return desk{New(host, Options{Team: "shop", Members: []string{"a", "b"}, Load: func(_ context.Context, member string) (api.Changes, error) {
+		if text, ok := patches[member]; ok {
+			return api.Changes{Member: member, Patch: text}, nil
+		}
+		return api.Changes{}, errors.New("git is missing")
+	}}), t, w, h}
+}
+
+func (d desk) screen() string {
+	sim := term.NewSim(d.w, d.h)
+	d.Draw(sim, cells.Rect{W: d.w, H: d.h})
+	return sim.Text()
+}
+
+func (d desk) shows(keys string, words ...string) {
+	d.t.Helper()
+	for _, ev := range input.Decode(keys) {
+		d.screen()
+		d.Handle(ev)
+	}
+	screen := d.screen()
+	for _, word := range words {
+		if !strings.Contains(screen, word) {
+			d.t.Errorf("after %q the screen lacks %q:\n%s", keys, word, screen)
+		}
+	}
+}
+
+func TestShowsEveryKindOfChange(t *testing.T) {
+	d := newDesk(t, 80, 20, map[string]string{"": patch, "a": ""})
+	d.shows("", "all of shop", "+1 -1", "src/my cart.sql", "create table cart", "41 --- an old comment", "41 +++ ␛[2J",
+		"42  diff --git a/not", "no newline", "a longer name.txt  renamed from old.txt", "here.png  new, binary", "1 of 3")
+	d.shows("nn", "3 of 3")
+	d.shows("p", "2 of 3")
+	d.shows("\t", "a has changed nothing")
+	d.shows("\tjGnp", "git is missing")
+	d.shows("\t", "1 of 3")
+}
+
+func TestScrollsThroughWrappedLines(t *testing.T) {
+	var b strings.Builder
+	b.WriteString("diff --git a/big b/big\n@@ -0,0 +1,50000 @@\n+" + strings.Repeat("word ", 200) + "tail\n")
+	for i := 2; i <= 50000; i++ {
+		fmt.Fprintf(&b, "+line %d\n", i)
+	}
+	patches := map[string]string{"": b.String()}
+	d := newDesk(t, 40, 10, patches)
+	d.shows("    ", "tail")
+	d.shows("Gjj", "line 49993", "line 50000")
+	patches[""] = patch
+	d.shows("rg", "my cart.sql")
+}
+
+func TestAnySizeDraws(t *testing.T) {
+	for _, size := range [][2]int{{1, 1}, {5, 3}, {20, 5}, {100, 3}, {200, 60}} {
+		d := newDesk(t, size[0], size[1], map[string]string{"": patch})
+		d.shows("Gk nnnpjg")
+		if d.top != (place{}) {
+			t.Errorf("at %v the top is %v", size, d.top)
+		}
+	}
+}
+
+func TestClickOnAFile(t *testing.T) {
+	d := newDesk(t, 120, 20, map[string]string{"": patch})
+	d.shows("\x1b[<0;5;3M", "2 of 3")
+}

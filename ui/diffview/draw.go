@@ -1,0 +1,159 @@
+package diffview
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+
+	"pimux/sessions"
+	"pimux/ui/cells"
+)
+
+const (
+	// The files are listed beside the diff from this width on.
+	listFrom, listWidth = 100, 30
+	// maxLine bounds what is shown of one line, such as that of a minified file.
+	maxLine = 2000
+)
+
+// Draw draws the view with its frame.
+func (v *View) Draw(s tcell.Screen, area cells.Rect) {
+	th := v.host.Theme
+	title := cells.Line{cells.S("Diff", th.Title), cells.S(" · "+cmp.Or(v.member, "all of "+v.options.Team), th.Text)}
+	v.body, v.list = cells.Frame(s, area, th.BorderFocus, title, v.totals()).Inset(1, 0), cells.Rect{}
+	for _, remark := range v.remarks() {
+		for _, row := range (cells.Line{remark}).Wrap(max(1, v.body.W)) {
+			if v.body.H > 0 {
+				cells.Put(s, v.body.X, v.body.Y, v.body.W, row)
+				v.body.Y, v.body.H = v.body.Y+1, v.body.H-1
+			}
+		}
+	}
+	if len(v.lines) == 0 || v.body.W <= 0 || v.body.H <= 0 {
+		return
+	}
+	if area.W >= listFrom && len(v.files) > 1 {
+		v.list, v.list.W = v.body, listWidth
+		v.body.X, v.body.W = v.body.X+listWidth+3, v.body.W-listWidth-3
+		v.drawList(s)
+	}
+	y, p := v.body.Y, v.top
+	for ; y < v.body.Y+v.body.H && p.line < len(v.lines); p = (place{line: p.line + 1}) {
+		rows := v.rows(p.line)
+		for _, row := range rows[min(p.row, len(rows)-1):] {
+			if y < v.body.Y+v.body.H {
+				cells.Put(s, v.body.X, y, v.body.W, row)
+				y++
+			}
+		}
+	}
+	where := fmt.Sprintf(" %s · %d of %d ", v.files[v.current()].path, v.current()+1, len(v.files))
+	foot := cells.Line{cells.S(where, th.Dim)}.Truncate(area.W - 4)
+	cells.Put(s, area.X+area.W-2-foot.Width(), area.Y+area.H-1, foot.Width(), foot)
+}
+
+func (v *View) remarks() (remarks []cells.Span) {
+	th := v.host.Theme
+	switch {
+	case v.problem != nil:
+		return []cells.Span{cells.S(v.problem.Error(), th.Error)}
+	case v.loading && len(v.lines) == 0:
+		return []cells.Span{cells.S("Comparing…", th.Dim)}
+	}
+	style := th.Warning
+	if len(v.lines) == 0 {
+		style = th.Dim
+	}
+	for _, remark := range v.changes.Remarks() {
+		remarks = append(remarks, cells.S(sessions.Clip(remark, 300), style))
+	}
+	return remarks
+}
+
+func (v *View) totals() cells.Line {
+	var sum file
+	for _, f := range v.files {
+		sum.added, sum.removed = sum.added+f.added, sum.removed+f.removed
+	}
+	return v.counts(sum)
+}
+
+func (v *View) counts(f file) (l cells.Line) {
+	th := v.host.Theme
+	if f.added > 0 {
+		l = append(l, cells.S(fmt.Sprintf("+%d", f.added), th.DiffAdded))
+	}
+	if f.added > 0 && f.removed > 0 {
+		l = append(l, cells.S(" ", th.Text))
+	}
+	if f.removed > 0 {
+		l = append(l, cells.S(fmt.Sprintf("-%d", f.removed), th.DiffRemoved))
+	}
+	return l
+}
+
+func (v *View) drawList(s tcell.Screen) {
+	th := v.host.Theme
+	v.listTop = cells.ScrollTo(v.listTop, v.current(), v.list.H, len(v.files))
+	for y := range v.list.H {
+		s.Put(v.list.X+v.list.W+1, v.list.Y+y, "│", th.Border)
+		i := v.listTop + y
+		if i >= len(v.files) {
+			continue
+		}
+		f := v.files[i]
+		name := cells.Line{cells.S(path.Base(f.path), th.Text), cells.S(" "+strings.TrimSuffix(path.Dir(f.path), "."), th.Dim)}
+		if slices.Contains(v.changes.Conflicts, f.path) {
+			name[0].Style = th.Warning
+		}
+		row := cells.Spread(name, v.counts(f), v.list.W)
+		if i == v.current() {
+			row = row.Over(th.Selection)
+		}
+		cells.Put(s, v.list.X, v.list.Y+y, v.list.W, row)
+	}
+}
+
+// rows lays out one line. Only those on the screen are ever laid out.
+func (v *View) rows(index int) []cells.Line {
+	th, l := v.host.Theme, v.lines[index]
+	style := th.Text
+	switch l.kind {
+	case gap:
+		return []cells.Line{nil}
+	case heading:
+		f := v.files[l.file]
+		return []cells.Line{cells.Spread(cells.Line{cells.S(f.path, th.Title), cells.S("  "+f.note, th.Dim)}, v.counts(f), v.body.W)}
+	case '@':
+		return []cells.Line{{cells.S("    ⋯ "+l.text, th.DiffHunk)}}
+	case '\\':
+		return []cells.Line{{cells.S("       no newline at the end", th.Dim)}}
+	case '+':
+		style = th.DiffAdded
+	case '-':
+		style = th.DiffRemoved
+	}
+	number, sign := fmt.Sprintf("%5d ", l.number), string(l.kind)
+	if len(l.text) > maxLine {
+		l.text = strings.ToValidUTF8(l.text[:maxLine], "") + "…"
+	}
+	// A diff is read to see what is there, so nothing in it may be dropped or act on the terminal.
+	rows := cells.Line{cells.S(strings.Map(visible, l.text), style)}.Wrap(max(8, v.body.W-len(number)-1))
+	for i, row := range rows {
+		rows[i] = append(cells.Line{cells.S(number, th.Dim), cells.S(sign, style)}, row...)
+		number = strings.Repeat(" ", len(number))
+	}
+	return rows
+}
+
+// visible gives a control character its picture.
+func visible(r rune) rune {
+	if r < ' ' && r != '\t' {
+		return '␀' + r
+	}
+	return r
+}

@@ -1,0 +1,103 @@
+package diffview
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A file is one file's part of a patch.
+type file struct {
+	path string
+	// note says what happened besides the lines, such as "new" or "renamed from a.txt".
+	note           string
+	added, removed int
+	// first is the index of its heading among the lines.
+	first int
+}
+
+// A line is a line of a patch that is worth showing.
+type line struct {
+	// kind is the line's first character in the patch, or heading or gap.
+	kind   byte
+	number int // in the old file for a removed line, else in the new one
+	text   string
+	file   int
+}
+
+const (
+	heading = 'd'
+	gap     = 0
+)
+
+// parse reads a patch as git writes it.
+func parse(patch string) (files []file, lines []line) {
+	var before, after int
+	inHunk := false
+	for text := range strings.Lines(patch) {
+		text = strings.TrimRight(text, "\r\n")
+		if names, ok := strings.CutPrefix(text, "diff --git "); ok {
+			if len(files) > 0 {
+				lines = append(lines, line{kind: gap, file: len(files) - 1})
+			}
+			// Both names are the same, unless a later line tells of a rename.
+			path := strings.TrimPrefix(unquote(names[min(len(names), len(names)/2+1):]), "b/")
+			files, inHunk = append(files, file{path: path, first: len(lines)}), false
+			lines = append(lines, line{kind: heading, file: len(files) - 1})
+			continue
+		}
+		if len(files) == 0 || text == "" {
+			continue
+		}
+		f, l := &files[len(files)-1], line{kind: text[0], text: text[1:], file: len(files) - 1}
+		switch {
+		case l.kind == '@':
+			ranges, place, _ := strings.Cut(strings.TrimPrefix(text, "@@ "), " @@")
+			old, now, _ := strings.Cut(ranges, " ")
+			_, _ = fmt.Sscanf(old, "-%d", &before)
+			_, _ = fmt.Sscanf(now, "+%d", &after)
+			l.text, inHunk = place, true
+			if max(before, after) <= 1 {
+				continue
+			}
+		case !inHunk:
+			f.read(text)
+			continue
+		case l.kind == '-':
+			l.number, before, f.removed = before, before+1, f.removed+1
+		case l.kind == '+':
+			l.number, after, f.added = after, after+1, f.added+1
+		case l.kind == ' ':
+			l.number, before, after = after, before+1, after+1
+		}
+		lines = append(lines, l)
+	}
+	return files, lines
+}
+
+// read takes in a line of the file's header.
+func (f *file) read(text string) {
+	words := append(strings.SplitN(text, " ", 3), "", "")
+	switch words[0] + " " + words[1] {
+	case "new file":
+		f.note = "new"
+	case "deleted file":
+		f.note = "deleted"
+	case "new mode":
+		f.note = cmp.Or(f.note, "mode "+words[2])
+	case "rename from":
+		f.note = "renamed from " + unquote(words[2])
+	case "rename to":
+		f.path = unquote(words[2])
+	case "Binary files":
+		f.note = strings.TrimPrefix(f.note+", binary", ", ")
+	}
+}
+
+func unquote(name string) string {
+	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
+		return plain
+	}
+	return name
+}
