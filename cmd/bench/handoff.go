@@ -27,15 +27,17 @@ func handoff(r *run) {
 		background = append(background, alone(r, subagentsChain(scripted.Args{}))...)
 		foreground = append(foreground, alone(r, subagentsChain(scripted.Args{"async": false}))...)
 	}
-	for name, gaps := range map[string][]time.Duration{"pimux": ours, "pi-subagents": background, "async: false": foreground} {
-		r.Logf("%s: %.0f to %.0f ms", name, ms(slices.Min(gaps)), ms(slices.Max(gaps)))
-	}
+	r.Logf("pimux %s; pi-subagents %s, and %s with async: false", spread(ours), spread(background), spread(foreground))
 	gap := row{what: "hand-off, median", unit: "ms", ours: ms(median(ours))}
 	gap.peer, gap.theirs, gap.atMost = "pi-subagents", ms(median(background)), 0.1
 	r.report(gap)
 	gap.peer, gap.theirs, gap.atMost = "pi-subagents, async: false", ms(median(foreground)), 0
 	r.report(gap)
 	r.report(row{what: "append and sync on this disk, median", unit: "ms", ours: ms(alone(r, syncTime))})
+}
+
+func spread(gaps []time.Duration) string {
+	return fmt.Sprintf("%.0f to %.0f ms", ms(slices.Min(gaps)), ms(slices.Max(gaps)))
 }
 
 // pimuxChain and subagentsChain both have a lead in a terminal start the chain.

@@ -54,6 +54,9 @@ var build = sync.OnceValues(func() (string, error) {
 	bin := filepath.Join(dir, "pimux")
 	cmd := exec.Command("go", "build", fmt.Sprint("-race=", racing()), "-buildvcs=false", "-o", bin, "./cmd/pimux")
 	cmd.Dir = checkout
+	if !racing() {
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // as `make build` does, since the benchmarks time this binary
+	}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build pimux: %w\n%s", err, out)
 	}

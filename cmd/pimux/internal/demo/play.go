@@ -22,12 +22,14 @@ func play(steps []step) scripted.Script {
 		var at, misses int
 		var results string
 		var tests testRun
+		var finished bool
 		for _, results = range resultsByTurn(r) {
 			if run, ok := parseTestRun(results); ok {
 				tests = run
 			}
 			switch worked := steps[at].worked; {
 			case worked == nil:
+				finished = true
 			case worked(results):
 				at, misses = at+1, 0
 			default:
@@ -37,6 +39,8 @@ func play(steps []step) scripted.Script {
 
 		reply := steps[at].reply(tests)
 		switch {
+		case finished:
+			reply.Thinking, reply.Text = "", "My result stands."
 		case misses == 1:
 			reply.Thinking, reply.Text = "", "That is not the result I expected, so I'll try once more."
 		case misses > 1:
