@@ -148,9 +148,7 @@ func (g git) unsaved(ctx context.Context, r *record) ([]string, error) {
 		err = errors.New("its submodules may have commits of their own")
 	}
 	ignored = slices.DeleteFunc(ignored, func(name string) bool { return cache(filepath.Join(g.dir, name)) })
-	return slices.DeleteFunc(union(dirty, ignored, hidden), func(name string) bool {
-		return r.Given[name] != "" && r.Given[name] == stamp(g.dir, name)
-	}), err
+	return slices.DeleteFunc(union(dirty, ignored, hidden), func(name string) bool { return r.untouched(g.dir, name) }), err
 }
 
 // hidden lists the changed files by reading them all, since the index can be told to overlook some.
@@ -198,6 +196,7 @@ func (s *Set) remove(ctx context.Context, member string, discard bool) error {
 		return err
 	}
 	if discard || r.Stage == checkingOut {
+		_ = s.repo.do(ctx, "worktree", "unlock", s.top(member)) // most are not locked
 		if err := os.RemoveAll(s.top(member)); err != nil {
 			return err
 		}

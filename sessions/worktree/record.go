@@ -29,6 +29,11 @@ type record struct {
 	Tip string `json:"tip,omitempty"`
 }
 
+// untouched reports whether a path in the worktree at dir is as seeds and set-up left it.
+func (r *record) untouched(dir, name string) bool {
+	return r.Given[name] != "" && r.Given[name] == stamp(dir, name)
+}
+
 type stage string
 
 const (

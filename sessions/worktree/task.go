@@ -92,6 +92,13 @@ func (s *Set) merge(ctx context.Context, member, commit string, r *record) (befo
 	if before, err = g.commitAll(ctx, r, "Save unfinished work of "+member); err != nil {
 		return "", err
 	}
+	// An untouched copy from a seed or from set-up gives way to the same file from the commit.
+	added, _ := g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--diff-filter=A", before, commit)
+	for _, name := range added {
+		if r.untouched(g.dir, name) {
+			_ = os.Remove(filepath.Join(g.dir, name)) // if it stays, git says so
+		}
+	}
 	err = g.do(ctx, "merge", "-q", "--ff", "--commit", "--no-edit", "--no-log", "--no-autostash", "--no-verify-signatures",
 		"--no-overwrite-ignore", "--strategy=ort", "-m", "Merge earlier work for "+member, commit)
 	if unmerged, _ := g.unmerged(ctx); len(unmerged) > 0 {

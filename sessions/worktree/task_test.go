@@ -153,6 +153,12 @@ func TestSeedsAndSetUpAreNotWork(t *testing.T) {
 	equal(t, fmt.Sprint(f.clean(false)[0].Files), "[.env.local]")
 }
 
+func TestACommittedSeedReplacesItsCopies(t *testing.T) {
+	f := begin(t, "echo seed >notes", Options{Seed: []string{"notes"}})
+	f.start("b", f.task("a", "echo a >notes; git add notes"))
+	equal(t, f.in("b", "cat notes"), "a")
+}
+
 func TestFailedSetUpRunsAgain(t *testing.T) {
 	f := begin(t, "", Options{Setup: `cat "$PIMUX_PROJECT_DIR/needed" >got`})
 	fails(t, f.Ensure(t.Context(), "a"), "worktree.setup", "needed", f.Dir("a"))
