@@ -145,7 +145,7 @@ func (v *View) rows(index int) []cells.Line {
 	rows := cells.Line{cells.S(strings.Map(visible, l.text), style)}.Wrap(max(8, v.body.W-len(number)-1))
 	for i, row := range rows {
 		rows[i] = append(cells.Line{cells.S(number, th.Dim), cells.S(sign, style)}, row...)
-		number = strings.Repeat(" ", len(number))
+		number, sign = fmt.Sprintf("%*s ", cells.Width(number)-1, "↪"), " "
 	}
 	return rows
 }
