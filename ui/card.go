@@ -97,7 +97,7 @@ func (a *app) taskLines(task *sessions.TaskView, width int) []cells.Line {
 	add("task: ", task.Text, a.th.Text)
 	add("", task.Reason, a.th.Warning)
 	add("", task.Error, a.th.Error)
-	add("", task.Summary, a.th.Text)
+	add("summary: ", task.Summary, a.th.Text)
 	add("handoff: ", task.Handoff, a.th.Text)
 	return lines
 }

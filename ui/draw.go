@@ -85,7 +85,8 @@ func (a *app) showsCard(e *entry) bool {
 func (a *app) title(e *entry) cells.Line {
 	style := a.th.Status(e.status)
 	line := cells.Line{cells.S(cells.Glyph(e.status)+" ", style), cells.S(e.name, a.th.Title)}
-	if e.isPi() || e.isTeam() {
+	// "exited with code 1" and "waits for tester" already name the state.
+	if (e.isPi() || e.isTeam()) && e.status != "exited" && e.status != string(graph.Waiting) {
 		line = append(line, cells.S(" · ", a.th.Dim), cells.S(cells.Word(e.status), style))
 	}
 	if doing := e.doing(); doing != "" {

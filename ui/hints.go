@@ -55,7 +55,7 @@ func (a *app) hintLine(width int) cells.Line {
 	}
 }
 
-// badge names the mode, or what a picker or a prompt is for.
+// badge names the mode, or what the top layer is for.
 func (a *app) badge() string {
 	name := a.keyMode()
 	if l, ok := a.top().(interface{ purpose() string }); ok && !a.prefixed {

@@ -116,7 +116,8 @@ type pager struct {
 	top   int
 }
 
-func (*pager) mode() string { return "pager" }
+func (*pager) mode() string      { return "pager" }
+func (p *pager) purpose() string { return p.title }
 
 func (p *pager) handle(a *app, ev input.Event) {
 	switch action := a.actionOf(p.mode(), ev); action {
