@@ -3,11 +3,8 @@ package teams
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // A document is a Markdown file with settings between two lines of dashes.
@@ -15,10 +12,16 @@ import (
 // People write the settings as YAML, but also in forms that YAML rejects, such as
 // "description: Audits: schema". So each key is read by itself: as YAML if it is, else as written.
 type document struct {
-	name     string
-	fields   []*field
-	body     string
-	problems []error
+	name   string
+	fields []*field
+	body   string
+	// bodyStart is the number of lines before the body: up to the closing dashes, or none.
+	bodyStart int
+	problems  []error
+	// lenient follows pi-crew and pi-messenger, which pass over what they cannot read. Here that
+	// earns a warning.
+	lenient  bool
+	warnings []string
 }
 
 type field struct {
@@ -28,13 +31,26 @@ type field struct {
 	used bool
 }
 
+const maxSettingLines = 2000
+
 // foldKey makes max_turns, max-turns and MaxTurns one key.
 func foldKey(key string) string {
-	return strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(key))
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, key)
 }
 
-func parseDocument(name string, data []byte) (*document, error) {
-	d := &document{name: name}
+func isKey(text string) bool {
+	return text != "" && text[0] != '-' && !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
+	})
+}
+
+func parseDocument(name string, data []byte, lenient bool) (*document, error) {
+	d := &document{name: name, lenient: lenient}
 	lines := strings.Split(string(data), "\n")
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
 	if start < 0 || strings.TrimSpace(lines[start]) != "---" {
@@ -47,21 +63,35 @@ func parseDocument(name string, data []byte) (*document, error) {
 		text := strings.TrimLeftFunc(line, unicode.IsSpace)
 		indent := len(line) - len(text)
 		key, value, isPair := strings.Cut(text, ":")
+		var last *field
+		if len(d.fields) > 0 {
+			last = d.fields[len(d.fields)-1]
+		}
+		continues := last != nil && (text == "" || indent > margin || strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "* ") || text == "]")
+		if continues && lenient && isPair && isKey(key) {
+			// To pi-crew an indented key is a key like any other.
+			continues = strings.IndexAny(strings.TrimSpace(last.raw), "|>") == 0
+		}
 		switch {
 		case text == "---" && (margin < 0 || indent <= margin):
-			d.body = strings.TrimSpace(strings.Join(lines[i+1:], "\n"))
+			d.body, d.bodyStart = strings.TrimSpace(strings.Join(lines[i+1:], "\n")), i+1
 			return d, nil
-		case len(d.fields) > 0 && (text == "" || indent > margin || strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "* ") || text == "]"):
-			d.fields[len(d.fields)-1].raw += "\n" + strings.Repeat(" ", max(1, indent-margin)) + text
+		case i-start > maxSettingLines:
+			return nil, fmt.Errorf("%s:%d: the settings that start here have no closing --- within %d lines", name, start+1, maxSettingLines)
+		case continues:
+			last.raw += "\n" + strings.Repeat(" ", max(1, indent-margin)) + text
 		case text == "" || text[0] == '#':
+		case !isPair && lenient:
+			d.warn(i+1, "%q is not `key: value`, so it has no effect", text)
 		case !isPair:
 			return nil, fmt.Errorf("%s:%d: expected `key: value` or the closing ---, found %q", name, i+1, text)
 		default:
 			key = strings.Trim(key, `"' `)
-			if old := d.find(key); old != nil {
+			if old := d.find(key); old != nil && !lenient {
 				return nil, fmt.Errorf("%s:%d: %s is set on line %d too", name, i+1, key, old.line)
 			}
-			margin, d.fields = indent, append(d.fields, &field{key: key, line: i + 1, raw: value})
+			margin = indent
+			d.add(&field{key: key, line: i + 1, raw: value})
 		}
 	}
 	return nil, fmt.Errorf("%s:%d: the settings that start here have no closing ---", name, start+1)
@@ -76,106 +106,48 @@ func (d *document) find(key string) *field {
 	return nil
 }
 
+// add lets the later of two settings with one key count.
+func (d *document) add(f *field) {
+	if old := d.find(f.key); old != nil {
+		d.warn(old.line, "%s has no effect, since line %d sets it again", old.key, f.line)
+		d.fields = slices.DeleteFunc(d.fields, func(f *field) bool { return f == old })
+	}
+	d.fields = append(d.fields, f)
+}
+
+// either returns the first of a setting's names that the document uses.
+func (d *document) either(keys ...string) string {
+	return keys[max(0, slices.IndexFunc(keys, func(key string) bool { return d.find(key) != nil }))]
+}
+
+// line is where a key is set, or 1.
+func (d *document) line(key string) int {
+	if f := d.find(key); f != nil {
+		return f.line
+	}
+	return 1
+}
+
+func (d *document) warn(line int, format string, args ...any) {
+	d.warnings = append(d.warnings, problem(d.name, line, format, args...).Error())
+}
+
+// fail reports a value that cannot be used.
 func (d *document) fail(f *field, format string, args ...any) {
-	d.problems = append(d.problems, fmt.Errorf("%s:%d: %s %s", d.name, f.line, f.key, fmt.Sprintf(format, args...)))
+	if d.lenient {
+		d.warn(f.line, "%s %s (ignored)", f.key, fmt.Sprintf(format, args...))
+	} else {
+		d.problems = append(d.problems, problem(d.name, f.line, "%s %s", f.key, fmt.Sprintf(format, args...)))
+	}
 }
 
-// value returns a key's field and its value as a YAML scalar or sequence, or nils if it is not set.
-func (d *document) value(key string) (*field, *yaml.Node) {
-	f := d.find(key)
-	if f == nil {
-		return nil, nil
-	}
-	f.used = true
-	var root yaml.Node
-	if yaml.Unmarshal([]byte("key: "+strings.ReplaceAll(f.raw, " * ", " - ")), &root) == nil {
-		switch node := root.Content[0].Content[1]; {
-		case node.Tag == "!!null":
-			return nil, nil
-		case node.Kind == yaml.ScalarNode || node.Kind == yaml.SequenceNode:
-			return f, node
-		}
-	}
-	// An indented key would vanish into this value, and with it perhaps a limit.
-	for i, line := range strings.Split(f.raw, "\n")[1:] {
-		if word, _, isPair := strings.Cut(strings.TrimSpace(line), ": "); isPair && !strings.Contains(word, " ") {
-			d.problems = append(d.problems, fmt.Errorf("%s:%d: %s is indented under %s; start it at the margin", d.name, f.line+i+1, word, f.key))
-		}
-	}
-	return f, &yaml.Node{Kind: yaml.ScalarNode, Value: strings.Join(strings.Fields(f.raw), " ")}
+func problem(file string, line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", file, line, fmt.Sprintf(format, args...))
 }
 
-// prose reads free text, in which "#" starts no comment.
-func (d *document) prose(key string) string {
-	f, node := d.value(key)
-	if f == nil {
-		return ""
-	}
-	if node.Kind == yaml.ScalarNode && node.Style != 0 {
-		return strings.TrimSpace(node.Value)
-	}
-	return strings.Join(strings.Fields(f.raw), " ")
-}
-
-// word reads one value. With choices, it must be one of them, in any letter case.
-func (d *document) word(key string, choices ...string) string {
-	f, node := d.value(key)
-	if f == nil {
-		return ""
-	}
-	word := strings.TrimSpace(node.Value)
-	if node.Kind != yaml.ScalarNode {
-		d.fail(f, "takes one value, not a list")
-	} else if len(choices) > 0 {
-		if word = strings.ToLower(word); !slices.Contains(choices, word) {
-			d.fail(f, "is %q; use one of %s", node.Value, strings.Join(choices, ", "))
-		}
-	}
-	return word
-}
-
-func (d *document) flag(key string) bool {
-	return slices.Contains([]string{"true", "yes", "on"}, d.word(key, "true", "false", "yes", "no", "on", "off"))
-}
-
-func (d *document) count(key string) int {
-	word := d.word(key)
-	n, err := strconv.Atoi(word)
-	if word != "" && (err != nil || n < 1) {
-		d.fail(d.find(key), "is %q; use a whole number of 1 or more", word)
-	}
-	return n
-}
-
-// list reads either style of YAML list, or items between commas. It is nil if the key is not set,
-// and empty for "none".
-func (d *document) list(key string) []string {
-	f, node := d.value(key)
-	if f == nil {
-		return nil
-	}
-	words := strings.Split(node.Value, ",")
-	for _, item := range node.Content {
-		if item.Kind != yaml.ScalarNode {
-			d.fail(f, "must be a list of names")
-		}
-		words = append(words, item.Value)
-	}
-	items := []string{}
-	for _, word := range words {
-		if word = strings.Trim(word, `"' `); word != "" && !slices.Contains(items, word) {
-			items = append(items, word)
-		}
-	}
-	if len(items) == 1 && (strings.EqualFold(items[0], "none") || strings.EqualFold(items[0], "false")) {
-		return []string{}
-	}
-	return items
-}
-
-// unused names the keys that nothing has read.
+// unused returns the warnings so far, and one for each key that nothing has read.
 func (d *document) unused() []string {
-	var warnings []string
+	warnings := d.warnings
 	for _, f := range d.fields {
 		if !f.used {
 			warnings = append(warnings, fmt.Sprintf("%s:%d: %s has no effect in pimux", d.name, f.line, f.key))

@@ -1,144 +1,101 @@
 package teams
 
 import (
-	"embed"
+	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 )
 
-//go:embed builtin
-var builtin embed.FS
-
-// BuiltIn is the Source of the teams that come with pimux.
-const BuiltIn = "built-in"
-
-const teamsDir = ".pi/teams"
-
-// A folder is where one team's files are.
-type folder struct {
-	name, source string
-	files        fs.FS
-}
-
-// folders finds the project's teams, and the built-in ones that they do not replace.
-func folders(root string) ([]folder, error) {
-	entries, err := os.ReadDir(filepath.Join(root, teamsDir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var found []folder
-	for _, entry := range entries {
-		f := folder{entry.Name(), path.Join(teamsDir, entry.Name()), os.DirFS(filepath.Join(root, teamsDir, entry.Name()))}
-		// A folder with members alone is listed too, so that the error says what it lacks.
-		if slices.ContainsFunc([]string{"team.json", "members"}, func(name string) bool {
-			_, err := fs.Stat(f.files, name)
-			return err == nil
-		}) {
-			found = append(found, f)
-		}
-	}
-	if !slices.ContainsFunc(found, func(f folder) bool { return strings.EqualFold(f.name, Default) }) {
-		files, err := fs.Sub(builtin, "builtin/"+Default)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, folder{Default, BuiltIn, files})
-	}
-	return found, nil
-}
-
 // Load reads a team's files as they are now. An empty name means Default.
 func Load(root, name string) (*Team, error) {
-	if name = strings.TrimSpace(name); name == "" {
-		name = Default
-	}
-	all, err := folders(root)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, f := range all {
-		if strings.EqualFold(f.name, name) {
-			return f.load()
-		}
-		names = append(names, f.name)
-	}
-	return nil, fmt.Errorf("there is no team %q; this project has %s (teams are defined in %s/<team>/)", name, strings.Join(names, ", "), teamsDir)
+	team, _, err := newCatalog(root).team(name)
+	return team, err
 }
 
-// List reads every team. A broken one is listed with its error.
+// List reads every team that nothing shadows. A broken one is listed with its error.
 func List(root string) ([]Entry, error) {
-	all, err := folders(root)
+	c := newCatalog(root)
 	var entries []Entry
-	for _, f := range all {
-		if team, err := f.load(); err != nil {
-			entries = append(entries, Entry{Team{Name: f.name, Source: f.source, Members: []Member{}}, err.Error()})
+	for _, d := range c.all(KindTeam) {
+		if d.ShadowedBy != "" {
+			continue
+		}
+		if team, err := c.assemble(d); err != nil {
+			entries = append(entries, Entry{Team{Name: d.Name, Source: d.Source, Members: []Member{}}, err.Error()})
 		} else {
 			entries = append(entries, Entry{Team: *team})
 		}
 	}
-	return entries, err
+	return entries, errors.Join(c.problems...)
 }
 
-func (f folder) load() (*Team, error) {
-	if err := CheckName("team", f.name); err != nil {
-		return nil, fmt.Errorf("%s: %w", f.source, err)
+func (c *catalog) team(name string) (*Team, *definition, error) {
+	name = cmp.Or(strings.TrimSpace(name), Default)
+	// Nothing shadows a folder, so no other team's files need reading.
+	for _, d := range c.folders() {
+		if strings.EqualFold(d.Name, name) {
+			team, err := d.folder.load()
+			return team, d, err
+		}
 	}
-	team := &Team{Name: f.name, Source: f.source}
-	problems := []error{f.loadSettings(team)}
-	entries, err := fs.ReadDir(f.files, "members")
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", f.source, err)
+	d, err := c.get(KindTeam, name)
+	if err != nil {
+		return nil, nil, err
 	}
-	files := map[string]string{}
-	for _, entry := range entries {
-		base := strings.ToLower(entry.Name())
-		if path.Ext(base) != ".md" || base[0] == '.' || base == "readme.md" {
+	team, err := c.assemble(d)
+	return team, d, err
+}
+
+// assemble gives a team its members, which in all forms but a folder come from other files.
+func (c *catalog) assemble(d *definition) (*Team, error) {
+	if d.folder != nil {
+		return d.folder.load()
+	}
+	if d.err != nil {
+		return nil, d.err
+	}
+	team := d.team
+	team.Name, team.Description, team.Source = d.Name, d.Description, d.Source
+	team.Warnings = append([]string(nil), d.Warnings...)
+	var problems []error
+	for _, r := range d.roles {
+		agent := c.agentFor(r)
+		if agent == nil && r.agent == "" {
+			team.Warnings = append(team.Warnings, problem(d.file, r.line, "there is no agent %q, so this line is not read as a role", r.name).Error())
 			continue
 		}
-		name := path.Join(f.source, "members", entry.Name())
-		data, err := readFile(f.files, "members/"+entry.Name(), name)
-		if err != nil {
-			problems = append(problems, err)
+		if agent == nil {
+			problems = append(problems, problem(d.file, r.line, "%v", c.missing(KindAgent, r.agent)))
 			continue
 		}
-		m, warnings, err := parseMember(name, data)
-		if other := files[strings.ToLower(m.Name)]; err == nil && other != "" {
-			err = fmt.Errorf("%s: %s defines the member %s too", name, other, m.Name)
+		m, warnings, err := c.cast(agent, r)
+		if _, unknown := team.Member(m.Name); err == nil && unknown == nil {
+			err = problem(d.file, r.line, "the role %s is listed twice", r.name)
 		}
-		files[strings.ToLower(m.Name)] = name
+		for _, skill := range c.unknownSkills(r.skills) {
+			warnings = append(warnings, problem(d.file, r.line, "there is no skill %q", skill).Error())
+		}
 		team.Members, team.Warnings, problems = append(team.Members, m), append(team.Warnings, warnings...), append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
 	if len(team.Members) == 0 {
-		return nil, fmt.Errorf("%s has no members: add members/<name>.md", f.source)
+		return nil, errors.New(strings.Join(append(team.Warnings,
+			problem(d.file, 1, "the team has no roles; add a line such as `- builder: agent=executor`").Error()), "\n"))
 	}
-	return team, nil
+	team.Warnings = once(team.Warnings)
+	return &team, nil
 }
 
-func (f folder) loadSettings(team *Team) error {
-	name := path.Join(f.source, "team.json")
-	data, err := readFile(f.files, "team.json", name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is missing; {} is enough", name)
-	} else if err != nil {
-		return err
+// once drops repeated items and keeps the order.
+func once(items []string) []string {
+	var kept []string
+	seen := map[string]bool{}
+	for _, item := range items {
+		if !seen[item] {
+			kept, seen[item] = append(kept, item), true
+		}
 	}
-	var settings struct {
-		Description string       `json:"description"`
-		Assignments []Assignment `json:"assignments"`
-	}
-	if err := DecodeJSON(name, data, &settings, false); err != nil {
-		return err
-	}
-	team.Description, team.Assignments = settings.Description, settings.Assignments
-	return nil
+	return kept
 }

@@ -3,7 +3,6 @@ package teams
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +12,7 @@ import (
 func BuiltinTools() []string { return []string{"read", "bash", "edit", "write", "grep", "find", "ls"} }
 
 func parseMember(name string, data []byte) (Member, []string, error) {
-	d, err := parseDocument(name, data)
+	d, err := parseDocument(name, data, false)
 	if err != nil {
 		return Member{}, nil, err
 	}
@@ -24,8 +23,9 @@ func parseMember(name string, data []byte) (Member, []string, error) {
 		Description:         d.prose("description"),
 		Tools:               d.tools("tools"),
 		Skills:              d.list("skills"),
-		Model:               d.word("model"),
-		Thinking:            d.word("thinking", "off", "minimal", "low", "medium", "high", "xhigh", "max"),
+		Model:               d.model("model"),
+		FallbackModels:      d.models("fallback_models"),
+		Thinking:            d.thinking("thinking"),
 		MaxTurns:            d.count("max_turns"),
 		CanRequestRevisions: d.flag("can_request_revisions"),
 		Prompt:              d.body,
@@ -38,11 +38,8 @@ func parseMember(name string, data []byte) (Member, []string, error) {
 	default:
 		m.Memory = ReadWrite
 	}
-	if strings.HasPrefix(m.Model, "-") {
-		d.fail(d.find("model"), "is %q, which is not a model", m.Model)
-	}
 	if err := CheckName("member", m.Name); err != nil {
-		d.problems = append(d.problems, fmt.Errorf("%s: %w", name, err))
+		d.problems = append(d.problems, problem(name, d.line("name"), "%v", err))
 	}
 	return m, d.unused(), errors.Join(d.problems...)
 }

@@ -1,12 +1,14 @@
 package teams
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -21,14 +23,15 @@ const notesFile = "MEMORY.md"
 
 // Memory is a team's durable notes: the Markdown and text files in its memory folder. Links that
 // leave the folder are refused, so a cloned repository cannot have other files read or written.
-type Memory struct{ dir string }
+type Memory struct{ root, dir string }
 
-// MemoryOf returns the memory of a team in the project at root.
-func MemoryOf(root, team string) Memory { return Memory{filepath.Join(root, teamsDir, team)} }
+// MemoryOf returns the memory of a team in the project at root. Without a team it is the memory
+// of the whole project, whose charter and typed notes reach every team.
+func MemoryOf(root, team string) Memory { return Memory{root, path.Join(teamsDir, slug(team))} }
 
-// Read returns all notes, each file under its name, with the members' own notes last.
+// Read returns the notes without a kind, each file under its name, with the members' own notes last.
 func (m Memory) Read() (string, error) {
-	root, err := os.OpenRoot(m.dir)
+	root, err := os.OpenRoot(filepath.Join(m.root, m.dir))
 	var entries []fs.DirEntry
 	if err == nil {
 		defer root.Close()
@@ -45,7 +48,7 @@ func (m Memory) Read() (string, error) {
 		if ext := strings.ToLower(path.Ext(name)); ext != ".md" && ext != ".txt" {
 			continue
 		}
-		data, err := readFile(root.FS(), name, filepath.Join(m.dir, name))
+		data, err := readFile(root.FS(), name, path.Join(m.dir, name))
 		if err != nil {
 			return "", err
 		}
@@ -58,26 +61,45 @@ func (m Memory) Read() (string, error) {
 	return strings.TrimSpace(others.String() + notes.String()), nil
 }
 
-// Add appends a note with one write, so notes of concurrent writers never mix, and syncs it.
-func (m Memory) Add(author, note string, now time.Time) error {
+// Add appends a note. One with a kind reaches every member, and one without only those who may read
+// the memory. It takes one write, so notes of concurrent writers never mix, and is synced.
+func (m Memory) Add(author, kind, note string, now time.Time) error {
 	if note = strings.TrimSpace(note); note == "" || len(note) > MaxNote {
 		return fmt.Errorf("a note has 1 to %d bytes, and this one has %d", MaxNote, len(note))
 	}
-	if err := os.MkdirAll(filepath.Join(m.dir, "memory"), 0o755); err != nil {
+	n := Note{now.UTC().Format(time.RFC3339), author, strings.ToLower(kind), note}
+	name, text := path.Join("memory", notesFile), "\n"+n.String()+"\n"
+	if kind != "" {
+		if !slices.Contains(NoteKinds(), n.Kind) {
+			return fmt.Errorf("the kind of note is %q; use one of %s", kind, strings.Join(NoteKinds(), ", "))
+		}
+		line, _ := json.Marshal(n) // strings always encode
+		name, text = typedFile, string(line)+"\n"
+	}
+	dir := filepath.Join(m.root, m.dir)
+	if err := os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o755); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(m.dir)
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	file, err := root.OpenFile(path.Join("memory", notesFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	file, err := root.OpenFile(name, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
 	}
-	if info, err := file.Stat(); err != nil || info.Size() > maxFile-2*MaxNote {
+	info, err := file.Stat()
+	if err != nil || info.Size()+int64(len(text)) >= maxFile {
 		return errors.Join(fmt.Errorf("%s is full (%d KiB); a person must shorten it", file.Name(), maxFile>>10), file.Close())
 	}
-	_, err = fmt.Fprintf(file, "\n- %s, %s: %s\n", now.Format(time.DateOnly), author, strings.ReplaceAll(note, "\n", "\n  "))
+	last := []byte{'\n'}
+	if _, _ = file.ReadAt(last, info.Size()-1); last[0] != '\n' { // an editor may have dropped it
+		text = "\n" + text
+	}
+	_, err = file.WriteString(text)
 	return errors.Join(err, file.Sync(), file.Close())
 }
+
+// NotesFile is where Add puts typed notes, relative to the project.
+func (m Memory) NotesFile() string { return path.Join(m.dir, typedFile) }

@@ -10,7 +10,7 @@ import (
 const maxName = 64
 
 // CheckName refuses a name that is not safe as a file name, or that means something else in pimux.
-// kind is "team" or "member".
+// kind is "team", "member", "agent" or "workflow".
 func CheckName(kind, name string) error {
 	for i, r := range name {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !unicode.IsMark(r) && !strings.ContainsRune("-_.", r)) {
@@ -20,9 +20,31 @@ func CheckName(kind, name string) error {
 	if name == "" || len(name) > maxName {
 		return fmt.Errorf("%q cannot name a %s: use 1 to %d bytes", name, kind, maxName)
 	}
-	reserved := map[string][]string{"team": {"session", "runs"}, "member": {"lead", "all", "you", "pimux"}}
-	if slices.Contains(reserved[kind], strings.ToLower(name)) {
+	if reserved(kind, name) {
 		return fmt.Errorf("%q cannot name a %s: pimux uses that name itself", name, kind)
 	}
 	return nil
+}
+
+func reserved(kind, name string) bool {
+	name = strings.ToLower(name)
+	return kind == KindTeam && slices.Contains([]string{"session", "runs"}, name) ||
+		kind == KindMember && slices.Contains([]string{"lead", "all", "you", "pimux"}, name)
+}
+
+// slug makes a safe name of any text. It is empty if the text has no letter or digit.
+func slug(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("-_.", r)
+	})
+	name := strings.TrimLeftFunc(strings.Join(words, "-"), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.ToValidUTF8(name[:min(len(name), maxName)], "")
+}
+
+// memberName is the name of the member who plays a role. pi-crew allows any text for one.
+func memberName(role string) string {
+	if role = slug(role); reserved(KindMember, role) {
+		return role + "-member"
+	}
+	return role
 }

@@ -15,6 +15,9 @@ type Step struct {
 	Paths  []string `json:"paths,omitempty" jsonschema:"files, folders or globs it owns"`
 	Risks  []string `json:"risks,omitempty" jsonschema:"labels such as security, migration, destructive"`
 	Plans  bool     `json:"plans,omitempty" jsonschema:"it adds tasks itself"`
+
+	// numbered says that pimux chose the id, and so may choose another.
+	numbered bool
 }
 
 // A Request says what to run. Only Goal is required.

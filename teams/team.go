@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -60,7 +61,15 @@ type Member struct {
 
 // Writes reports whether the member has edit or write.
 func (m Member) Writes() bool {
-	return m.Tools == nil || slices.Contains(m.Tools, "edit") || slices.Contains(m.Tools, "write")
+	return m.Tools == nil || slices.ContainsFunc(m.Tools, func(tool string) bool { return grants(tool, "edit", "write") })
+}
+
+// grants reports whether an entry of Pi's --tools, which may be a pattern, enables one of tools.
+func grants(entry string, tools ...string) bool {
+	return slices.ContainsFunc(tools, func(tool string) bool {
+		matches, _ := path.Match(entry, tool)
+		return matches
+	})
 }
 
 // Access is what a member may do with its team's memory. The zero value is nothing.

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"reflect"
 	"strings"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -101,4 +103,19 @@ func kindName(t reflect.Type) string {
 	default:
 		return "a number"
 	}
+}
+
+// readInside reads a file that goes into a prompt unasked. A link that leaves dir is refused, so a
+// cloned repository cannot have other files sent to a model. A missing file is empty.
+func readInside(dir, path string) (string, error) {
+	root, err := os.OpenRoot(dir)
+	var data []byte
+	if err == nil {
+		defer root.Close()
+		data, err = readFile(root.FS(), path, path)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return "", nil
+	}
+	return strings.TrimSpace(string(data)), err
 }

@@ -56,6 +56,7 @@ type ReviseArgs struct {
 // MemoryArgs are the arguments of Memory.
 type MemoryArgs struct {
 	Note string `json:"note,omitempty" jsonschema:"omit to read"`
+	Kind string `json:"kind,omitempty" enum:"decision,interface,risk,handoff" jsonschema:"tells every member"`
 }
 
 // A Reply is the answer to a member's tool.

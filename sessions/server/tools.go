@@ -171,13 +171,17 @@ func (s *Server) memory(_ context.Context, from caller, args api.MemoryArgs) (ap
 	}
 	if args.Note == "" {
 		notes, err := memory.Read()
-		if notes == "" {
+		typed, typedErr := memory.Notes()
+		if notes = strings.TrimSpace(notes + "\n\n" + teams.DescribeNotes(typed, teams.PromptMemory)); notes == "" {
 			notes = "The memory is empty."
+		}
+		if err == nil && typedErr != nil {
+			notes += "\n\nNot read: " + typedErr.Error()
 		}
 		return api.Reply{Text: notes}, err
 	}
 	if def.Memory != teams.ReadWrite {
 		return api.Reply{}, fmt.Errorf("%s may only read the memory", def.Name)
 	}
-	return api.Reply{Text: "Noted."}, memory.Add(def.Name, args.Note, time.Now())
+	return api.Reply{Text: "Noted."}, memory.Add(def.Name, args.Kind, args.Note, time.Now())
 }

@@ -1,0 +1,113 @@
+package teams
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func sectionDrafts(lines []line) []draft {
+	heading := regexp.MustCompile(`(?i)^\**task[ -]*(\d+)\**(?:\s*[:.)–—-]\s*|\s+|$)(.*)`)
+	var drafts []draft
+	var bodies [][]line
+	open := 0 // the level of the heading of the task being read
+	for _, l := range lines {
+		level, title := l.heading()
+		if m := heading.FindStringSubmatch(title); m != nil {
+			drafts, bodies, open = append(drafts, draft{number: m[1], title: strings.Trim(m[2], "* ")}), append(bodies, nil), level
+			continue
+		}
+		if level > 0 && level <= open {
+			open = 0
+		}
+		if open == 0 {
+			continue
+		}
+		d := &drafts[len(drafts)-1]
+		key, value, isPair := strings.Cut(strings.ReplaceAll(strings.TrimLeft(l.text, "-* \t"), "**", ""), ":")
+		value = strings.Trim(value, " `.")
+		items := distinct(strings.Split(value, ","))
+		switch key = foldKey(key); {
+		case l.code || !isPair:
+		case slices.Contains([]string{"dependencies", "dependson"}, key) && value == "":
+			d.DependsOn = append(d.DependsOn, bulletsAfter(lines[l.number:])...)
+		case slices.Contains([]string{"dependencies", "dependson"}, key):
+			d.set(key, value, []string{value}) // a title may have commas
+			continue
+		case slices.Contains([]string{"role", "skills", "risklabels"}, key) && d.set(key, value, items):
+			continue
+		}
+		bodies[len(bodies)-1] = append(bodies[len(bodies)-1], l)
+	}
+	for i := range drafts {
+		drafts[i].Task = paragraphs(drafts[i].title, joinLines(bodies[i]))
+	}
+	return drafts
+}
+
+func bulletsAfter(lines []line) []string {
+	var items []string
+	for _, l := range lines {
+		text := strings.TrimSpace(l.text)
+		if !strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "* ") || strings.Contains(text, "**:") || strings.Contains(text, ":**") {
+			break
+		}
+		items = append(items, text[2:])
+	}
+	return items
+}
+
+// linkDrafts gives each task an id, and turns titles and numbers among the dependencies into ids.
+// One that names nothing in the plan is left for CheckSteps, since the session may have it.
+func linkDrafts(drafts []draft) ([]Step, error) {
+	if len(drafts) == 0 {
+		return nil, errors.New("the plan has no tasks")
+	}
+	const ambiguous = "?"
+	fold := func(name string) string { return strings.Trim(strings.ToLower(slug(name)), ".") }
+	ids, titles, numbers := map[string]string{}, map[string]string{}, map[string]string{}
+	for i := range drafts {
+		d := &drafts[i]
+		if d.ID == "" {
+			d.ID, d.numbered = "task-"+d.number, true
+		}
+		title := strings.ToLower(d.title)
+		if titles[title] != "" {
+			titles[title] = ambiguous
+		}
+		ids[fold(d.ID)], titles[title], numbers[d.number] = d.ID, cmp.Or(titles[title], d.ID), d.ID
+	}
+	number, separator := regexp.MustCompile(`(?i)^(?:tasks?[ -]*)?#?(\d+)(?:$|\s*[:(])`), regexp.MustCompile(`,\s*and\s|[,;&]|\sand\s`)
+	find := func(name string) string {
+		id := cmp.Or(ids[fold(name)], titles[strings.ToLower(name)])
+		if m := number.FindStringSubmatch(name); id == "" && m != nil && strings.Count(strings.ToLower(name), "task") < 2 {
+			return numbers[m[1]]
+		}
+		return id
+	}
+	var steps []Step
+	for _, d := range drafts {
+		var deps []string
+		for _, written := range d.DependsOn {
+			names := []string{written}
+			if find(written) == "" {
+				names = separator.Split(written, -1)
+			}
+			for _, name := range distinct(names) {
+				first, _, _ := strings.Cut(strings.ToLower(name), " (")
+				switch id := find(name); {
+				case id == ambiguous:
+					return nil, fmt.Errorf("task %s depends on %q, and several tasks have that title", d.number, name)
+				case id != "" || !slices.Contains([]string{"none", "n/a", "-", "—", "[]"}, first):
+					deps = append(deps, cmp.Or(id, name))
+				}
+			}
+		}
+		d.DependsOn = once(deps)
+		steps = append(steps, d.Step)
+	}
+	return steps, nil
+}

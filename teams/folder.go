@@ -1,0 +1,101 @@
+package teams
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const teamsDir = ".pi/teams"
+
+// A folder holds a team in the form of pi-teams.
+type folder struct {
+	name, source string
+	files        fs.FS
+}
+
+func isTeamFolder(files fs.FS) bool {
+	// A folder with members alone counts too, so that the error says what it lacks.
+	return slices.ContainsFunc([]string{"team.json", "members"}, func(name string) bool {
+		_, err := fs.Stat(files, name)
+		return err == nil
+	})
+}
+
+// folders finds the project's team folders.
+func folders(root string) ([]folder, error) {
+	entries, err := os.ReadDir(filepath.Join(root, teamsDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var found []folder
+	for _, entry := range entries {
+		f := folder{entry.Name(), path.Join(teamsDir, entry.Name()), os.DirFS(filepath.Join(root, teamsDir, entry.Name()))}
+		if isTeamFolder(f.files) {
+			found = append(found, f)
+		}
+	}
+	return found, nil
+}
+
+func (f folder) load() (*Team, error) {
+	if err := CheckName("team", f.name); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.source, err)
+	}
+	team := &Team{Name: f.name, Source: f.source}
+	problems := []error{f.loadSettings(team)}
+	entries, err := fs.ReadDir(f.files, "members")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", f.source, err)
+	}
+	files := map[string]string{}
+	for _, entry := range entries {
+		base := strings.ToLower(entry.Name())
+		if path.Ext(base) != ".md" || base[0] == '.' || base == "readme.md" {
+			continue
+		}
+		name := path.Join(f.source, "members", entry.Name())
+		data, err := readFile(f.files, "members/"+entry.Name(), name)
+		if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		m, warnings, err := parseMember(name, data)
+		if other := files[strings.ToLower(m.Name)]; err == nil && other != "" {
+			err = fmt.Errorf("%s: %s defines the member %s too", name, other, m.Name)
+		}
+		files[strings.ToLower(m.Name)] = name
+		team.Members, team.Warnings, problems = append(team.Members, m), append(team.Warnings, warnings...), append(problems, err)
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	if len(team.Members) == 0 {
+		return nil, fmt.Errorf("%s has no members: add members/<name>.md", f.source)
+	}
+	return team, nil
+}
+
+func (f folder) loadSettings(team *Team) error {
+	name := path.Join(f.source, "team.json")
+	data, err := readFile(f.files, "team.json", name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is missing; {} is enough", name)
+	} else if err != nil {
+		return err
+	}
+	var settings struct {
+		Description string       `json:"description"`
+		Assignments []Assignment `json:"assignments"`
+	}
+	if err := DecodeJSON(name, data, &settings, false); err != nil {
+		return err
+	}
+	team.Description, team.Assignments = settings.Description, settings.Assignments
+	return nil
+}

@@ -1,0 +1,31 @@
+package teams
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxPRD bounds what a planner's prompt holds of the requirements.
+const maxPRD = 100_000
+
+// FindPRD returns the requirements to plan from: the file given, relative to root, or else the first
+// of the names that pi-messenger looks for. The path is empty if there is none.
+func FindPRD(root, given string) (path, text string, err error) {
+	if given != "" {
+		full := newCatalog(root).abs(given)
+		data, err := readFile(os.DirFS(filepath.Dir(full)), filepath.Base(full), given)
+		if text = strings.TrimSpace(string(data)); err == nil && text == "" {
+			err = fmt.Errorf("%s is empty", given)
+		}
+		return given, clip(text, maxPRD, given), err
+	}
+	for _, path := range []string{"PRD.md", "prd.md", "SPEC.md", "spec.md", "REQUIREMENTS.md", "requirements.md", "DESIGN.md", "design.md",
+		"PLAN.md", "plan.md", "docs/PRD.md", "docs/prd.md", "docs/SPEC.md", "docs/spec.md"} {
+		if text, err := readInside(root, path); err != nil || text != "" {
+			return path, clip(text, maxPRD, path), err
+		}
+	}
+	return "", "", nil
+}

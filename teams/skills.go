@@ -1,0 +1,136 @@
+package teams
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxSkillIndex bounds the index that a planner sees.
+const maxSkillIndex = 8 << 10
+
+// A Skill is a file of know-how that a member reads when it needs it.
+type Skill struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Path        string `json:"path"`
+}
+
+// Skills finds the skills in the folders of Pi and pi-messenger. A project's replace the user's.
+func Skills(root string) []Skill { return newCatalog(root).usableSkills() }
+
+func (c *catalog) usableSkills() []Skill {
+	var skills []Skill
+	for _, r := range c.allSkills() {
+		if r.ShadowedBy == "" && r.Error == "" && !r.Disabled {
+			skills = append(skills, Skill{r.Name, r.Description, c.abs(r.Source)})
+		}
+	}
+	return skills
+}
+
+func (c *catalog) unknownSkills(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(c.usableSkills(), func(s Skill) bool { return strings.EqualFold(s.Name, name) })
+	})
+}
+
+func (c *catalog) allSkills() []Resource {
+	if c.skills != nil {
+		return c.skills
+	}
+	c.skills = []Resource{}
+	pi := filepath.Join(home(), ".pi/agent")
+	seen := map[string]bool{}
+	for _, dir := range []string{messengerDir + "/crew/skills", ".pi/skills", ".agents/skills", crewDir(c.root) + "/skills",
+		filepath.Join(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), pi), "skills"), filepath.Join(pi, "skills"), filepath.Join(home(), ".agents/skills")} {
+		c.walkSkills(dir, 0, seen)
+	}
+	strongest := map[string]string{}
+	for i := range c.skills {
+		r := &c.skills[i]
+		key := strings.ToLower(r.Name)
+		r.ShadowedBy, strongest[key] = strongest[key], cmp.Or(strongest[key], r.Source)
+	}
+	return c.skills
+}
+
+// walkSkills takes a folder's SKILL.md, or else looks in its folders. At the top, any Markdown
+// file is a skill. Links are followed, and seen keeps that from going round.
+func (c *catalog) walkSkills(dir string, depth int, seen map[string]bool) {
+	const maxDepth = 4
+	resolved, err := filepath.EvalSymlinks(c.abs(dir))
+	if err != nil || seen[resolved] || depth > maxDepth {
+		return
+	}
+	seen[resolved] = true
+	entries, _ := os.ReadDir(resolved) // a link may lead to a file
+	if depth > 0 && slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == "SKILL.md" }) {
+		c.skills = append(c.skills, c.readSkill(filepath.Join(dir, "SKILL.md"), filepath.Base(dir)))
+		return
+	}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name[0] == '.' || name == "node_modules":
+		case depth == 0 && agentFormat().holds(name):
+			c.skills = append(c.skills, c.readSkill(filepath.Join(dir, name), name[:len(name)-len(".md")]))
+		case !entry.Type().IsRegular():
+			c.walkSkills(filepath.Join(dir, name), depth+1, seen)
+		}
+	}
+}
+
+func (c *catalog) readSkill(file, name string) Resource {
+	r := Resource{Kind: KindSkill, Name: name, Layer: Project, Source: file}
+	if filepath.IsAbs(file) {
+		r.Layer = User
+	}
+	data, err := readFile(os.DirFS(filepath.Dir(c.abs(file))), filepath.Base(file), file)
+	var doc *document
+	if err == nil {
+		// A skill's settings are YAML, where a nested key is not the skill's own.
+		if doc, err = parseDocument(file, data, false); err != nil {
+			doc, err = parseDocument(file, data, true)
+		}
+	}
+	if err != nil {
+		r.Error = err.Error()
+		return r
+	}
+	r.Name, r.Description = cmp.Or(doc.word("name"), name), strings.Join(strings.Fields(doc.prose("description")), " ")
+	if r.Disabled = doc.flag("disable-model-invocation"); r.Description == "" {
+		r.Disabled, r.Warnings = true, []string{problem(file, 1, "a skill needs a description, so this one is not offered").Error()}
+	}
+	return r
+}
+
+// SkillIndex words the named skills for a member's prompt, with the files to read. With nil names
+// it is the index of all, for a planner. It is empty if there is nothing to list.
+func SkillIndex(skills []Skill, names []string) string {
+	const maxDescription = 200
+	var b strings.Builder
+	for i, s := range skills {
+		if len(s.Description) > maxDescription {
+			s.Description = strings.ToValidUTF8(s.Description[:maxDescription], "") + "…"
+		}
+		if names == nil && b.Len() > maxSkillIndex {
+			fmt.Fprintf(&b, "\n(%d more are left out.)", len(skills)-i)
+			break
+		}
+		if names == nil {
+			fmt.Fprintf(&b, "\n- %s: %s", s.Name, s.Description)
+		} else if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, s.Name) }) {
+			fmt.Fprintf(&b, "\n- %s: %s (%s)", s.Name, s.Description, s.Path)
+		}
+	}
+	switch {
+	case b.Len() == 0:
+		return ""
+	case names == nil:
+		return `Give a task "skills" from this list where they would help:` + b.String()
+	}
+	return "These skills apply. Read a skill's file before you do what it covers:" + b.String()
+}

@@ -1,0 +1,120 @@
+package teams
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+)
+
+// A Verdict is a reviewer's word on a task.
+type Verdict string
+
+// The verdicts.
+const (
+	Ship         Verdict = "SHIP"
+	NeedsWork    Verdict = "NEEDS_WORK"
+	MajorRethink Verdict = "MAJOR_RETHINK"
+)
+
+// What to ask of a reviewer and a judge, so that ParseReview and ParseJudgement can read the answer.
+const (
+	ReviewFormat = `Begin the summary of team_finish with "Verdict: " and one word. SHIP: it can stay as it is. ` +
+		`NEEDS_WORK: it has defects that its author can fix. MAJOR_RETHINK: the approach is wrong. ` +
+		`In the handoff, give each defect with its place and what would be right.`
+	JudgeFormat = `The summary of team_finish is one JSON object and nothing else: {"achieved": true or false, "reason": "..."}. ` +
+		`The reason gives your evidence, or what is still to do. Begin it with "BLOCKED:" if more work cannot help.`
+)
+
+// ParseReview finds the verdict of a review. With an error the verdict is NeedsWork: one that is
+// missing, hedged or contradicted is never a pass. Quotations and code do not count.
+func ParseReview(text string) (Verdict, error) {
+	label := regexp.MustCompile(`(?i)(?:^|[.!] )(?:final |overall |review |my )?verdict\s*(?:[:=–—-]|is\b|$)\s*(.*)`)
+	word := regexp.MustCompile(`(?i)^(ship|needs[ _-]?work|major[ _-]?rethink)\b(.*)`)
+	// What follows SHIP must start a new thought, and set no condition and name no other verdict.
+	hedge := regexp.MustCompile(`(?i)^\s*[\pL\d?/|]|^-\pL|needs[ _-]?work|rethink|^[^.!]*(?:\b(?:if|unless|once|after|when|but|not|provided|pending|except|only|or)\b|\?)`)
+	var found []string
+	lines, _, _ := scan(text, 0)
+	awaited, first := false, true
+	for _, l := range lines {
+		plain := strings.Trim(strings.NewReplacer("*", "", "`", "", "__", "", "✅", "").Replace(l.text), "#- \t")
+		if l.code || plain == "" || plain[0] == '>' {
+			continue
+		}
+		var claims []string
+		if m := label.FindStringSubmatch(plain); m != nil {
+			if claims = []string{m[1]}; m[1] == "" {
+				awaited = true
+				continue
+			}
+			if again := label.FindStringSubmatch(m[1]); again != nil {
+				claims = append(claims, again[1])
+			}
+		} else if m := word.FindStringSubmatch(plain); awaited || m != nil && m[1] == strings.ToUpper(m[1]) && (first || strings.Trim(m[2], ".!") == "") {
+			claims = []string{plain}
+		}
+		awaited, first = false, false
+		for _, claim := range claims {
+			m := word.FindStringSubmatch(strings.TrimLeft(claim, `["' `))
+			switch {
+			case m == nil || foldKey(m[1]) == "ship" && hedge.MatchString(m[2]):
+				return NeedsWork, errors.New("the verdict is not clear. " + ReviewFormat)
+			case foldKey(m[1]) == "ship":
+				found = append(found, string(Ship))
+			case foldKey(m[1]) == "needswork":
+				found = append(found, string(NeedsWork))
+			default:
+				found = append(found, string(MajorRethink))
+			}
+		}
+	}
+	switch found = once(found); len(found) {
+	case 0:
+		return NeedsWork, errors.New("there is no verdict. " + ReviewFormat)
+	case 1:
+		return Verdict(found[0]), nil
+	}
+	return NeedsWork, errors.New("there are several verdicts. " + ReviewFormat)
+}
+
+// A Judgement says whether a goal is met. Blocked means that more work cannot help.
+type Judgement struct {
+	Achieved bool   `json:"achieved"`
+	Blocked  bool   `json:"blocked,omitempty"`
+	Reason   string `json:"reason"`
+}
+
+// ParseJudgement reads a judge's JSON out of any text. With an error, Achieved is false.
+func ParseJudgement(text string) (Judgement, error) {
+	const maxTries = 100
+	claims := len(regexp.MustCompile(`(?i)"achieved"\s*:`).FindAllStringIndex(text, -1))
+	var found []Judgement
+	for range maxTries {
+		start := strings.Index(text, "{")
+		if start < 0 {
+			break
+		}
+		var answer struct {
+			Achieved *bool
+			Blocked  bool
+			Reason   string
+		}
+		decoder := json.NewDecoder(strings.NewReader(text[start:]))
+		if err := decoder.Decode(&answer); err == nil && answer.Achieved != nil {
+			reason := strings.TrimSpace(answer.Reason)
+			found = append(found, Judgement{*answer.Achieved, answer.Blocked || strings.HasPrefix(strings.ToUpper(reason), "BLOCKED:"), reason})
+		} else if _, cut := errors.AsType[*json.SyntaxError](err); err != nil && !cut && decoder.InputOffset() == 0 {
+			break // the text ends inside this object, so what it holds is no answer of its own
+		}
+		text = text[start+max(1, int(decoder.InputOffset())):]
+	}
+	if len(found) == 0 || len(found) != claims {
+		return Judgement{}, errors.New("the judgement cannot be read. " + JudgeFormat)
+	}
+	for _, j := range found {
+		if j.Achieved != found[0].Achieved || j.Achieved && j.Blocked {
+			return Judgement{}, errors.New("the judgement contradicts itself. " + JudgeFormat)
+		}
+	}
+	return found[0], nil
+}

@@ -1,0 +1,58 @@
+package teams
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+)
+
+// A Change says which files a command wrote. Paths in the project are relative to it.
+type Change struct {
+	Path string `json:"path"`
+	// Backup holds what was replaced or deleted.
+	Backup string `json:"backup,omitempty"`
+	// Updated lists the other files whose references were renamed.
+	Updated  []string `json:"updated,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func (c *catalog) write(file, text string) error {
+	if err := os.MkdirAll(filepath.Dir(c.abs(file)), 0o755); err != nil {
+		return err
+	}
+	return renameio.WriteFile(c.abs(file), []byte(text), 0o644, renameio.WithTempDir(filepath.Dir(c.abs(file))))
+}
+
+// backupName is a free name in a folder beside file, where no tool looks for definitions.
+func (c *catalog) backupName(file string, now time.Time) (string, error) {
+	dir := filepath.Join(filepath.Dir(file), ".backup")
+	if err := os.MkdirAll(c.abs(dir), 0o755); err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		name := filepath.Join(dir, fmt.Sprintf("%s.%s-%d", filepath.Base(file), now.Format("20060102-150405"), n))
+		if _, err := os.Lstat(c.abs(name)); errors.Is(err, fs.ErrNotExist) {
+			return name, nil
+		} else if err != nil {
+			return "", err
+		}
+	}
+}
+
+// backUp copies a file byte for byte.
+func (c *catalog) backUp(file string, now time.Time) (string, error) {
+	data, err := os.ReadFile(c.abs(file))
+	if err != nil {
+		return "", err
+	}
+	name, err := c.backupName(file, now)
+	if err != nil {
+		return "", err
+	}
+	return name, c.write(name, string(data))
+}
