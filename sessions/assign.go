@@ -1,35 +1,26 @@
 package sessions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"pimux/teams"
 	"pimux/teams/graph"
 )
 
-// Limits are the settings that the rules obey.
-type Limits struct {
-	// Concurrency is how many of a session's tasks may be active at once.
-	Concurrency int
-	// Revisions is how many revisions one task may request before a person decides.
-	Revisions int
-}
-
 // Assign adds one task for each assignment, or none. The members take their definitions from team.
 // A dependency names a member: its task among these assignments, or else its latest one.
 func (s *State) Assign(team *teams.Team, goal string, assignments []teams.Assignment) error {
-	if err := checkText("the goal", goal); err != nil {
+	if err := CheckGoal(goal); err != nil {
 		return err
 	}
 	if len(assignments) == 0 {
 		return errors.New("there are no assignments")
 	}
 	var members []Member
-	ids, added := map[string]string{}, 0
+	ids := map[string]string{}
 	for _, a := range assignments {
 		def, err := team.Member(a.Member)
 		if err != nil {
@@ -41,29 +32,18 @@ func (s *State) Assign(team *teams.Team, goal string, assignments []teams.Assign
 		if err := checkText("the task of "+def.Name, a.Task); err != nil {
 			return err
 		}
-		if s.Member(def.Name) == nil {
-			added++
-		}
-		ids[def.Name], members = s.nextTaskID(def.Name), append(members, Member{Member: def})
-	}
-	if len(s.Members)+added > MaxMembers {
-		return fmt.Errorf("a session holds at most %d members", MaxMembers)
+		ids[def.Name], members = s.nextTaskID(def.Name), append(members, Member{def, cmp.Or(s.Member(def.Name), &Member{}).Of})
 	}
 	tasks := make([]graph.Task, len(assignments))
 	for i, a := range assignments {
 		name := members[i].Name
-		tasks[i] = graph.Task{ID: ids[name], Member: name, Text: a.Task}
+		tasks[i] = graph.Task{ID: ids[name], Member: name, Text: a.Task, Paths: a.Paths, Plans: members[i].Plans}
 		for _, dep := range a.DependsOn {
-			if id := s.dependency(team, ids, dep); !slices.Contains(tasks[i].DependsOn, id) {
-				tasks[i].DependsOn = append(tasks[i].DependsOn, id)
-			}
+			tasks[i].DependsOn = append(tasks[i].DependsOn, s.dependency(team, ids, dep))
 		}
 	}
-	if err := s.Graph.Add(tasks); err != nil {
+	if err := s.add(tasks, members); err != nil {
 		return err
-	}
-	for _, m := range members {
-		s.putMember(m)
 	}
 	s.Goal = goal
 	return nil
@@ -93,28 +73,5 @@ func (s *State) nextTaskID(member string) string {
 		if s.Graph.Get(id) == nil {
 			return id
 		}
-	}
-}
-
-// Advance starts what is ready, and tells the lead when the session has ended. It follows every
-// other rule.
-func (s *State) Advance(limits Limits, now time.Time) {
-	for _, t := range s.Graph.Start(limits.Concurrency, now) {
-		if t.Progress.Prompt == "" {
-			m := s.post(Message{Kind: KindTask, From: Engine, To: t.Member, Text: s.taskPrompt(t)}, now)
-			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason = m.ID, "" })
-		}
-	}
-	status := s.Graph.Status()
-	switch {
-	case status == graph.Running && s.Result != "":
-		s.withdraw(Lead, "the session went on", func(m Message) bool { return m.ID == s.Result })
-		s.Result, s.Closed = "", ""
-	case status != graph.Running && s.Result == "":
-		// Whoever stopped the work does not want the lead to take it up again.
-		quiet := !s.Wake || status == graph.Cancelled || status == graph.Interrupted
-		view := s.View(Full)
-		s.Result = s.post(Message{Kind: KindResult, From: Engine, To: Lead, Text: view.Report(noticeHandoff), Quiet: quiet}, now).ID
-		s.Wake = s.Wake && !status.Finished()
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"pimux/teams/graph"
 )
@@ -28,7 +30,8 @@ const (
 func (s *State) View(detail Detail) View {
 	v := View{
 		ID: s.ID, Team: s.Team, Goal: s.Goal, Owner: s.Owner, OwnerFile: s.OwnerFile, Status: s.Graph.Status(), Usage: s.Usage(),
-		Base: s.Base, Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
+		Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
+		Workflow: s.Rules.Workflow, Base: s.Base, Budget: s.Rules.Budget, Spent: s.spent(s.Updated),
 		Tasks: make([]TaskView, 0, s.Graph.Len()), Members: make([]MemberView, 0, len(s.Members)),
 	}
 	for _, t := range s.Graph.Tasks() {
@@ -36,6 +39,12 @@ func (s *State) View(detail Detail) View {
 		task.Progress = graph.Progress{Pause: t.Progress.Pause}
 		if t.Status == graph.Waiting {
 			task.WaitsFor = s.Graph.Unmet(t)
+		}
+		if t.Status == graph.Waiting && len(t.Holds) > 0 && len(task.WaitsFor) == 0 {
+			task.Status, task.Progress.Pause, task.Reason = graph.NeedsInput, graph.PauseHold, describeHolds(t)
+		}
+		if task.Verdicts = nil; !t.Progress.RetryAt.IsZero() {
+			task.Progress.RetryAt = t.Progress.RetryAt
 		}
 		if detail != Full {
 			task.Text, task.Handoff = "", ""
@@ -73,6 +82,11 @@ func Clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
+// OneLine joins the lines of a text and drops its control characters.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
 // Headline is one line about the session.
 func (v *View) Headline() string {
 	done := 0
@@ -85,8 +99,12 @@ func (v *View) Headline() string {
 	if v.Closed != "" {
 		status += ", " + string(v.Closed)
 	}
-	return fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f",
+	line := fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f",
 		v.ID, v.Team, status, done, len(v.Tasks), v.Usage.Tokens, v.Usage.Cost)
+	if v.Spent >= WarnShare && v.Status == graph.Running {
+		line += fmt.Sprintf(" · %.0f%% of its budget", 100*v.Spent)
+	}
+	return line
 }
 
 // Doing says in a few words what a task does, waits for, or came to.
@@ -98,8 +116,13 @@ func (v *View) Doing(t *TaskView) string {
 		return "waits for its turn"
 	case t.Status == graph.NeedsInput:
 		return t.Reason
+	case t.Status == graph.Running && !t.Progress.RetryAt.IsZero():
+		return fmt.Sprintf("retries at %s, because %s", t.Progress.RetryAt.Local().Format(time.TimeOnly), t.Reason)
 	case t.Status == graph.Running:
 		if i := slices.IndexFunc(v.Members, func(m MemberView) bool { return m.Name == t.Member }); i >= 0 {
+			if m := v.Members[i]; m.Silent {
+				return strings.TrimSpace(fmt.Sprintf("silent since %s %s", m.LastActive.Format("15:04"), m.Activity))
+			}
 			return v.Members[i].Activity
 		}
 	}
@@ -113,7 +136,7 @@ func (v *View) Progress() string {
 	for i := range v.Tasks {
 		t := &v.Tasks[i]
 		fmt.Fprintf(&b, "\n- %s: %s", t.ID, t.Status)
-		if doing := strings.Join(strings.Fields(Clip(v.Doing(t), 300)), " "); doing != "" {
+		if doing := OneLine(Clip(v.Doing(t), 300)); doing != "" {
 			b.WriteString(" · " + doing)
 		}
 	}
@@ -135,6 +158,9 @@ func (v *View) Report(limit int) string {
 		}
 		if t.Summary != "" && !strings.HasSuffix(t.Error, t.Summary) {
 			fmt.Fprintf(&b, "%s\n", Clip(t.Summary, limit))
+		}
+		if t.Warning != "" {
+			fmt.Fprintf(&b, "Warning: %s\n", Clip(t.Warning, limit))
 		}
 		if t.Handoff != "" {
 			fmt.Fprintf(&b, "\nHandoff: %s\n", Clip(t.Handoff, limit))

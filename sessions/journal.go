@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 )
@@ -25,14 +26,39 @@ func (j *Journal) Dir() string { return j.dir }
 
 // PrepareTranscript returns the path of a member's conversation, and creates the file, empty, if
 // there is none. Pi writes to a file that exists from the first message on, while it keeps a new
-// one in memory until the model has answered.
-func (j *Journal) PrepareTranscript(member string) (string, error) {
+// one in memory until the model has answered. Pi also goes back to the folder in which a
+// conversation began, so that must be dir.
+func (j *Journal) PrepareTranscript(member, dir string) (string, error) {
 	path := transcriptPath(j.dir, member)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return "", err
 	}
-	return path, file.Close()
+	defer file.Close()
+	var header struct {
+		Cwd string `json:"cwd"`
+	}
+	if json.NewDecoder(io.LimitReader(file, 1<<16)).Decode(&header) != nil || header.Cwd == "" {
+		return path, nil //nolint:nilerr // Pi judges a file without a header
+	}
+	was, wasErr := os.Stat(header.Cwd)
+	if is, err := os.Stat(dir); err != nil || wasErr != nil || !os.SameFile(was, is) {
+		return "", fmt.Errorf("the conversation of %s belongs to the folder %s, not %s: move the project back or link that path to it, then resume",
+			member, header.Cwd, dir)
+	}
+	return path, nil
+}
+
+// SaveArtifact writes a task's result under the session's artifacts.
+func (j *Journal) SaveArtifact(name, text string) error {
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("%q is not a path inside the artifacts", name)
+	}
+	path := filepath.Join(j.dir, ArtifactsDir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, []byte(strings.TrimRight(text, "\n")+"\n"), 0o600, renameio.WithTempDir(j.dir))
 }
 
 // Abandon refuses all further records. It is for a state that has run ahead of its journal.

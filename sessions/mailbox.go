@@ -24,10 +24,9 @@ func newMailbox() mailbox {
 	return mailbox{byID: map[string]*Message{}, queues: map[string][]*Message{}}
 }
 
-func (b *mailbox) add(m Message) *Message {
+func (b *mailbox) file(m Message) {
 	b.messages, b.byID[m.ID] = append(b.messages, &m), &m
 	b.queues[m.To] = append(b.queues[m.To], &m)
-	return &m
 }
 
 func (b *mailbox) mark(r Receipt) {
@@ -52,7 +51,7 @@ func (b *mailbox) Queue(to string) []Message {
 // post queues a message. Its id is unique among sessions, since the lead hears from several.
 func (s *State) post(m Message, now time.Time) Message {
 	m.ID, m.State, m.Time = fmt.Sprintf("%s:%d", s.ID, len(s.messages)+1), Queued, now
-	s.add(m)
+	s.file(m)
 	s.pending.Messages = append(s.pending.Messages, m)
 	return m
 }

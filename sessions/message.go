@@ -15,10 +15,12 @@ type MessageKind string
 
 // The kinds of message.
 const (
-	KindTask   MessageKind = "task"   // opens a run of a task, with the dependencies' handoffs
-	KindSteer  MessageKind = "steer"  // from a person or the lead
-	KindNotice MessageKind = "notice" // a reminder or a warning from pimux
-	KindResult MessageKind = "result" // tells the lead that the session has ended
+	KindTask     MessageKind = "task"     // opens a run of a task, with the dependencies' handoffs
+	KindSteer    MessageKind = "steer"    // from a person or the lead
+	KindChat     MessageKind = "chat"     // between agents
+	KindQuestion MessageKind = "question" // from a member that waits for the answer
+	KindNotice   MessageKind = "notice"   // a reminder or a warning from pimux
+	KindResult   MessageKind = "result"   // tells the lead that the session has ended
 )
 
 // MessageState is how far a message has come.

@@ -2,6 +2,9 @@ package sessions
 
 import "path/filepath"
 
+// ArtifactsDir is the folder, in a session's, that holds the outputs of its tasks.
+const ArtifactsDir = "artifacts"
+
 const (
 	snapshotName  = "state.json"
 	journalName   = "journal.ndjson"

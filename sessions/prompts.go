@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pimux/teams/graph"
@@ -16,6 +17,8 @@ const (
 		"what is done and what is not."
 	followUpTask = "Follow up on your earlier work, as the message after this one asks."
 
+	// promptShare bounds the handoffs in one prompt together, and each artifact.
+	promptShare = 200_000
 	// noticeHandoff bounds each handoff in the message that wakes the lead.
 	noticeHandoff = 4000
 )
@@ -43,7 +46,8 @@ func (s *State) RolePrompt(member string) string {
 	return b.String()
 }
 
-func (s *State) taskPrompt(t *graph.Task) string {
+// TaskPrompt is the message that gives a member its task.
+func (s *State) TaskPrompt(t *graph.Task) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## Goal of the team\n\n%s\n\n## Your task\n\n%s\n", s.Goal, t.Text)
 	if t.Reason != "" {
@@ -55,10 +59,37 @@ func (s *State) taskPrompt(t *graph.Task) string {
 		if dep.Status == graph.NeedsAttention {
 			b.WriteString("Unconfirmed: this member did not report that it had finished. Its last words were:\n\n")
 		}
-		fmt.Fprintf(&b, "%s\n", dep.Summary)
-		if dep.Handoff != "" {
-			fmt.Fprintf(&b, "\nHandoff:\n\n%s\n", dep.Handoff)
+		if !dep.Status.Finished() { // in a preview
+			b.WriteString("(its summary and its handoff)")
 		}
+		fmt.Fprintf(&b, "%s\n", Clip(dep.Summary, max(promptShare/len(t.DependsOn), 2000)))
+		if dep.Handoff != "" {
+			fmt.Fprintf(&b, "\nHandoff:\n\n%s\n", Clip(dep.Handoff, max(promptShare/len(t.DependsOn), 2000)))
+		}
+		if dep.Warning != "" {
+			fmt.Fprintf(&b, "\nNote from pimux: %s\n", dep.Warning)
+		}
+		if dep.Commit != "" {
+			fmt.Fprintf(&b, "\nIts work is in your folder, as of commit %.12s. The session started from %.12s.\n", dep.Commit, s.Base)
+		}
+		if plan := s.drafts[dep.ID]; plan != nil {
+			fmt.Fprintf(&b, "\nIts plan:\n\n%s", describePlan(plan))
+		}
+	}
+	for _, name := range t.Reads {
+		switch source := s.artifact(name); {
+		case source == nil:
+		case slices.Contains(t.DependsOn, source.ID):
+			fmt.Fprintf(&b, "\n%s is the result of %s, above.\n", name, source.ID)
+		default:
+			fmt.Fprintf(&b, "\n## %s\n\n%s\n", name, Clip(Artifact(source), promptShare))
+		}
+	}
+	if commands := s.VerifyCommands(t); len(commands) > 0 {
+		fmt.Fprintf(&b, "\nWhen you finish, pimux runs these commands, and each must succeed:\n- %s\n", strings.Join(commands, "\n- "))
+	}
+	if len(t.Paths) > 0 {
+		fmt.Fprintf(&b, "\nThese paths are reserved for you: %s\n", strings.Join(t.Paths, ", "))
 	}
 	if limit := s.Member(t.Member).MaxTurns; limit > 0 {
 		fmt.Fprintf(&b, "\nYou have at most %d replies for this task, the call of team_finish included.\n", limit)
@@ -68,13 +99,19 @@ func (s *State) taskPrompt(t *graph.Task) string {
 
 // Wording is a message as its recipient's model reads it.
 func (m Message) Wording() string {
-	switch m.From {
-	case Engine:
+	session, _, _ := strings.Cut(m.ID, ":")
+	switch {
+	case m.From == Engine:
 		return m.Text
-	case Person:
+	case m.From == Person:
 		return "Message from the user:\n\n" + m.Text
-	case Lead:
+	case m.From == Lead:
 		return "Message from the lead:\n\n" + m.Text
+	case m.Kind == KindQuestion:
+		return fmt.Sprintf("%s (team session %s) waits for an answer. Give it with team_steer if you know it; "+
+			"else leave it to the user, who sees it too.\n\n%s", m.From, session, m.Text)
+	case m.To == Lead && session != Lobby:
+		return fmt.Sprintf("Message from %s (team session %s):\n\n%s", m.From, session, m.Text)
 	}
 	return fmt.Sprintf("Message from %s:\n\n%s", m.From, m.Text)
 }

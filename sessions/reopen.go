@@ -91,6 +91,7 @@ func (s *State) Retry(t *graph.Task, model string, now time.Time) error {
 		m := *s.Member(t.Member)
 		m.Model = model
 		s.putMember(m)
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Model = "" })
 	}
 	s.explainStop(t)
 	s.reopen(t, now)
@@ -140,14 +141,9 @@ func (s *State) Revise(from, to, feedback string, limits Limits, now time.Time) 
 	if target == nil {
 		return "", fmt.Errorf("your task does not depend on a finished task of %s, so you cannot ask it for a revision", member.Name)
 	}
-	if own.Revisions >= limits.Revisions {
-		s.Pause(from, graph.PauseRounds, fmt.Sprintf("out of revision rounds (%d); steer it to decide. It wants from %s: %s",
-			limits.Revisions, member.Name, feedback))
+	if !s.sendBack(own, target, feedback, limits, now) {
 		return "You have used all revision rounds. A person will decide; stop here.", nil
 	}
-	s.Graph.Edit(own.ID, func(t *graph.Task) { t.Revisions++ })
-	s.regive(target, fmt.Sprintf("%s asks for a revision (round %d of %d):\n\n%s", from, own.Revisions, limits.Revisions, feedback))
-	s.reopen(target, now)
 	return fmt.Sprintf("%s will revise its work. Stop here: you get your task again once that is done.", member.Name), nil
 }
 

@@ -3,7 +3,6 @@ package sessions
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,10 +18,10 @@ var ErrNoTask = errors.New("you have no active task; stop here")
 // Outbox returns the messages that a member with a running task should get now. If the member is
 // idle, there is always one that sets it going.
 func (s *State) Outbox(member string, idle bool, now time.Time) []Message {
-	t := s.Graph.Active(member)
-	if t == nil || t.Status != graph.Running {
+	if !s.Due(member, now) {
 		return nil
 	}
+	t := s.Graph.Active(member)
 	var prompt, due, later []Message
 	for _, m := range s.Queue(member) {
 		switch {
@@ -45,9 +44,20 @@ func (s *State) Outbox(member string, idle bool, now time.Time) []Message {
 		due = append(due, s.notify(member, goOnPrompt(reason), now))
 	}
 	if t.Reason != "" {
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Reason = "" })
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Reason, t.Progress.RetryAt = "", time.Time{} })
 	}
 	return due
+}
+
+// Due reports whether a member should be at work now.
+func (s *State) Due(member string, now time.Time) bool {
+	t := s.Graph.Active(member)
+	return t != nil && t.Status == graph.Running && !t.Progress.Closing && !now.Before(t.Progress.RetryAt)
+}
+
+// Inform adds to what a member is told with its task.
+func (s *State) Inform(member, text string, now time.Time) {
+	s.post(Message{Kind: KindNotice, From: Engine, To: member, Text: text, Quiet: true}, now)
 }
 
 // Wakes reports whether any of the messages calls for a model request.
@@ -61,7 +71,7 @@ func (s *State) notify(member, text string, now time.Time) Message {
 
 // Heard notes that something was said to a member. A team_finish from before no longer counts.
 func (s *State) Heard(member string) {
-	if t := s.Graph.Active(member); t != nil && t.Progress.Report != nil {
+	if t := s.Graph.Active(member); t != nil && t.Progress.Report != nil && !t.Progress.Closing {
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Report = nil })
 	}
 }
@@ -96,63 +106,9 @@ func (s *State) Turn(member string, working bool, now time.Time) bool {
 	return t.Progress.Turns < limit
 }
 
-// An Ending is how a run of a member's Pi settled.
-type Ending struct {
-	// Aborted means Esc, or an abort that pimux asked for.
-	Aborted bool `json:"aborted,omitempty"`
-	// Error holds the provider's words.
-	Error string `json:"error,omitempty"`
-	// Text is the last text that the model wrote.
-	Text string `json:"text,omitempty"`
-}
-
-// Settled ends a member's task, or arranges for it to go on.
-func (s *State) Settled(member string, end Ending, now time.Time) {
-	t := s.Graph.Active(member)
-	if t == nil {
-		return
-	}
-	s.Unpause(member, graph.PauseDialog)
-	limit, report := s.Member(member).MaxTurns, t.Progress.Report
-	spent := limit > 0 && t.Progress.Turns >= limit
-	switch {
-	case end.Aborted && !spent:
-		s.Pause(member, graph.PauseEscape, "stopped with Esc; steer it or type in its pane to go on")
-	case end.Error != "" && !end.Aborted:
-		s.end(t, graph.Failed, end.Error, now)
-	case !spent && s.unheard(member):
-		s.Heard(member)
-	case report != nil && report.Blocked:
-		s.conclude(t, *report, graph.Failed, "blocked: "+report.Summary, now)
-	case report != nil:
-		s.conclude(t, *report, graph.Completed, "", now)
-	case spent:
-		s.conclude(t, graph.Report{Summary: end.Text}, graph.Failed, fmt.Sprintf("reached max_turns (%d) without calling team_finish", limit), now)
-	case !t.Progress.Reminded:
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Reminded = true })
-		s.notify(member, reminderPrompt, now)
-	default:
-		s.conclude(t, graph.Report{Summary: end.Text}, graph.NeedsAttention, "unconfirmed: the member did not call team_finish", now)
-	}
-}
-
-// unheard reports whether somebody's words to a member are still queued.
-func (s *State) unheard(member string) bool {
-	return slices.ContainsFunc(s.queues[member], func(m *Message) bool { return m.From != Engine && !m.Quiet })
-}
-
-func (s *State) conclude(t *graph.Task, report graph.Report, status graph.Status, why string, now time.Time) {
-	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Summary, t.Handoff = report.Summary, report.Handoff })
-	s.end(t, status, why, now)
-}
-
-func (s *State) end(t *graph.Task, status graph.Status, why string, now time.Time) {
-	s.dropNotices(t.Member)
-	s.Graph.End(t.ID, status, why, now)
-}
-
-// dropNotices withdraws reminders and warnings, which mean nothing after their run.
+// dropNotices withdraws reminders, warnings and questions, which mean nothing after their run.
 func (s *State) dropNotices(member string) {
+	s.dropQuestion(member)
 	s.withdraw(member, "its task had ended", func(m Message) bool { return m.Kind == KindNotice })
 }
 
@@ -180,9 +136,10 @@ func (s *State) Unpause(member string, causes ...graph.Pause) {
 	if t == nil || t.Status != graph.NeedsInput || !slices.Contains(causes, t.Progress.Pause) {
 		return
 	}
+	s.dropQuestion(member)
 	s.Graph.Edit(t.ID, func(t *graph.Task) {
 		if t.Progress.Pause == graph.PauseRounds {
-			t.Revisions--
+			t.Revisions, t.Verdicts = t.Revisions-1, nil
 			t.Progress.Turns = 0
 		}
 		t.Status, t.Progress.Pause, t.Reason = graph.Running, "", ""

@@ -6,6 +6,7 @@
 package sessions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,6 +41,13 @@ type Header struct {
 	Base string `json:"base,omitempty"`
 	// Wake says that the lead asked for the work, so its result is worth a model request.
 	Wake bool `json:"wake,omitempty"`
+	// Rules is replaced, never changed.
+	Rules *Rules `json:"rules,omitempty"`
+	// Worked is how long some task has been running, up to Since if that is not zero.
+	Worked time.Duration `json:"worked,omitempty"`
+	Since  time.Time     `json:"since,omitzero"`
+	// Warned says that the feed has told of the budget running low.
+	Warned bool `json:"warned,omitempty"`
 	// Result is the id of the message that reported the end, or empty while the session runs.
 	Result string `json:"result,omitempty"`
 }
@@ -47,6 +55,33 @@ type Header struct {
 // A Member is a member's definition as it was when the member was given its latest task.
 type Member struct {
 	teams.Member
+	// Of is the role of a member such as executor-2.
+	Of string `json:"of,omitempty"`
+}
+
+// Rules are what a session was started with.
+type Rules struct {
+	Workflow string `json:"workflow,omitempty"`
+	// AdHoc says that the session has no team with files: its roles are all that defines it.
+	AdHoc bool `json:"ad_hoc,omitempty"`
+	// Model, if set, is every member's.
+	Model string `json:"model,omitempty"`
+	// Concurrency, if not zero, lowers the configured one.
+	Concurrency int `json:"concurrency,omitempty"`
+	// Verify holds shell commands that must succeed after each task that is the last to write.
+	Verify []string `json:"verify,omitempty"`
+	// Before holds the programs whose output joins a task's prompt.
+	Before map[string]teams.Program `json:"before,omitempty"`
+	// Reviewer, if set, is the role that reviews each writing task if Review, and each plan for
+	// PlanPasses.
+	Reviewer   string `json:"reviewer,omitempty"`
+	Review     bool   `json:"review,omitempty"`
+	PlanPasses int    `json:"plan_passes,omitempty"`
+	// ApprovePlan holds writing tasks for a person, and so does a label among RiskLabels.
+	ApprovePlan bool     `json:"approve_plan,omitempty"`
+	RiskLabels  []string `json:"risk_labels,omitempty"`
+	Budget      Budget   `json:"budget,omitzero"`
+	TaskBudget  Budget   `json:"task_budget,omitzero"`
 }
 
 // A Meter is what a member's Pi last reported about its conversation.
@@ -66,6 +101,11 @@ type Record struct {
 	Messages []Message        `json:"messages,omitempty"`
 	Receipts []Receipt        `json:"receipts,omitempty"`
 	Meters   map[string]Meter `json:"meters,omitempty"`
+	// Roles are definitions for tasks that are added later.
+	Roles []teams.Member `json:"roles,omitempty"`
+	// Drafts are the plans of planning tasks that have not become tasks yet. Null removes one.
+	Drafts map[string][]teams.Step `json:"drafts,omitempty"`
+	Events []Event                 `json:"events,omitempty"`
 }
 
 // State is a session in memory. One goroutine owns it.
@@ -78,15 +118,19 @@ type State struct {
 	Updated time.Time
 
 	mailbox
+	feed
 	meters  map[string]Meter
+	roles   map[string]teams.Member
+	drafts  map[string][]teams.Step
 	written Header // as of the last record
 	pending Record
 }
 
 // New returns a session without tasks.
 func New(header Header) *State {
-	header.Format = Format
-	return &State{Header: header, Graph: graph.New(), meters: map[string]Meter{}, mailbox: newMailbox()}
+	header.Format, header.Rules = Format, cmp.Or(header.Rules, &Rules{})
+	return &State{Header: header, Graph: graph.New(), meters: map[string]Meter{}, roles: map[string]teams.Member{}, drafts: map[string][]teams.Step{},
+		mailbox: newMailbox(), feed: feed{told: map[string]graph.Status{}}}
 }
 
 // Changes returns what has changed since the last call, if anything has.
@@ -97,11 +141,12 @@ func (s *State) Changes(now time.Time) (Record, bool) {
 	if header := s.Header; header != s.written {
 		r.Header, s.written = &header, header
 	}
-	if r.Header == nil && len(r.Members)+len(r.Tasks)+len(r.Messages)+len(r.Receipts)+len(r.Meters) == 0 {
+	if r.Header == nil && len(r.Members)+len(r.Tasks)+len(r.Messages)+len(r.Receipts)+len(r.Meters)+len(r.Events)+len(r.Roles)+len(r.Drafts) == 0 {
 		return r, false
 	}
 	s.Seq, s.Updated = s.Seq+1, now
 	r.Seq, r.Time = s.Seq, now
+	s.narrate(r)
 	return r, true
 }
 
@@ -111,6 +156,7 @@ func (s *State) Apply(r Record) error {
 		return fmt.Errorf("record %d follows record %d", r.Seq, s.Seq)
 	}
 	if r.Header != nil {
+		r.Header.Rules = cmp.Or(r.Header.Rules, &Rules{})
 		s.Header, s.written = *r.Header, *r.Header
 	}
 	for _, m := range r.Members {
@@ -128,7 +174,17 @@ func (s *State) Apply(r Record) error {
 		return err
 	}
 	for _, m := range r.Messages {
-		s.add(m)
+		s.file(m)
+	}
+	named := []string{s.Result}
+	for _, t := range r.Tasks {
+		named = append(named, t.Progress.Prompt)
+		if t.Progress.Closing && t.Progress.Report == nil || t.Role != "" && s.Member(t.Role) == nil || t.Check != "" && s.Graph.Get(t.Subject) == nil {
+			return fmt.Errorf("task %q lacks its report, its role or its subject", t.ID)
+		}
+	}
+	if i := slices.IndexFunc(named, func(id string) bool { return id != "" && s.byID[id] == nil }); i >= 0 {
+		return fmt.Errorf("there is no message %q", named[i])
 	}
 	for _, receipt := range r.Receipts {
 		s.mark(receipt)
@@ -136,7 +192,12 @@ func (s *State) Apply(r Record) error {
 	for name, meter := range r.Meters {
 		s.meters[name] = meter
 	}
+	s.AddRoles(r.Roles...)
+	for id, steps := range r.Drafts {
+		s.setDraft(id, steps)
+	}
 	s.Seq, s.Updated, s.pending = r.Seq, r.Time, Record{}
+	s.narrate(r)
 	return nil
 }
 
@@ -175,6 +236,12 @@ func (s *State) Measure(member string, meter Meter) {
 	if s.pending.Meters == nil {
 		s.pending.Meters = map[string]Meter{}
 	}
+	if t, was := s.Graph.Active(member), s.meters[member]; t != nil && meter.Usage != was.Usage {
+		s.Graph.Edit(t.ID, func(t *graph.Task) {
+			t.Tokens += max(0, meter.Tokens-was.Tokens)
+			t.Cost += max(0, meter.Cost-was.Cost)
+		})
+	}
 	s.meters[member], s.pending.Meters[member] = meter, meter
 }
 
@@ -190,6 +257,9 @@ func (s *State) Usage() Usage {
 
 // Running reports whether a task can still go on.
 func (s *State) Running() bool { return s.Graph.Status() == graph.Running }
+
+// CheckGoal refuses a goal that is empty or too long.
+func CheckGoal(goal string) error { return checkText("the goal", goal) }
 
 func checkText(what, text string) error {
 	if strings.TrimSpace(text) == "" {

@@ -43,6 +43,8 @@ func (s *State) Steer(st Steering, now time.Time) (sent []Message, note string, 
 	m.To = member.Name
 	switch t := s.Graph.Current(m.To); {
 	case s.rouse(m):
+	case t == nil:
+		note = fmt.Sprintf("held until %s has a task", m.To)
 	case t.Status.Active():
 		note = fmt.Sprintf("held, because %s needs a person: %s", m.To, t.Reason)
 	case t.Status == graph.Waiting:
@@ -63,10 +65,14 @@ func (s *State) Steer(st Steering, now time.Time) (sent []Message, note string, 
 	return []Message{s.post(m, now)}, note, nil
 }
 
-// rouse reports whether a message will reach its member now. Only a person's words end a pause.
+// rouse reports whether a message will reach its member now. Only a person's words end a pause,
+// except that the lead may answer a question.
 func (s *State) rouse(m Message) bool {
 	if m.From == Person {
 		s.Unpause(m.To, graph.PauseEscape, graph.PauseRounds)
+	}
+	if m.From == Person || m.From == Lead {
+		s.Unpause(m.To, graph.PauseQuestion)
 	}
 	t := s.Graph.Active(m.To)
 	return t != nil && t.Status == graph.Running

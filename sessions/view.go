@@ -30,6 +30,12 @@ type View struct {
 	Foreign bool `json:"foreign,omitempty"`
 	// Problem says why the session cannot be read or saved.
 	Problem string `json:"problem,omitempty"`
+	// Workflow is the one that gave the session its first tasks, if any did.
+	Workflow string `json:"workflow,omitempty"`
+	// Budget is the session's, and Spent the largest share of any part of it that is used: work
+	// pauses at 1.
+	Budget Budget  `json:"budget,omitzero"`
+	Spent  float64 `json:"spent,omitempty"`
 	// Unread counts the messages that have not reached the owner.
 	Unread  int          `json:"unread,omitempty"`
 	Tasks   []TaskView   `json:"tasks"`
@@ -38,7 +44,8 @@ type View struct {
 	Messages []Message `json:"messages,omitempty"`
 }
 
-// A TaskView is a task with what can be derived about it. Text, Handoff and Messages of the
+// A TaskView is a task with what can be derived about it. A ready task that is held shows as
+// needing input. Text, Handoff and Messages of the
 // session are left out of listings.
 type TaskView struct {
 	graph.Task
@@ -71,6 +78,14 @@ type Presence struct {
 	Activity string `json:"activity,omitempty"`
 	// Context is the share of the context window in use, in percent.
 	Context int `json:"context,omitempty"`
+	// Branch is the git branch that it works on.
+	Branch string `json:"branch,omitempty"`
+	// LastActive is when its model or one of its tools last gave a sign of life.
+	LastActive time.Time `json:"last_active,omitzero"`
+	// Silent flags a Pi that is at work and has given no such sign for too long.
+	Silent bool `json:"silent,omitempty"`
+	// Reserved lists the first of its reservations.
+	Reserved []string `json:"reserved,omitempty"`
 	// Unseen marks a task that has ended since a person last looked at the member.
 	Unseen bool `json:"unseen,omitempty"`
 }

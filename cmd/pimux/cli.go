@@ -90,6 +90,17 @@ func (c *cli) print(result any) error {
 	return err
 }
 
+// printLines writes values as JSON, one a line.
+func printLines[T any](values []T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	for _, value := range values {
+		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // printable keeps text from users and agents from acting on the terminal.
@@ -104,5 +115,5 @@ func printable(text string) string {
 
 // oneLine fits text into a line of at most width cells.
 func oneLine(text string, width int) string {
-	return cells.Truncate(strings.Join(strings.Fields(printable(sessions.Clip(text, 8*width))), " "), width)
+	return cells.Truncate(sessions.OneLine(sessions.Clip(text, 8*width)), width)
 }

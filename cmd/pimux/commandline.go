@@ -41,7 +41,7 @@ func (c *cli) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return api.Errorf(api.CodeInput, "%v; see `%s --help`", err, cmd.CommandPath())
 	})
-	for _, group := range []string{api.GroupTeams, api.GroupSessions, api.GroupSetup} {
+	for _, group := range []string{api.GroupTeams, api.GroupBoard, api.GroupSessions, api.GroupSetup} {
 		root.AddGroup(&cobra.Group{ID: group, Title: group + ":"})
 	}
 	root.SetHelpCommandGroupID(api.GroupSetup)
@@ -84,6 +84,9 @@ func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(con
 		return c.complete(command, words)
 	}
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		if command.Who&api.Agent == 0 && os.Getenv("PI_SESSION_ID") != "" {
+			return command.Refusal()
+		}
 		args, err := binding.Fill(words, os.Stdin)
 		if err == nil {
 			err = command.Check(args)

@@ -87,7 +87,7 @@ func TestRevisionsAreBounded(t *testing.T) {
 	p.WaitTask(id, "reviewer", "needs_input")
 	p.WaitIdle(id + "/reviewer")
 	wantTasks(t, p.Status(id), "running: coder=completed checker=completed reviewer=needs_input")
-	wantWords(t, "the status", p.Run("status", id).OK().Stdout, "out of revision rounds (3)", "handle the empty list")
+	wantWords(t, "the status", p.Run("status", id).OK().Stdout, "out of rounds (3)", "handle the empty list")
 	for _, member := range []string{"coder", "checker", "reviewer"} {
 		wantRequests(t, p, member, 4)
 	}

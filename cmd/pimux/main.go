@@ -18,9 +18,6 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-// errUnsuccessful is for work that did not succeed.
-const errUnsuccessful = exitStatus(api.CodeRefused)
-
 func main() { os.Exit(run()) }
 
 func run() int {

@@ -9,11 +9,20 @@ import (
 // routes lists the commands that the CLI does not simply pass to the server and print.
 func (c *cli) routes() []route {
 	return []route{
-		handle(api.Run, c.run),
+		launching(c, api.Run),
+		launching(c, api.Parallel),
+		launching(c, api.Orchestrate),
+		launching(c, api.Work),
+		launching(c, api.Goal),
 		handle(api.Start, c.start),
 		handle(api.Continue, c.extend),
 		handle(api.Status, c.status),
 		handle(api.Result, c.result),
+		handle(api.Steer, c.steer),
+		handle(api.Feed, c.feed),
+		handle(api.PiInstall, c.piInstall),
+		handle(api.PiUninstall, c.piUninstall),
+		handle(api.PiBridge, c.piBridge),
 		handle(api.Close, c.closeSession),
 		handle(api.Diff, c.diff),
 		handle(api.Merge, c.merge),

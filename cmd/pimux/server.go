@@ -20,12 +20,25 @@ func (c *cli) serverRun(ctx context.Context, _ api.None) error {
 		for _, problem := range problems {
 			slog.Warn("config", "problem", problem.Error())
 		}
-		return server.Settings{
-			Pi: cfg.Pi, RetireAfter: cfg.Team.RetireAfter,
-			Worktree: worktree.Options{AllowDirty: cfg.Worktree.AllowDirty, Setup: cfg.Worktree.Setup, Seed: cfg.Worktree.Seed},
-			Limits:   sessions.Limits{Concurrency: cfg.Team.Concurrency, Revisions: cfg.Team.Revisions},
-		}
+		return serverSettings(cfg)
 	})
+}
+
+func serverSettings(cfg config.Config) server.Settings {
+	team, budget := cfg.Team, cfg.Budget
+	return server.Settings{
+		Pi: cfg.Pi, RetireAfter: team.RetireAfter, SilentAfter: team.SilentAfter, Delegation: team.Delegation, Models: cfg.Models,
+		Limits: sessions.Limits{
+			Concurrency: team.Concurrency, Revisions: team.Revisions, Retries: team.Retries, FallbackModels: team.FallbackModels,
+			Messages: map[string]int{"none": 0, "minimal": 2, "moderate": 5, "chatty": 10}[team.Talk],
+		},
+		Rules: sessions.Rules{
+			Verify: team.Verify, Review: team.Review, PlanPasses: team.PlanPasses, ApprovePlan: team.ApprovePlan, RiskLabels: team.RiskLabels,
+			Budget:     sessions.Budget{Cost: budget.Cost, Tokens: int64(budget.Tokens), Seconds: budget.Time.Seconds()},
+			TaskBudget: sessions.Budget{Cost: budget.TaskCost, Tokens: int64(budget.TaskTokens), Seconds: budget.TaskTime.Seconds()},
+		},
+		Worktree: worktree.Options{AllowDirty: cfg.Worktree.AllowDirty, Setup: cfg.Worktree.Setup, Seed: cfg.Worktree.Seed},
+	}
 }
 
 func (c *cli) serverStatus(ctx context.Context, _ api.None) (err error) {

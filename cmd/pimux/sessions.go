@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"pimux/sessions"
@@ -13,6 +14,7 @@ import (
 )
 
 func (c *cli) sessions(ctx context.Context, _ api.None) error {
+	debug.SetGCPercent(400) // nearly all that a listing allocates is still in use at its end
 	live, err := c.live(ctx)
 	if err != nil {
 		return err

@@ -11,9 +11,12 @@ import (
 	"pimux/teams/graph"
 )
 
-func (c *cli) run(ctx context.Context, args api.RunArgs) error {
-	out, err := call(ctx, c, api.Run, args)
-	return c.follow(ctx, out, args.Detach, err)
+// launching is the route of a command that starts a session and then follows it.
+func launching[A interface{ Detached() bool }](c *cli, m api.Method[A, api.Outcome]) route {
+	return handle(m, func(ctx context.Context, args A) error {
+		out, err := call(ctx, c, m, args)
+		return c.follow(ctx, out, args.Detached(), err)
+	})
 }
 
 func (c *cli) start(ctx context.Context, args api.StartArgs) error {

@@ -43,6 +43,12 @@ func (c *Command) Bind(flags *pflag.FlagSet) Binding {
 		switch p := b.args.Elem().FieldByIndex(field.Index).Addr().Interface().(type) {
 		case *bool:
 			flags.BoolVar(p, name, false, usage)
+		case **bool:
+			flags.BoolFunc(name, usage, func(text string) error {
+				value, err := strconv.ParseBool(text)
+				*p = &value
+				return err
+			})
 		case *int:
 			flags.IntVar(p, name, 0, usage)
 		case *float64:

@@ -19,6 +19,7 @@ var (
 	BridgeInput   = define[Input, InputVerdict](Command{Name: "bridge.input", Who: Bridge})
 	BridgeTool    = define[ToolCall, ToolResult](Command{Name: "bridge.tool", Who: Bridge})
 	BridgeAbort   = define[ToolCall, None](Command{Name: "bridge.abort", Who: Bridge})
+	BridgeGuard   = define[Deed, Verdict](Command{Name: "bridge.guard", Who: Bridge})
 	BridgeFleet   = define[None, None](Command{Name: "bridge.fleet", Who: Bridge})
 )
 
@@ -74,11 +75,12 @@ type Blocked struct {
 
 // Join introduces a Pi session. It comes again after /new, /resume, /fork and /reload.
 type Join struct {
-	// Token is what the server gave this Pi when it launched it.
+	// Token is what the server gave this Pi when it launched it. A guest has none.
 	Token   string `json:"token"`
 	Session string `json:"session"`
 	File    string `json:"file"`
 	Dir     string `json:"dir"`
+	PID     int    `json:"pid"`
 	Trusted bool   `json:"trusted"`
 	// Asked says that the project had something to trust, so Trusted is the user's answer.
 	Asked bool `json:"asked"`
@@ -90,6 +92,8 @@ type Setup struct {
 	Commands []Slash `json:"commands"`
 	// Pinned, if set, is why this Pi may not switch to another session.
 	Pinned string `json:"pinned,omitempty"`
+	// Replace says that Orders.Prompt stands instead of Pi's own.
+	Replace bool `json:"replace,omitempty"`
 	// Skills, if not nil, are the only skills that the model is told of.
 	Skills []string `json:"skills,omitzero"`
 }
@@ -143,8 +147,33 @@ type Report struct {
 	Context   int            `json:"context"`
 	Activity  string         `json:"activity"`
 	Dialog    string         `json:"dialog"`
+	// Deeds are the tool calls that have ended since the last report.
+	Deeds []Deed `json:"deeds"`
+	// Active is when the model or a tool last gave a sign of life, in Unix milliseconds.
+	Active int64 `json:"active"`
 	// Draft says that the person has unsent text in Pi's prompt.
 	Draft bool `json:"draft"`
+}
+
+// A Deed is a call of a tool that can change files: edit or write with a Path, bash with a Command.
+type Deed struct {
+	Path    string `json:"path"`
+	Command string `json:"command"`
+	Failed  bool   `json:"failed"`
+}
+
+// A Verdict answers a Deed that is about to be done.
+type Verdict struct {
+	// Block, if set, is why it must not be.
+	Block string `json:"block,omitempty"`
+}
+
+// GuestKit is what the installed extension needs to make a plain Pi a guest.
+type GuestKit struct {
+	// Bridge is the path of the module to load.
+	Bridge string `json:"bridge"`
+	Socket string `json:"socket"`
+	Setup  Setup  `json:"setup"`
 }
 
 // Orders answer a Report.
@@ -158,6 +187,8 @@ type Orders struct {
 	Briefing string `json:"briefing,omitempty"`
 	// FleetKeys says that ↓ and ← in the empty prompt go to the fleet.
 	FleetKeys bool `json:"fleet_keys"`
+	// Widget holds the lines to show under a guest's prompt.
+	Widget []string `json:"widget,omitempty"`
 	// Warm says that Pi may spend to keep the provider's cache warm.
 	Warm bool `json:"warm"`
 }

@@ -48,6 +48,11 @@ type Command struct {
 	Result reflect.Type
 }
 
+// Refusal is the error for a caller outside Who.
+func (c *Command) Refusal() error {
+	return Errorf(CodeRefused, "`pimux %s` is not for this caller; an agent must ask the user to run it", c.Name)
+}
+
 // A Method is a command with the types of its arguments and its result.
 type Method[A, R any] struct{ *Command }
 
@@ -72,6 +77,7 @@ func Commands() []*Command { return slices.Clone(table) }
 // The groups of commands, in the order in which help shows them.
 const (
 	GroupTeams    = "Run teams"
+	GroupBoard    = "Decide and replan"
 	GroupSessions = "Look back"
 	GroupSetup    = "Set up"
 )

@@ -8,8 +8,8 @@ import (
 // The commands that start work and act on it.
 var (
 	Run = define[RunArgs, Outcome](Command{
-		Name: "run", Group: GroupTeams, Who: Anyone,
-		Summary: "Run a team's own assignments on a goal",
+		Name: "run", Group: GroupTeams, Who: Anyone, Tool: "team:run",
+		Summary: "Run a team's workflow or its own assignments on a goal", Guide: "run a team's workflow",
 	})
 	Start = define[StartArgs, Outcome](Command{
 		Name: "start", Group: GroupTeams, Who: Anyone, Tool: "team_start",
@@ -36,16 +36,16 @@ var (
 	})
 	Cancel = define[SessionArgs, sessions.View](Command{
 		Name: "cancel", Group: GroupTeams, Who: Anyone, Tool: "team:cancel",
-		Summary: "Stop a session's work and its processes",
+		Summary: "Stop a session's work and its processes", Guide: "stop the work",
 		Confirm: "Cancel this session's work?",
 	})
 	Resume = define[SessionArgs, sessions.View](Command{
 		Name: "resume", Group: GroupTeams, Who: Anyone, Tool: "team:resume",
-		Summary: "Go on with every task that did not finish",
+		Summary: "Go on with every task that did not finish", Guide: "go on after a stop",
 	})
 	Retry = define[RetryArgs, sessions.View](Command{
 		Name: "retry", Group: GroupTeams, Who: Anyone, Tool: "team:retry",
-		Summary: "Run one failed task again, then what depends on it",
+		Summary: "Run one failed task again, then what depends on it", Guide: "rerun a failed task",
 	})
 	Close = define[CloseArgs, Closing](Command{
 		Name: "close", Group: GroupTeams, Who: Anyone, Tool: "team_close",
@@ -74,9 +74,11 @@ type SessionArgs struct {
 
 // RunArgs are the arguments of Run.
 type RunArgs struct {
-	Goal   string `json:"goal" cli:"GOAL...,stdin"`
-	Team   string `json:"team,omitempty" cli:"--team" jsonschema:"the team to run (default development)"`
-	Detach bool   `json:"detach,omitempty" cli:"--detach" jsonschema:"return at once and leave the team running"`
+	Goal     string `json:"goal" cli:"GOAL...,stdin"`
+	Team     string `json:"team,omitempty" cli:"--team" jsonschema:"the team to run (default development)"`
+	Workflow string `json:"workflow,omitempty" cli:"--workflow" jsonschema:"the workflow (default: the team's own)"`
+	Single   bool   `json:"single,omitempty" cli:"--single" jsonschema:"have one agent do all the steps"`
+	Launching
 }
 
 // StartArgs are the arguments of Start.
@@ -86,12 +88,14 @@ type StartArgs struct {
 
 // A StartRequest describes a new session.
 type StartRequest struct {
-	Team        string             `json:"team,omitempty" jsonschema:"default development"`
-	Goal        string             `json:"goal" jsonschema:"what every member must know"`
-	Assignments []teams.Assignment `json:"assignments,omitempty" jsonschema:"one per member; default: the team's own"`
-	Background  bool               `json:"background,omitempty"`
-	Save        *bool              `json:"save,omitempty" jsonschema:"false writes nothing to disk"`
-	Ephemeral   bool               `json:"ephemeral,omitempty" jsonschema:"saved, but not reusable"`
+	Team          string             `json:"team,omitempty" jsonschema:"default development"`
+	Goal          string             `json:"goal" jsonschema:"what every member must know"`
+	Assignments   []teams.Assignment `json:"assignments,omitempty" jsonschema:"one per member; default: the team's own"`
+	Background    bool               `json:"background,omitempty"`
+	Save          *bool              `json:"save,omitempty" jsonschema:"false writes nothing to disk"`
+	Ephemeral     bool               `json:"ephemeral,omitempty" jsonschema:"saved, but not reusable"`
+	WorkspaceMode string             `json:"workspaceMode,omitempty" enum:"single,worktree"`
+	Options
 }
 
 // ContinueArgs are the arguments of Continue.

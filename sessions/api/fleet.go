@@ -41,6 +41,8 @@ type Fleet struct {
 	Version uint64 `json:"version"`
 	// Panes has the lead first, if there is one, then the panes of `pane new`.
 	Panes []Pane `json:"panes"`
+	// Guests are the plain Pis in other terminals that have joined. They have a name and no pane.
+	Guests []Pane `json:"guests"`
 	// Sessions are those that run and those that the lead owns or a person has opened, oldest first.
 	Sessions []sessions.View `json:"sessions"`
 	// Cue is the latest request to the UI. A client acts when Seq rises while it is attached.
@@ -55,7 +57,7 @@ type Pane struct {
 	// Exit says how the program ended, such as "exited with code 1". It is empty while it runs.
 	Exit string `json:"exit,omitempty"`
 
-	// The rest is the lead's alone.
+	// The rest is for the lead and the guests.
 
 	// Owner is the id of the Pi session, as sessions name their owner.
 	Owner string         `json:"owner,omitempty"`

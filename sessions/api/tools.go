@@ -59,10 +59,14 @@ func Tools(commands []*Command) ([]Tool, error) {
 				params[i] += "?"
 			}
 		}
+		if _, has := c.Args.FieldByName("Launching"); has && c != Plan.Command {
+			params = append(params, "opts")
+		}
 		actions = append(actions, fmt.Sprintf("%s(%s): %s", c.Action(), strings.Join(params, ","), description))
 	}
 	if len(actions) > 0 {
-		tools = append(tools, Tool{TeamTool, "More about teams. Give an action's arguments beside it.\n" + strings.Join(actions, "\n"),
+		tools = append(tools, Tool{TeamTool, "More about teams. Give an action's arguments beside it.\n" + strings.Join(actions, "\n") +
+			"\nopts, each optional: background, worktree, review, approve_plan, verify (shell commands), model, cost, tokens, time",
 			&jsonschema.Schema{
 				Type: "object", Required: []string{"action"}, AdditionalProperties: &jsonschema.Schema{},
 				Properties: map[string]*jsonschema.Schema{"action": {Type: "string"}, "session_id": {Type: "string"}},
@@ -80,7 +84,7 @@ func (c *Command) schema() (*jsonschema.Schema, error) {
 	}
 	for _, field := range reflect.VisibleFields(c.Args) {
 		name := jsonName(field)
-		if field.Tag.Get("tool") == "-" {
+		if field.Tag.Get("tool") != "" { // "-" is for people only, and an "option" is described once
 			delete(schema.Properties, name)
 			schema.PropertyOrder = slices.DeleteFunc(schema.PropertyOrder, func(p string) bool { return p == name })
 		} else if choices := field.Tag.Get("enum"); choices != "" {

@@ -36,7 +36,7 @@ func Find(ctx context.Context, name string, env []string, cacheDir string) (Laun
 	if l.Version, err = version(ctx, path, env, cacheDir); err != nil {
 		return l, err
 	}
-	l.bridge, err = writeBridge(cacheDir)
+	l.bridge, err = WriteBridge(cacheDir)
 	return l, err
 }
 
@@ -78,8 +78,8 @@ func version(ctx context.Context, path string, env []string, cacheDir string) (s
 //go:embed bridge/*.ts
 var bridge embed.FS
 
-// writeBridge names the folder after its content, so versions of pimux never share one.
-func writeBridge(cacheDir string) (string, error) {
+// WriteBridge returns the path of the bridge. It names the folder after its content, so versions of pimux never share one.
+func WriteBridge(cacheDir string) (string, error) {
 	entries, err := bridge.ReadDir("bridge")
 	if err != nil {
 		return "", err

@@ -46,6 +46,9 @@ func (l Launcher) Member(m teams.Member, transcript string, ours, inherited []st
 	if m.Skills != nil && len(m.Skills) == 0 {
 		argv = append(argv, "--no-skills")
 	}
+	if m.NoContextFiles {
+		argv = append(argv, "--no-context-files")
+	}
 	return append(argv, inherited...)
 }
 
@@ -66,14 +69,14 @@ func ChoosesSession(args []string) bool {
 // Inherited picks the lead's arguments that its members need too: extensions, which may provide
 // the model, skills, and the user's word on trust and the network.
 func Inherited(args []string) []string {
-	return pick(args, []string{"-e", "--extension", "--skill"},
+	return pick(args, []string{"-e", "--extension", "--skill", "--agent-dir"},
 		[]string{"--offline", "-a", "--approve", "-na", "--no-approve", "-ne", "--no-extensions"})
 }
 
 // Lasting picks the lead's arguments that still hold when it restarts. A first prompt does not.
 func Lasting(args []string) []string {
 	return append(Inherited(args), pick(args,
-		[]string{"--agent-dir", "--session-dir", "--tui-mode", "-t", "--tools", "-xt", "--exclude-tools", "--models", "--system-prompt", "--append-system-prompt"},
+		[]string{"--session-dir", "--tui-mode", "-t", "--tools", "-xt", "--exclude-tools", "--models", "--system-prompt", "--append-system-prompt"},
 		[]string{"-nbt", "--no-builtin-tools", "-nt", "--no-tools", "-ns", "--no-skills", "-nc", "--no-context-files", "--no-mcp"})...)
 }
 

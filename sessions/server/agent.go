@@ -5,11 +5,13 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+	"time"
 
 	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
+	"pimux/sessions/reserve"
 )
 
 // A launch is what is needed to start a Pi for a caller.
@@ -37,6 +39,12 @@ type agent struct {
 	ready  bool // the bridge can take messages
 	join   api.Join
 	report api.Report // the latest
+	env    []string
+	branch string
+	// edited says that an edit or a write has succeeded since a member's task began.
+	edited  bool
+	silent  bool
+	silence *time.Timer
 }
 
 // A role is what differs between the lead and a member. Its methods run on the loop.
@@ -44,6 +52,11 @@ type role interface {
 	joined() (api.Setup, error)
 	reported(api.Report) (api.Orders, error)
 	exited(panes.Exit)
+	// label is how others are told of the agent.
+	label() string
+	place() reserve.Place
+	// note adds to the feed.
+	note(sessions.EventKind, string)
 }
 
 // spawn starts an agent's Pi. mark is the environment entry that finds its processes later.
@@ -61,7 +74,7 @@ func (s *Server) spawn(a *agent, argv, env []string, dir, mark string) error {
 	if err != nil {
 		return err
 	}
-	*a = agent{id: a.id, role: a.role, pane: pane, alive: true, report: api.Report{Activity: "starting"}}
+	*a = agent{id: a.id, role: a.role, pane: pane, alive: true, env: env, edited: a.edited, report: api.Report{Activity: "starting"}}
 	s.agents[token] = a
 	s.touch()
 	return nil
@@ -82,17 +95,6 @@ func (a *agent) poke() {
 	if a.ready {
 		a.link.poke()
 	}
-}
-
-func (a *agent) presence() sessions.Presence {
-	var p sessions.Presence
-	if a.pane != nil {
-		p.Pane, p.Context = a.id, a.report.Context
-	}
-	if a.alive && !a.ending {
-		p.PID, p.Busy, p.Activity = a.pane.PID(), a.report.Running, a.report.Activity
-	}
-	return p
 }
 
 // lastWords is the end of what a Pi printed. One that fails to start says why there, and nowhere else.

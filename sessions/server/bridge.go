@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 
 	"pimux/sessions"
@@ -32,12 +33,17 @@ func (s *Server) showDialog(a *agent, title string) {
 
 func (s *Server) join(from caller, args api.Join) (api.Setup, error) {
 	a := s.agents[args.Token]
+	if args.Token == "" && args.Session != "" && from.agent == nil {
+		a = s.admit(args)
+		a.env = from.Env
+	}
 	if a == nil {
 		return api.Setup{}, errUnknownPi
 	}
 	from.conn.agent, a.link, a.join, a.ready = a, from.conn, args, false
 	s.touch()
 	s.wakeStarters()
+	s.findBranch(a)
 	return a.role.joined()
 }
 
@@ -56,7 +62,7 @@ func (s *Server) sync(from caller, r api.Report) (api.Orders, error) {
 	}
 	// Pi does not sync its transcript, and a receipt must not outlast the message.
 	if len(r.Received) > 0 && a.join.File != "" {
-		if err := sessions.Sync(a.join.File); err != nil {
+		if err := sessions.Sync(a.join.File); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			slog.Warn("sync transcript", "error", err)
 		}
 	}
@@ -66,6 +72,8 @@ func (s *Server) sync(from caller, r api.Report) (api.Orders, error) {
 		was.Running != r.Running || was.Context != r.Context || was.SignedOut != r.SignedOut {
 		s.touch()
 	}
+	s.noteDeeds(a, r.Deeds)
+	s.watchSilence(a)
 	return a.role.reported(r)
 }
 
@@ -78,7 +86,28 @@ func (s *Server) input(ctx context.Context, from caller, in api.Input) (verdict 
 		err = s.do(func() (err error) { verdict, err = m.typed(in); return err })
 		return verdict, err
 	}
-	return s.leadInput(ctx, from, in)
+	l, _ := a.role.(*lead) // there is no third role
+	return l.input(ctx, from, in)
+}
+
+func (s *Server) guard(ctx context.Context, from caller, deed api.Deed) (verdict api.Verdict, err error) {
+	var before func(context.Context)
+	err = s.do(func() error {
+		a, err := from.linked()
+		if err != nil {
+			return err
+		}
+		if deed.Path != "" {
+			verdict.Block = s.guardEdit(a, deed.Path)
+		} else if m, ok := a.role.(*member); ok {
+			before = m.beforeShell()
+		}
+		return nil
+	})
+	if before != nil {
+		before(ctx)
+	}
+	return verdict, err
 }
 
 func (s *Server) showFleet(caller, api.None) (api.None, error) {

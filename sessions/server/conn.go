@@ -44,7 +44,7 @@ type conn struct {
 type caller struct {
 	*conn
 	who api.Who
-	// owner is the id of the calling Pi session. It is empty for a person.
+	// owner is the id of the calling Pi session. It is empty for a person at the CLI or the UI.
 	owner string
 	// tool is set for a model's call of a tool.
 	tool *toolCall
@@ -113,6 +113,9 @@ func (s *Server) dropConn(c *conn) {
 	delete(s.conns, c)
 	if a := c.agent; a != nil && a.link == c {
 		a.link, a.ready = nil, false
+		if l, ok := a.role.(*lead); ok && l.guest() {
+			s.dismiss(l)
+		}
 	}
 	if c.Stream != api.StreamCommands {
 		s.touch()
@@ -165,7 +168,7 @@ func onLoop[A, R any](s *Server, m api.Method[A, R], run func(caller, A) (R, err
 
 func (h handler) invoke(ctx context.Context, from caller, params []byte) (any, error) {
 	if h.Who&from.who == 0 {
-		return nil, api.Errorf(api.CodeRefused, "`pimux %s` is not for this caller; an agent must ask the user to run it", h.Name)
+		return nil, h.Refusal()
 	}
 	args := reflect.New(h.Args).Interface()
 	if len(params) > 0 {

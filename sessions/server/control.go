@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,16 +15,17 @@ import (
 
 func (s *Server) steer(ctx context.Context, from caller, args api.SteerArgs) (receipt api.Receipt, err error) {
 	var sess *session
-	err = s.withPi(ctx, from, func(with launch) (err error) {
+	with, noPi := s.prepare(ctx, from)
+	err = s.do(func() (err error) {
 		if sess, err = s.findWritable(from, args.Session); err != nil {
 			return err
 		}
 		st := sessions.Steering{From: sessions.Person, To: args.Member, Text: args.Message, Later: args.Later && !args.Interrupt, Reusable: sess.reusable()}
-		if from.owner != "" {
+		if from.who != api.Person {
 			st.From = sessions.Lead
 		}
 		if !sess.Running() {
-			sess.launch = with
+			sess.launch, st.Reusable = with, cmp.Or(st.Reusable, noPi)
 		}
 		if receipt.Messages, receipt.Note, err = sess.Steer(st, time.Now()); errors.Is(err, st.Reusable) && err != nil {
 			return err
@@ -45,7 +47,8 @@ func (s *Server) steer(ctx context.Context, from caller, args api.SteerArgs) (re
 			receipt.Messages[i] = *sess.Message(sent.ID)
 		}
 		return !slices.ContainsFunc(receipt.Messages, func(m sessions.Message) bool {
-			return m.State == sessions.Queued && sess.Graph.Current(m.To).Status.Open()
+			t := sess.Graph.Current(m.To)
+			return m.State == sessions.Queued && t != nil && t.Status.Open()
 		}), nil
 	})
 }
@@ -73,7 +76,7 @@ func (s *Server) cancel(ctx context.Context, from caller, args api.SessionArgs) 
 }
 
 func (from caller) name() string {
-	if from.owner != "" {
+	if from.who != api.Person {
 		return "the lead"
 	}
 	return "the user"
@@ -129,4 +132,3 @@ func (s *Server) reopen(ctx context.Context, from caller, id string, change func
 	})
 	return view, err
 }
-

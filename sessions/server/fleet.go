@@ -1,7 +1,9 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -41,8 +43,10 @@ func (s *Server) view(sess *session, detail sessions.Detail) sessions.View {
 	}
 	for i := range v.Members {
 		if m := sess.members[v.Members[i].Name]; m != nil {
-			v.Members[i].Presence = m.presence()
-			v.Members[i].Unseen = m.unseen
+			v.Members[i].Presence = s.presence(&m.agent)
+			if v.Members[i].Unseen = m.unseen; m.chore != nil {
+				v.Members[i].Activity = m.chore.name
+			}
 		}
 	}
 	return v
@@ -64,9 +68,12 @@ func (s *Server) watch(ctx context.Context, from caller, args api.WatchArgs) (fl
 		if s.version <= args.After {
 			return false, nil
 		}
-		fleet = api.Fleet{Version: s.version, Panes: []api.Pane{}, Sessions: s.views(sessions.Live), Cue: s.cue}
+		fleet = api.Fleet{Version: s.version, Panes: []api.Pane{}, Guests: []api.Pane{}, Sessions: s.views(sessions.Live), Cue: s.cue}
 		if s.lead != nil {
 			fleet.Panes = append(fleet.Panes, s.lead.view())
+		}
+		for _, guest := range s.guests {
+			fleet.Guests = append(fleet.Guests, guest.view())
 		}
 		for _, sh := range s.shells {
 			fleet.Panes = append(fleet.Panes, sh.view())
@@ -106,12 +113,13 @@ func (s *Server) revive(ctx context.Context, from caller, args api.MemberArgs) (
 	if err != nil {
 		return api.None{}, err
 	}
+	tried := false
 	return api.None{}, s.await(ctx, func() (bool, error) {
 		m, err := s.findMember(from, args)
 		switch {
 		case err != nil:
 			return false, err
-		case m.alive && m.ending || m.sess.sweeps > 0:
+		case m.alive && m.ending || m.sess.sweeps > 0 || !m.alive && m.chore != nil:
 			return false, nil
 		case m.sess.Closed == sessions.Archived || !m.alive && m.sess.journal == nil:
 			return false, fmt.Errorf("session %s is archived or was not saved, so %s cannot come back", m.sess.ID, m.name)
@@ -124,7 +132,13 @@ func (s *Server) revive(ctx context.Context, from caller, args api.MemberArgs) (
 		if !m.sess.Running() {
 			m.sess.launch = with
 		}
-		return true, m.start()
+		if tried {
+			return false, errors.New(cmp.Or(m.unusable, "its Pi did not start"))
+		}
+		tried = true
+		m.ensureFolder(m.startOrFail)
+		s.touch()
+		return false, nil
 	})
 }
 

@@ -1,28 +1,29 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"slices"
-	"strings"
 
 	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
+	"pimux/sessions/reserve"
 	"pimux/teams/graph"
 )
 
 // recentSessions is how many of its ended sessions come back to the sidebar with a lead.
 const recentSessions = 5
 
-// The lead is the Pi that a person talks to.
+// A lead is a Pi that a person talks to: the one in the lead's pane, or a guest.
 type lead struct {
 	agent
 	server *Server
+	name   string
 	args   []string
 	// owner and file name its Pi session, from before the bridge has joined if pimux chose it.
 	owner, file string
@@ -33,14 +34,41 @@ type lead struct {
 	carried map[string]bool
 	// hushed holds the messages that were queued when the person pressed Esc. They start no run.
 	hushed    map[string]bool
-	fleetKeys bool // as last ordered
-	briefed   bool
+	fleetKeys bool     // as last ordered
+	shown     []string // the widget, as last ordered
+	// has holds the messages in its conversation whose receipts are not recorded yet.
+	has map[string]bool
+	// told holds the decisions for the person that a wait has already returned for.
+	told map[string]bool
+	// reports counts its reports, and awaited says that somebody waits for the next.
+	reports int
+	awaited bool
+	// sent counts its messages since the person last spoke.
+	sent int
 	// inProject is false after /resume of another folder's session, whose trust is not this project's.
 	inProject bool
 }
 
 // live reports whether there is a lead whose session is known.
 func (l *lead) live() bool { return l != nil && l.alive && !l.ending && l.owner != "" }
+
+// leads returns the lead, if it is live, and the guests.
+func (s *Server) leads() []*lead {
+	return slices.DeleteFunc(append([]*lead{s.lead}, s.guests...), func(l *lead) bool { return !l.live() })
+}
+
+// leadOf returns the Pi that has an owner's session open, or nil.
+func (s *Server) leadOf(owner string) *lead {
+	for _, l := range s.leads() {
+		if l.owner == owner {
+			return l
+		}
+	}
+	return nil
+}
+
+// leadFor returns the Pi from which a session's members take their model and their trust.
+func (s *Server) leadFor(owner string) *lead { return cmp.Or(s.leadOf(owner), s.lead) }
 
 // bequest is the arguments that members get from the lead. The answer to Pi's trust question is
 // among them only if the user gave one: a project may gain something to trust after the lead started.
@@ -51,9 +79,10 @@ func (l *lead) bequest() []string {
 	args := pi.Inherited(l.args)
 	switch {
 	case l.join.Session == "":
+	case !l.inProject:
 	case !l.join.Trusted:
 		args = append(args, "--no-approve")
-	case l.join.Asked && l.inProject:
+	case l.join.Asked:
 		args = append(args, "--approve")
 	}
 	return args
@@ -100,7 +129,7 @@ func (s *Server) lastLead() (file, owner string) {
 		return "", ""
 	}
 	last := slices.MaxFunc(views, func(a, b sessions.View) int { return a.Updated.Compare(b.Updated) })
-	if slices.ContainsFunc(views, func(v sessions.View) bool { return v.Owner == last.Owner && unfinished(v) }) {
+	if s.leadOf(last.Owner) == nil && slices.ContainsFunc(views, func(v sessions.View) bool { return v.Owner == last.Owner && unfinished(v) }) {
 		return last.OwnerFile, last.Owner
 	}
 	return "", ""
@@ -118,7 +147,7 @@ func (s *Server) launchLead(with launch, file, owner string, args []string) erro
 	if _, err := os.Stat(file); err != nil {
 		file = "" // Pi writes a session only once it has a message
 	}
-	l := &lead{server: s, args: args, owner: owner, file: file}
+	l := &lead{server: s, name: sessions.Lead, args: args, owner: owner, file: file}
 	l.id, l.role = api.LeadPane, l
 	if err := s.spawn(&l.agent, with.pi.Lead(file, owner, args), with.env, s.project.Root, s.project.Mark(api.LeadPane)); err != nil {
 		return err
@@ -130,7 +159,7 @@ func (s *Server) launchLead(with launch, file, owner string, args []string) erro
 func (l *lead) joined() (api.Setup, error) {
 	s := l.server
 	previous := l.owner
-	l.owner, l.file, l.briefed = l.join.Session, l.join.File, false
+	l.owner, l.file, l.has, l.told = l.join.Session, l.join.File, map[string]bool{}, map[string]bool{}
 	l.inProject = l.join.Dir == s.project.Root
 	for _, sess := range slices.Clone(s.sessions) {
 		if previous != l.owner && sess.Owner == previous && !sess.Running() && sess.quiet() && sess.journal != nil {
@@ -148,97 +177,36 @@ func (l *lead) joined() (api.Setup, error) {
 			}
 		}
 	}
-	tools, err := api.Tools(api.LeadCommands())
-	return api.Setup{Tools: tools, Commands: slashCommands()}, err
-}
-
-func (l *lead) owned() []*session {
-	return slices.DeleteFunc(slices.Clone(l.server.sessions), func(sess *session) bool { return sess.Owner != l.owner })
-}
-
-// inbox is the lead's queued messages, from all its sessions.
-func (l *lead) inbox() []sessions.Message {
-	var inbox []sessions.Message
 	for _, sess := range l.owned() {
-		for _, m := range sess.Queue(sessions.Lead) {
-			m.Quiet = m.Quiet || l.hushed[m.ID]
-			inbox = append(inbox, m)
+		if sess.Closed != sessions.Archived && sess.OwnerFile != l.file {
+			sess.Adopt(l.owner, l.file)
+			_ = s.commit(sess) // the session shows the problem
 		}
 	}
-	slices.SortStableFunc(inbox, func(a, b sessions.Message) int { return a.Time.Compare(b.Time) })
-	return inbox
+	return GuestSetup()
 }
 
-// deliverable is the inbox without what Pi would only hold in memory: it writes no session until a
-// model has answered, so a quiet message waits for the person's first prompt.
-func (l *lead) deliverable() []sessions.Message {
-	inbox := l.inbox()
-	if !sessions.Wakes(inbox) && l.report.Usage.Tokens == 0 {
-		return nil
-	}
-	return inbox
+func (l *lead) label() string { return l.name }
+
+func (l *lead) place() reserve.Place {
+	return reserve.Place{Dir: l.join.Dir, Home: getenv(l.env, "HOME")}
 }
 
-func (l *lead) reported(r api.Report) (api.Orders, error) {
-	s := l.server
-	for _, sess := range l.owned() {
-		if len(r.Received) > 0 && sess.problem == "" {
-			sess.Received(sessions.Lead, r.Received)
-			sess.collected = sess.collected || !sess.Running()
-			_ = s.commit(sess) // the session shows the problem, and the bridge knows what it has
-		}
-	}
-	if r.Typed || r.At == api.AtSettled {
-		l.heard = l.spoken
-	}
-	if r.At != "" {
-		l.carried = map[string]bool{}
-	}
-	if r.At == api.AtSettled && r.Ending.Aborted {
-		hushed := map[string]bool{}
-		for _, m := range l.inbox() {
-			hushed[m.ID] = true
-		}
-		l.hushed = hushed
-	}
-	l.fleetKeys = s.wantsFleetKeys()
-	orders := api.Orders{FleetKeys: l.fleetKeys, Warm: true}
-	if l.ready && (r.Idle || r.At == api.AtTurn) {
-		orders.Messages = deliveries(l.deliverable())
-	}
-	if r.At == api.AtCompacted || !l.briefed {
-		orders.Briefing, l.briefed = l.briefing(), true
-	}
-	return orders, nil
-}
-
-func (l *lead) briefing() string {
-	var b strings.Builder
-	for _, sess := range l.owned() {
-		fmt.Fprintf(&b, "\n- %s (team %s, %s): %s", sess.ID, sess.Team, sess.Graph.Status(), sessions.Clip(sess.Goal, 200))
-	}
-	if b.Len() == 0 {
-		return ""
-	}
-	return "Your pimux team sessions at the time of this summary (team_status gives their state now):" + b.String()
-}
-
-func (s *Server) wantsFleetKeys() bool {
-	return s.attached() && slices.ContainsFunc(s.sessions, func(sess *session) bool { return sess.Running() })
-}
-
-// pokeLead asks the lead for a report if the answer would have news for it.
-func (s *Server) pokeLead() {
-	if l := s.lead; l.live() && (l.fleetKeys != s.wantsFleetKeys() || l.report.Idle && len(l.deliverable()) > 0) {
-		l.poke()
+// note leaves out the edits of a lead that works alone, so that using Pi creates no files of pimux.
+func (l *lead) note(kind sessions.EventKind, text string) {
+	if s := l.server; len(s.guests) > 0 || kind == sessions.EventReserve || slices.ContainsFunc(s.sessions, (*session).Running) {
+		s.noteOutside(kind, l.name, text)
 	}
 }
 
-func (l *lead) exited(exit panes.Exit) { l.exit = describeExit(exit) }
+func (l *lead) exited(exit panes.Exit) {
+	l.exit = describeExit(exit)
+	l.server.releaseAll(&l.agent)
+}
 
 func (l *lead) view() api.Pane {
 	p := api.Pane{
-		Presence: l.presence(), Name: sessions.Lead, Exit: l.exit, Owner: l.owner, Model: l.report.Model,
+		Presence: l.server.presence(&l.agent), Name: l.name, Exit: l.exit, Owner: l.owner, Model: l.report.Model,
 		Usage: l.report.Usage, Transcript: l.file,
 	}
 	if l.alive {

@@ -36,7 +36,18 @@ type member struct {
 	// litter says that processes which this Pi started may still be running.
 	litter bool
 	unseen bool
-	spent  sessions.Usage
+	chore  *chore
+	// prepared is the run that the member's folder is ready for.
+	prepared string
+	// shelled says that the task has run a command, and fingerprint is how the tree was before that.
+	shelled     bool
+	fingerprint string
+	// feedback is what is wrong with the result of a task that is Closing.
+	feedback string
+	commands []*api.Command // its tools
+	// reservedFor is the run that the member's reservations belong to.
+	reservedFor string
+	spent       sessions.Usage
 	// visited is when a person last asked for this Pi.
 	visited time.Time
 	// status is that of the member's task at the last reconcile.
@@ -58,7 +69,7 @@ func (s *Server) member(sess *session, name string) *member {
 // currentRun names the run of the member's active task, or is empty.
 func (m *member) currentRun() string {
 	if t := m.sess.Graph.Active(m.name); t != nil {
-		return fmt.Sprint(t.ID, "#", len(t.Runs))
+		return fmt.Sprint(t.ID, "#", t.Starts)
 	}
 	return ""
 }
@@ -71,7 +82,8 @@ func (m *member) endRun() { m.run, m.interrupting, m.yielding, m.aborted = "", f
 // given reports whether the member has an active task that is in its conversation.
 func (m *member) given() bool {
 	t := m.sess.Graph.Active(m.name)
-	return t != nil && t.Progress.Prompt != "" && m.sess.Message(t.Progress.Prompt).State == sessions.Delivered
+	return t != nil && !t.Progress.Closing && t.Progress.Pause != graph.PauseBudget && m.prepared == m.currentRun() &&
+		t.Progress.Prompt != "" && m.sess.Message(t.Progress.Prompt).State == sessions.Delivered
 }
 
 // mustAbort reports whether Pi is doing something that it should not.
@@ -82,10 +94,20 @@ func (m *member) mustAbort() bool {
 	return m.report.Running && (!m.onTask() || m.interrupting || m.yielding)
 }
 
+func (m *member) label() string { return fmt.Sprintf("%s of team session %s", m.name, m.sess.ID) }
+
+func (m *member) note(kind sessions.EventKind, text string) {
+	if m.sess.Closed != sessions.Archived {
+		m.sess.Note(kind, m.name, text)
+		m.sess.dirty = true
+	}
+}
+
 func (m *member) joined() (api.Setup, error) {
 	m.misfires = 0
-	tools, err := api.Tools(api.MemberCommands(m.def))
-	return api.Setup{Tools: tools, Skills: m.def.Skills, Pinned: fmt.Sprintf(
+	m.note(sessions.EventJoin, "")
+	tools, err := api.Tools(m.commands)
+	return api.Setup{Tools: tools, Skills: m.def.Skills, Replace: m.def.ReplacePrompt, Pinned: fmt.Sprintf(
 		"This pane is %s of a pimux team, and its task needs this conversation. Use the lead for other sessions.", m.name)}, err
 }
 
@@ -110,7 +132,7 @@ func (m *member) reported(r api.Report) (orders api.Orders, err error) {
 		mayGoOn = m.onTask() && sess.Turn(m.name, r.Working, now)
 	case api.AtSettled:
 		if m.onTask() && !m.yielding && (!m.interrupting || !r.Ending.Aborted) {
-			sess.Settled(m.name, r.Ending, now)
+			m.settled(r.Ending, now)
 		}
 		m.endRun()
 	}
@@ -120,10 +142,14 @@ func (m *member) reported(r api.Report) (orders api.Orders, err error) {
 	}
 	m.server.advance(sess)
 
+	t := sess.Graph.Active(m.name)
+	if r.At != "" && r.Running && t != nil && t.Progress.Pause == graph.PauseBudget {
+		m.yielding, mayGoOn = true, false
+	}
 	orders.Abort = !mayGoOn || m.mustAbort()
 	m.aborted = m.aborted || orders.Abort
 	var messages []sessions.Message
-	if m.ready && !orders.Abort && (r.At == api.AtTurn || r.Idle && m.fits()) {
+	if m.ready && !orders.Abort && (r.At == api.AtTurn || r.Idle && m.fits() && m.prepared == m.currentRun()) {
 		messages = sess.Outbox(m.name, r.Idle, now)
 	}
 	if err := m.server.commit(sess); err != nil {
@@ -137,9 +163,25 @@ func (m *member) reported(r api.Report) (orders api.Orders, err error) {
 	if r.Idle && len(messages) > 0 || r.At == api.AtReady {
 		orders.Prompt = m.systemPrompt()
 	}
-	t := sess.Graph.Active(m.name)
 	orders.Messages, orders.Warm = deliveries(messages), t != nil && t.Status == graph.Running
 	return orders, nil
+}
+
+// settled ends a run. What needs no slow work is decided in the same record.
+func (m *member) settled(end sessions.Ending, now time.Time) {
+	t := m.sess.Graph.Active(m.name)
+	var feedback string
+	if !end.Aborted && end.Error == "" {
+		feedback = m.readPlan(t, end.Text)
+	}
+	if feedback != "" && t.Progress.Report == nil { // a reminder to finish would not say what is wrong
+		_ = m.sess.Finish(m.name, graph.Report{Summary: "There is no valid plan yet."}) // the task is active, and the text is sound
+	}
+	m.sess.Settled(m.name, end, m.server.settings.Limits, now)
+	if t.Progress.Closing && m.chore == nil {
+		m.feedback = feedback
+		m.examine(t)
+	}
 }
 
 // usage adds what earlier Pis of an unsaved member spent, which no transcript remembers.
@@ -164,7 +206,14 @@ func (m *member) checkFit(r api.Report) string {
 }
 
 func (m *member) systemPrompt() string {
-	prompt := m.sess.RolePrompt(m.name)
+	briefing, err := teams.Briefing(m.server.project.Root, m.sess.Team)
+	if err != nil {
+		m.note(sessions.EventWarning, err.Error())
+	}
+	prompt := strings.TrimSpace(m.sess.RolePrompt(m.name)+"\n"+briefing) + "\n"
+	if m.sess.Base != "" {
+		prompt += "\nYou work in a git worktree of your own. pimux commits your work when your task ends; stay on your branch.\n"
+	}
 	if m.def.Memory == "" {
 		return prompt
 	}

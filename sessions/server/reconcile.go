@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pimux/panes"
+	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
 )
@@ -37,7 +38,18 @@ func (s *Server) reconcile(sess *session) {
 	for _, def := range sess.Members {
 		if t := sess.Graph.Current(def.Name); t != nil {
 			s.member(sess, def.Name).reconcile(t, slices.Contains(upcoming, def.Name))
+		} else if m := sess.members[def.Name]; m != nil { // its task has gone to another of its role
+			m.stop()
 		}
+	}
+	if sess.problem == "" {
+		_ = s.commit(sess) // the session shows the problem
+	}
+	if sess.deadline != nil {
+		sess.deadline.Stop()
+	}
+	if at := sess.NextDeadline(time.Now()); !at.IsZero() {
+		sess.deadline = s.after(time.Until(at), func() { sess.dirty = true })
 	}
 }
 
@@ -53,10 +65,21 @@ func (m *member) reconcile(t *graph.Task, upcoming bool) {
 			m.unusable = ""
 		}
 	}
+	m.keepReservations(t)
 	if m.alive && !m.fits() && !m.report.Running && t.Status.Open() {
 		m.stop()
 	}
+	if m.chore != nil && (m.chore.run != "" && m.chore.run != m.currentRun() || t.Status.Stopped() && time.Since(m.visited) > visitTime) {
+		m.chore.cancel()
+	}
+	if t.Progress.Closing && m.chore == nil {
+		m.examine(t)
+	}
 	switch {
+	case m.mustAbort() && !m.aborted && m.ready:
+		m.poke()
+	case t.Status.Active() && !m.prepare(t), m.chore != nil:
+		m.cancelTimer()
 	case m.ending && m.alive:
 	case !m.alive && m.litter && t.Status.Stopped():
 		m.litter = false
@@ -68,7 +91,7 @@ func (m *member) reconcile(t *graph.Task, upcoming bool) {
 	case !m.alive && upcoming && m.unusable == "":
 		m.schedule(planStartAhead, aheadDelay, func() {
 			if sess.dirty = true; s.mayStart(sess) && !s.starting(1) {
-				m.startOrFail()
+				m.ensureFolder(m.startOrFail)
 			}
 		})
 	case !m.alive:
@@ -79,7 +102,7 @@ func (m *member) reconcile(t *graph.Task, upcoming bool) {
 				s.showDialog(&m.agent, "Pi has not finished starting")
 			}
 		})
-	case m.mustAbort() && !m.aborted, t.Status == graph.Running && m.report.Idle && m.run == "":
+	case sess.Due(m.name, time.Now()) && m.report.Idle && m.run == "":
 		m.cancelTimer()
 		m.poke()
 	case t.Status.Active() || upcoming || sess.journal == nil && sess.Running(): // an unsaved conversation lives in its Pi
@@ -89,8 +112,26 @@ func (m *member) reconcile(t *graph.Task, upcoming bool) {
 	}
 }
 
+// keepReservations ends those of the member's last task, and makes those of its present one.
+func (m *member) keepReservations(t *graph.Task) {
+	run := m.currentRun()
+	if m.reservedFor == run {
+		return
+	}
+	m.server.releaseAll(&m.agent)
+	m.reservedFor, m.edited, m.shelled, m.fingerprint = run, false, false, ""
+	if run == "" {
+		return
+	}
+	for _, path := range t.Paths {
+		if err := m.server.claim(&m.agent, []string{path}, "its task owns it"); err != nil {
+			m.note(sessions.EventWarning, err.Error())
+		}
+	}
+}
+
 // fits reports whether the running Pi was started with the member's present definition.
-func (m *member) fits() bool { return reflect.DeepEqual(m.def, m.sess.Member(m.name).Member) }
+func (m *member) fits() bool { return reflect.DeepEqual(m.def, m.sess.Launch(m.name)) }
 
 // schedule runs op after a delay, unless the plan changes first.
 func (m *member) schedule(p plan, delay time.Duration, op func()) {
@@ -160,23 +201,29 @@ func (m *member) startOrFail() {
 func (m *member) start() error {
 	s, sess := m.server, m.sess
 	m.cancelTimer()
-	m.def, m.unusable = sess.Member(m.name).Member, ""
-	var transcript string
-	if sess.journal != nil {
-		var err error
-		if transcript, err = sess.journal.PrepareTranscript(m.name); err != nil {
-			return err
-		}
-	}
-	dir := s.project.Root
+	m.def, m.unusable = sess.Launch(m.name), ""
+	dir := m.dir()
 	if _, err := os.Stat(dir); err != nil {
 		return fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
 	}
+	var transcript string
+	if sess.journal != nil {
+		var err error
+		if transcript, err = sess.journal.PrepareTranscript(m.name, dir); err != nil {
+			return err
+		}
+		if info, err := os.Stat(transcript); err == nil && info.Size() == 0 {
+			sess.Forget(m.name)
+		}
+	}
 	var ours []string
-	for _, c := range api.MemberCommands(m.def) {
+	m.commands = slices.DeleteFunc(api.MemberCommands(m.def), func(c *api.Command) bool {
+		return c == api.Message.Command && s.settings.Limits.Messages == 0
+	})
+	for _, c := range m.commands {
 		ours = append(ours, c.Tool)
 	}
-	argv := sess.launch.pi.Member(m.def, transcript, ours, s.lead.bequest())
+	argv := sess.launch.pi.Member(m.def, transcript, ours, s.leadFor(sess.Owner).bequest())
 	m.litter, sess.dirty = true, true
 	return s.spawn(&m.agent, argv, sess.launch.env, dir, s.project.Mark(sess.ID, m.name))
 }

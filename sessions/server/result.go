@@ -88,7 +88,7 @@ func (s *Server) outcome(ctx context.Context, from caller, sess *session, wait b
 		out.View = s.view(sess, sessions.Full)
 		sess.collected = sess.collected || !sess.Running()
 		if from.tool != nil {
-			from.tool.take(s.lead, sess)
+			from.tool.take(sess)
 		}
 		return nil
 	})
@@ -99,8 +99,6 @@ type waiter struct {
 	server *Server
 	sess   *session
 	tool   *toolCall
-	// holds are the tasks that already waited for a person's decision when the wait began.
-	holds map[string]bool
 }
 
 func (w *waiter) check() (note string, over bool) {
@@ -111,24 +109,22 @@ func (w *waiter) check() (note string, over bool) {
 		return "", false
 	}
 	const goesOn = " The team goes on, and its result will come as a message."
-	l := w.server.lead
+	l := w.tool.lead
 	if l.spoken != w.tool.spoken {
 		return "The user has said something to you." + goesOn, true
 	}
 	if sessions.Wakes(l.inbox()) {
 		return "There is a message for you." + goesOn, true
 	}
-	first := w.holds == nil
-	if first {
-		w.holds = map[string]bool{}
-	}
 	view := w.server.view(w.sess, sessions.Brief)
 	for _, t := range view.Tasks {
-		held := t.Progress.Pause == graph.PauseRounds
-		if held && !first && !w.holds[t.ID] {
-			return fmt.Sprintf("%s waits for the user's decision; tell the user.", t.ID) + goesOn, true
+		held := t.Progress.Pause == graph.PauseRounds || t.Progress.Pause == graph.PauseHold || t.Progress.Pause == graph.PauseBudget
+		if key := fmt.Sprint(w.sess.ID, t.ID, t.Progress.Pause, t.Starts, t.Reason); held && !l.told[key] {
+			l.told[key], note = true, fmt.Sprintf("%s waits for the user's decision, which you cannot make; tell the user.", t.ID)+goesOn
 		}
-		w.holds[t.ID] = held
+	}
+	if note != "" {
+		return note, true
 	}
 	w.tool.progress(view.Progress())
 	return "", false

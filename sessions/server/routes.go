@@ -8,6 +8,11 @@ func (s *Server) routes() map[string]handler {
 	for _, h := range []handler{
 		blocking(api.Run, s.run),
 		blocking(api.Start, s.start),
+		blocking(api.Plan, s.preview),
+		blocking(api.Parallel, s.parallel),
+		blocking(api.Orchestrate, s.orchestrate),
+		blocking(api.Work, s.work),
+		blocking(api.Goal, s.loopOnGoal),
 		blocking(api.Continue, s.extend),
 		blocking(api.Status, s.status),
 		blocking(api.Result, s.result),
@@ -23,6 +28,23 @@ func (s *Server) routes() map[string]handler {
 		onLoop(s, api.Adopt, s.adopt),
 		blocking(api.List, s.list),
 
+		blocking(api.Approve, s.approve),
+		blocking(api.Reject, s.reject),
+		blocking(api.Raise, s.raise),
+		blocking(api.TaskAdd, s.addTask),
+		blocking(api.TaskEdit, s.editTask),
+		blocking(api.TaskSplit, s.splitTask),
+		blocking(api.TaskBlock, s.blockTask),
+		blocking(api.TaskReset, s.resetTask),
+		blocking(api.Exhausted, s.exhausted),
+
+		onLoop(s, api.Message, s.message),
+		onLoop(s, api.Ask, s.ask),
+		blocking(api.Respond, s.respond),
+		onLoop(s, api.Reserve, s.reserve),
+		blocking(api.Feed, s.feed),
+		onLoop(s, api.Presence, s.roll),
+
 		blocking(api.StartLead, s.startLead),
 		blocking(api.Watch, s.watch),
 		onLoop(s, api.Seen, s.seen),
@@ -33,6 +55,7 @@ func (s *Server) routes() map[string]handler {
 		onLoop(s, api.ServerStop, s.stop),
 
 		onLoop(s, api.Finish, s.finish),
+		onLoop(s, api.PlanTasks, s.planTasks),
 		onLoop(s, api.Revise, s.revise),
 		blocking(api.Memory, s.memory),
 
@@ -42,6 +65,7 @@ func (s *Server) routes() map[string]handler {
 		blocking(api.BridgeInput, s.input),
 		blocking(api.BridgeTool, s.callTool),
 		blocking(api.BridgeAbort, s.abortTool),
+		blocking(api.BridgeGuard, s.guard),
 		onLoop(s, api.BridgeFleet, s.showFleet),
 	} {
 		routes[h.Name] = h

@@ -17,6 +17,7 @@ import (
 	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/reserve"
 	"pimux/sessions/worktree"
 )
 
@@ -26,7 +27,15 @@ type Settings struct {
 	Limits sessions.Limits
 	// RetireAfter is how long a member's Pi stays up without a task.
 	RetireAfter time.Duration
-	Worktree    worktree.Options
+	// SilentAfter is when a Pi at work without a sign of life is flagged.
+	SilentAfter time.Duration
+	// Delegation says when the lead should start a team.
+	Delegation string
+	// Rules are what a session starts with, before its own options.
+	Rules sessions.Rules
+	// Models maps a role, in lower case, to its model.
+	Models   map[string]string
+	Worktree worktree.Options
 }
 
 // idleExit spares a script that runs one command after another a new server for each.
@@ -36,6 +45,7 @@ var errStopping = errors.New("the pimux server is stopping")
 
 // A Server serves one project.
 type Server struct {
+	ctx          context.Context // ends with the loop
 	project      api.Project
 	store        sessions.Store
 	hub          *panes.Hub
@@ -44,17 +54,21 @@ type Server struct {
 	ops          chan func()
 	done         chan struct{} // closed when the loop has ended
 
-	settings Settings
-	sessions []*session // oldest first
-	lead     *lead
-	shells   []*shell
-	agents   map[string]*agent // by token
-	conns    map[*conn]bool
-	sweeps   int // under way
-	paneSeq  int
-	cue      api.Cue
-	stopping bool
-	idle     *time.Timer
+	settings     Settings
+	sessions     []*session // oldest first
+	lead         *lead
+	guests       []*lead
+	outside      *session // the lobby, once it is needed
+	shells       []*shell
+	agents       map[string]*agent // by token
+	conns        map[*conn]bool
+	chores       int // under way
+	sweeps       int // under way
+	reservations reserve.Table[*agent]
+	paneSeq      int
+	cue          api.Cue
+	stopping     bool
+	idle         *time.Timer
 
 	version uint64
 	touched bool          // the fleet has changed since version rose
@@ -78,8 +92,10 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
+	life, end := context.WithCancel(context.Background())
+	defer end()
 	s := &Server{
-		project: project, store: sessions.NewStore(project.Root), hub: hub, loadSettings: settings, settings: settings(),
+		ctx: life, project: project, store: sessions.NewStore(project.Root), hub: hub, loadSettings: settings, settings: settings(),
 		ops: make(chan func()), done: make(chan struct{}), agents: map[string]*agent{}, conns: map[*conn]bool{},
 		version: 1, changed: make(chan struct{}),
 	}
@@ -90,6 +106,7 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 
 	s.recoverSessions()
 	s.loop(ctx)
+	end()
 	err = listener.Close()
 	if s.stopping {
 		s.interruptAll()
@@ -140,7 +157,7 @@ func (s *Server) settle() {
 		s.reconcile(s.sessions[i])
 	}
 	if s.touched {
-		s.pokeLead()
+		s.pokeLeads()
 		s.touched = false
 		s.version++
 		close(s.changed)
@@ -149,7 +166,7 @@ func (s *Server) settle() {
 }
 
 func (s *Server) inUse() bool {
-	return len(s.conns)+len(s.agents)+s.sweeps > 0 ||
+	return len(s.conns)+len(s.agents)+s.sweeps+s.chores > 0 ||
 		slices.ContainsFunc(s.shells, func(sh *shell) bool { return sh.exit == "" }) ||
 		slices.ContainsFunc(s.sessions, func(sess *session) bool { return sess.Running() || sess.journal == nil && !sess.collected })
 }

@@ -31,6 +31,9 @@ type session struct {
 	// sweeps counts the clean-ups that must end before a Pi starts.
 	sweeps int
 
+	// deadline is set for the next thing that time alone brings about.
+	deadline *time.Timer
+
 	snapshotSeq    int
 	snapshotStatus graph.Status
 	snapshotTimer  *time.Timer
@@ -122,7 +125,7 @@ func (s *Server) findWritable(from caller, prefix string) (*session, error) {
 }
 
 func (from caller) mayUse(id, owner string) error {
-	if from.owner == "" || from.owner == owner {
+	if from.who == api.Person || from.owner == owner {
 		return nil
 	}
 	return fmt.Errorf("ownership error: session %s belongs to the Pi session %s, not to this one; "+
@@ -143,7 +146,7 @@ func (sess *session) reusable() error {
 // quiet reports whether no process of the session is running or being ended.
 func (sess *session) quiet() bool {
 	for _, m := range sess.members {
-		if m.alive {
+		if m.alive || m.chore != nil {
 			return false
 		}
 	}
@@ -168,7 +171,17 @@ func (s *Server) commit(sess *session) error {
 		return s.halt(sess, err)
 	}
 	sess.problem = ""
-	if sess.Graph.Status() != sess.snapshotStatus || !sess.Running() {
+	for _, t := range record.Tasks {
+		if t.Output != "" && t.Status.Finished() {
+			if err := sess.journal.SaveArtifact(t.Output, sessions.Artifact(&t)); err != nil {
+				slog.Warn("the artifact is only in the journal", "task", t.ID, "error", err)
+			}
+		}
+	}
+	if sess == s.outside {
+		return nil
+	}
+	if sess.Graph.Status() != sess.snapshotStatus {
 		s.snapshot(sess)
 	} else if sess.snapshotTimer == nil {
 		sess.snapshotTimer = s.after(snapshotDelay, func() { s.snapshot(sess) })
@@ -221,11 +234,10 @@ func (s *Server) snapshot(sess *session) {
 // recoverSessions holds the sessions that a crash or a stop left unfinished. None of them goes on
 // until somebody resumes it.
 func (s *Server) recoverSessions() {
-	views, err := s.store.List(nil)
-	if err != nil {
-		slog.Error("list sessions", "error", err)
+	if exists(s.store.Dir(sessions.Lobby)) {
+		_, _ = s.lobby() // whoever writes to it gets the error
 	}
-	for _, v := range views {
+	for _, v := range s.allViews() {
 		if v.Closed == "" && v.Interrupted() {
 			if _, err := s.load(v.ID); err != nil {
 				slog.Error("recover", "error", err)

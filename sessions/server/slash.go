@@ -35,14 +35,15 @@ func slashCommands() []api.Slash {
 	return all
 }
 
-// leadInput takes the slash commands. It sees them as plain input when another extension has
+// input takes the slash commands. It sees them as plain input when another extension has
 // registered the same names, since Pi then numbers both.
-func (s *Server) leadInput(ctx context.Context, from caller, in api.Input) (verdict api.InputVerdict, err error) {
+func (l *lead) input(ctx context.Context, from caller, in api.Input) (verdict api.InputVerdict, err error) {
+	s := l.server
 	words, all := strings.Fields(in.Text), slashes()
 	i := slices.IndexFunc(all, func(c slash) bool { return len(words) > 0 && words[0] == "/"+c.Name })
 	if i < 0 {
 		return verdict, s.do(func() error {
-			if l := s.lead; l.report.Idle {
+			if l.report.Idle {
 				verdict.Messages = quietly(deliveries(l.inbox()))
 			} else if !in.FollowUp {
 				l.spoken++
@@ -52,6 +53,9 @@ func (s *Server) leadInput(ctx context.Context, from caller, in api.Input) (verd
 		})
 	}
 	verdict.Handled, from.who = true, api.Person
+	if all[i].command == nil && l.guest() { // there is no UI around it
+		all[i].command = api.Status.Command
+	}
 	if all[i].command == nil {
 		return verdict, s.do(func() (err error) {
 			var id string
@@ -64,19 +68,29 @@ func (s *Server) leadInput(ctx context.Context, from caller, in api.Input) (verd
 			return nil
 		})
 	}
-	verdict.Notice, err = s.runSlash(ctx, from, all[i].command, words[1:])
+	verdict.Notice, err = l.runSlash(ctx, from, all[i].command, strings.TrimPrefix(strings.TrimSpace(in.Text), words[0]))
 	return verdict, err
 }
 
-func (s *Server) runSlash(ctx context.Context, from caller, command *api.Command, words []string) (text string, err error) {
-	if command == api.Cancel.Command && len(words) == 0 {
-		if err := s.do(func() (err error) { words, err = s.onlyRunning(); return err }); err != nil {
-			return "", err
+func (l *lead) runSlash(ctx context.Context, from caller, command *api.Command, line string) (text string, err error) {
+	s, words := l.server, strings.Fields(line)
+	if err := s.do(func() (err error) {
+		if from.owner = l.owner; command == api.Cancel.Command && len(words) == 0 {
+			words, err = l.onlyRunning()
 		}
+		return err
+	}); err != nil {
+		return "", err
 	}
 	args, err := command.Parse(words)
 	if err != nil {
 		return "", err
+	}
+	if run, ok := args.(*api.RunArgs); ok { // the goal keeps its lines
+		for _, flag := range words[:len(words)-len(strings.Fields(run.Goal))] {
+			_, line, _ = strings.Cut(line, flag)
+		}
+		run.Goal = strings.TrimSpace(line)
 	}
 	params, err := json.Marshal(args)
 	if err != nil {
@@ -90,9 +104,9 @@ func (s *Server) runSlash(ctx context.Context, from caller, command *api.Command
 	return api.Describe(result), nil
 }
 
-func (s *Server) onlyRunning() ([]string, error) {
+func (l *lead) onlyRunning() ([]string, error) {
 	var ids []string
-	for _, sess := range s.lead.owned() {
+	for _, sess := range l.owned() {
 		if sess.Running() {
 			ids = append(ids, sess.ID)
 		}

@@ -17,7 +17,9 @@ import (
 // A toolCall is a model's call of a command.
 type toolCall struct {
 	api.ToolCall
-	member *member // nil for the lead
+	// One of member and lead is set.
+	member *member
+	lead   *lead
 	// spoken is the lead's count when its turn began.
 	spoken int
 	// carried are the messages that the result delivers.
@@ -28,7 +30,8 @@ type toolCall struct {
 
 // take has the result of a call about a session deliver the lead's messages: that session's, and
 // any that would wake it.
-func (t *toolCall) take(l *lead, sess *session) {
+func (t *toolCall) take(sess *session) {
+	l := t.lead
 	for _, m := range l.inbox() {
 		if own := sess.Message(m.ID) != nil; (own || !m.Quiet) && !l.carried[m.ID] {
 			if own && m.Kind == sessions.KindResult {
@@ -77,12 +80,12 @@ func (s *Server) callTool(ctx context.Context, from caller, args api.ToolCall) (
 		as.who, as.owner = api.Agent, a.join.Session
 		switch role := a.role.(type) {
 		case *member:
-			as.who, as.tool.member, commands = api.Member, role, api.MemberCommands(role.def)
+			as.who, as.tool.member, commands = api.Member, role, role.commands
 			if !role.onTask() {
 				return sessions.ErrNoTask
 			}
 		case *lead:
-			as.tool.spoken, as.wake = role.heard, true
+			as.tool.lead, as.tool.spoken, as.wake = role, role.heard, true
 		}
 		return nil
 	})

@@ -31,21 +31,11 @@ func (g *Graph) insert(tasks []Task) error {
 	first := len(g.nodes)
 	for _, task := range tasks {
 		n := &node{Task: task, index: len(g.nodes)}
-		n.DependsOn = append([]string{}, task.DependsOn...) // never null in JSON
 		g.nodes, g.byID[n.ID], g.changed[n] = append(g.nodes, n), n, true
-		if g.members[n.Member] == nil {
-			g.members[n.Member] = &lane{}
-		}
-		g.members[n.Member].all = append(g.members[n.Member].all, n)
+		g.lane(n.Member).all.add(n)
 	}
 	for _, n := range g.nodes[first:] {
-		for _, id := range n.DependsOn {
-			dep := g.byID[id]
-			dep.dependents = append(dep.dependents, n)
-			if !dep.Status.Finished() {
-				n.unmet++
-			}
-		}
+		g.link(n, n.DependsOn)
 		g.enter(n)
 	}
 	return nil

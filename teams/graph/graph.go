@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -23,19 +25,10 @@ type node struct {
 	dependents []*node
 }
 
-// A lane is one member's share of the graph.
-type lane struct {
-	all    []*node
-	ready  []*node // waiting with nothing unmet, in order
-	active *node
-}
-
 // New returns an empty graph.
 func New() *Graph {
 	return &Graph{byID: map[string]*node{}, members: map[string]*lane{}, counts: map[Status]int{}, changed: map[*node]bool{}}
 }
-
-func byIndex(a, b *node) int { return a.index - b.index }
 
 // Get returns the task with this id, or nil.
 func (g *Graph) Get(id string) *Task {
@@ -78,11 +71,13 @@ func (g *Graph) Active(member string) *Task {
 // Current returns a member's active task, else its next one, else its last one, else nil.
 func (g *Graph) Current(member string) *Task {
 	l := g.members[member]
-	if l == nil || l.active != nil {
+	switch {
+	case l == nil || l.active != nil || len(l.all) == 0:
 		return g.Active(member)
-	}
-	if i := slices.IndexFunc(l.all, func(n *node) bool { return n.Status == Waiting }); i >= 0 {
-		return &l.all[i].Task
+	case len(l.ready) > 0:
+		return &l.ready[0].Task
+	case len(l.waiting) > 0:
+		return &l.waiting[0].Task
 	}
 	return &l.all[len(l.all)-1].Task
 }
@@ -114,13 +109,17 @@ func (g *Graph) Unmet(t *Task) []string {
 	return ids
 }
 
-// Edit changes a task. Its id, member and dependencies must stay as they are.
+// Edit changes a task. Its id and dependencies must stay as they are.
 func (g *Graph) Edit(id string, change func(*Task)) {
 	n := g.byID[id]
-	was, text := n.Status, n.Text
+	was, text, member := n.Status, n.Text, n.Member
 	g.leave(n)
 	change(&n.Task)
 	g.enter(n)
+	if n.Member != member {
+		g.lane(member).all.remove(n)
+		g.lane(n.Member).all.add(n)
+	}
 	g.changed[n] = g.changed[n] || n.Text != text
 	if was.Finished() == n.Status.Finished() {
 		return
@@ -130,35 +129,8 @@ func (g *Graph) Edit(id string, change func(*Task)) {
 		step = -1
 	}
 	for _, d := range n.dependents {
-		g.leave(d)
 		d.unmet += step
-		g.enter(d)
-	}
-}
-
-// leave takes a node out of the indexes before a change, and enter puts it back.
-func (g *Graph) leave(n *node) {
-	g.counts[n.Status]--
-	l := g.members[n.Member]
-	if l.active == n {
-		l.active = nil
-	}
-	if i, found := slices.BinarySearchFunc(l.ready, n, byIndex); found && i == 0 {
-		l.ready = l.ready[1:]
-	} else if found {
-		l.ready = slices.Delete(l.ready, i, i+1)
-	}
-}
-
-func (g *Graph) enter(n *node) {
-	g.counts[n.Status]++
-	l := g.members[n.Member]
-	if n.Status.Active() {
-		l.active = n
-	}
-	if n.Status == Waiting && n.unmet == 0 {
-		i, _ := slices.BinarySearchFunc(l.ready, n, byIndex)
-		l.ready = slices.Insert(l.ready, i, n)
+		g.rank(d)
 	}
 }
 
@@ -179,21 +151,37 @@ func (g *Graph) Changes() []Task {
 
 // Restore repeats what Changes returned.
 func (g *Graph) Restore(changes []Task) error {
-	var added []Task
+	defer func() { g.changed = map[*node]bool{} }()
+	var added, known []Task
 	for _, task := range changes {
 		if g.byID[task.ID] == nil {
 			added = append(added, task)
-			continue
+		} else {
+			known = append(known, task)
 		}
+	}
+	if err := g.insert(added); err != nil {
+		return err
+	}
+	for _, task := range known {
+		deps := task.DependsOn
 		g.Edit(task.ID, func(t *Task) {
-			if task.Text == "" {
-				task.Text = t.Text
-			}
-			task.Member, task.DependsOn = t.Member, t.DependsOn
+			task.Text, task.DependsOn = cmp.Or(task.Text, t.Text), t.DependsOn
 			*t = task
 		})
+		if slices.Equal(deps, task.DependsOn) {
+			continue
+		}
+		if i := slices.IndexFunc(deps, func(id string) bool { return g.byID[id] == nil }); i >= 0 {
+			return fmt.Errorf("%s depends on %q, which has no task", task.ID, deps[i])
+		}
+		g.relink(g.byID[task.ID], deps)
 	}
-	err := g.insert(added)
-	g.changed = map[*node]bool{}
-	return err
+	// Halfway through a record, a member can seem to have two active tasks.
+	for _, task := range changes {
+		if n := g.byID[task.ID]; n.Status.Active() {
+			g.lane(n.Member).active = n
+		}
+	}
+	return nil
 }

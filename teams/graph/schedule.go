@@ -19,7 +19,8 @@ func (g *Graph) Start(limit int, now time.Time) []*Task {
 	for _, n := range next {
 		g.Edit(n.ID, func(t *Task) {
 			t.Status = Running
-			t.Runs = append(slices.Clip(t.Runs), Run{Start: now})
+			t.Starts++
+			t.Clock(true, now)
 		})
 	}
 	return tasksOf(next)
@@ -50,7 +51,7 @@ func (g *Graph) Upcoming(limit int) []string {
 		}
 	}
 	for _, n := range slices.SortedFunc(maps.Keys(activeDeps), byIndex) {
-		if n.Status == Waiting && n.unmet == activeDeps[n] && g.members[n.Member].active == nil {
+		if n.Status == Waiting && n.unmet == activeDeps[n] && len(n.Holds) == 0 && g.members[n.Member].active == nil {
 			soon = append(soon, n)
 		}
 	}
@@ -83,15 +84,13 @@ func (g *Graph) EndAll(status Status, why string, now time.Time) {
 
 func (g *Graph) close(n *node, status Status, why string, now time.Time) {
 	g.Edit(n.ID, func(t *Task) {
-		if t.Status.Active() {
-			t.Runs = slices.Clone(t.Runs)
-			t.Runs[len(t.Runs)-1].End = now
+		t.Clock(false, now)
+		// Why a task was reopened is kept until its member has been told.
+		if status != Waiting && (t.Status.Active() || t.Progress.Prompt != "") {
+			t.Reason = ""
 		}
 		t.Status, t.Error = status, why
 		t.Progress = Progress{Prompt: t.Progress.Prompt}
-		if status != Waiting {
-			t.Reason = ""
-		}
 	})
 }
 
@@ -127,7 +126,7 @@ func (g *Graph) downstream(from *node) []*node {
 func (g *Graph) Reopen(tasks []*Task, now time.Time) {
 	for _, t := range tasks {
 		g.close(g.byID[t.ID], Waiting, "", now)
-		g.Edit(t.ID, func(t *Task) { t.Summary, t.Handoff = "", "" })
+		g.Edit(t.ID, func(t *Task) { t.Summary, t.Handoff, t.Warning, t.Tries, t.Exhausted = "", "", "", 0, false })
 	}
 	for _, t := range tasks {
 		for _, id := range t.DependsOn {

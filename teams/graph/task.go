@@ -2,7 +2,10 @@
 // start now. It does no I/O and reads no clock.
 package graph
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Status is the state of a task, and of a session as a whole.
 type Status string
@@ -44,15 +47,89 @@ type Task struct {
 	Error     string   `json:"error"`
 	// Reason says why the task needs input, or why it was reopened.
 	Reason string `json:"reason,omitempty"`
-	// Runs has one entry for each time the task was started.
-	Runs []Run `json:"runs,omitempty"`
-	// Revisions counts the revisions that this task has requested of others.
+	// Warning flags something about a finished task that a person should know.
+	Warning string `json:"warning,omitempty"`
+	// Starts counts the times that the task was started, and Runs are the stretches in which it ran.
+	Starts int   `json:"starts,omitempty"`
+	Runs   []Run `json:"runs,omitempty"`
+	// Revisions counts the rounds that the task has used: sending others back, or being sent back by
+	// a check. Rounds, if not zero, replaces the configured bound.
 	Revisions int `json:"revisions,omitempty"`
+	Rounds    int `json:"rounds,omitempty"`
+
+	// Role, if set, lets any member of that role take the task.
+	Role string `json:"role,omitempty"`
+	// Model, if set, replaces the member's.
+	Model string `json:"model,omitempty"`
+	// Output names the artifact that the result is saved as, and Reads those that the prompt holds.
+	Output string   `json:"output,omitempty"`
+	Reads  []string `json:"reads,omitempty"`
+	// Plans says that the task's result is more tasks.
+	Plans bool `json:"plans,omitempty"`
+	// Check makes the task a verdict on the task Subject. Verdicts holds its latest reasons.
+	Check    Check    `json:"check,omitempty"`
+	Subject  string   `json:"subject,omitempty"`
+	Verdicts []string `json:"verdicts,omitempty"`
+	// Risks are the task's risk labels.
+	Risks []string `json:"risks,omitempty"`
+	// Holds keep a waiting task from starting until a person lifts them.
+	Holds []Hold `json:"holds,omitempty"`
+	// Commit holds the task's work, in a session with worktrees.
+	Commit string `json:"commit,omitempty"`
+	// Tries counts the provider errors since the task was opened, and Exhausted says that the task
+	// failed because they used up every retry and fallback model.
+	Tries     int  `json:"tries,omitempty"`
+	Exhausted bool `json:"exhausted,omitempty"`
+	// Tokens and Cost are what the task has consumed. Raised counts the doublings of its budget.
+	Tokens int64   `json:"tokens,omitempty"`
+	Cost   float64 `json:"cost,omitempty"`
+	Raised int     `json:"raised,omitempty"`
+	Warned bool    `json:"warned,omitempty"`
+
+	// Paths are reserved for the task while it is active.
+	Paths []string `json:"paths,omitempty"`
+	// Sent counts the messages and questions that the task has sent.
+	Sent int `json:"sent,omitempty"`
 	// Progress belongs to the current run.
 	Progress Progress `json:"progress,omitzero"`
 }
 
-// A Run is a stretch of time in which a task was active. End is zero while it still is.
+// Check is the kind of verdict that a task gives.
+type Check string
+
+// The checks.
+const (
+	CheckReview Check = "review" // of a task's work
+	CheckPlan   Check = "plan"   // of a plan, which stands once the passes are used up
+	CheckGoal   Check = "goal"   // whether the goal is achieved
+)
+
+// A Hold is a reason why a task may not start.
+type Hold string
+
+// The holds.
+const (
+	HoldPlan  Hold = "plan"  // the plan is not approved
+	HoldRisk  Hold = "risk"  // the task has a risk label
+	HoldBlock Hold = "block" // somebody has blocked it
+)
+
+// Clock starts or stops the task's time.
+func (t *Task) Clock(running bool, now time.Time) {
+	switch {
+	case running == t.Ticking():
+	case running:
+		t.Runs = append(slices.Clip(t.Runs), Run{Start: now})
+	default:
+		t.Runs = slices.Clone(t.Runs)
+		t.Runs[len(t.Runs)-1].End = now
+	}
+}
+
+// Ticking reports whether the task's time runs.
+func (t *Task) Ticking() bool { return len(t.Runs) > 0 && t.Runs[len(t.Runs)-1].End.IsZero() }
+
+// A Run is a stretch of time in which a task ran. End is zero while it still is.
 type Run struct {
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end,omitzero"`
@@ -69,6 +146,10 @@ type Progress struct {
 	Pause Pause `json:"pause,omitempty"`
 	// Report is the member's last team_finish. It counts once the member's Pi has settled.
 	Report *Report `json:"report,omitempty"`
+	// Closing is set once it counts, while pimux commits and verifies the work.
+	Closing bool `json:"closing,omitempty"`
+	// RetryAt is when the task goes on after a provider's error.
+	RetryAt time.Time `json:"retry_at,omitzero"`
 }
 
 // Pause is the cause of NeedsInput.
@@ -76,9 +157,12 @@ type Pause string
 
 // The causes of NeedsInput.
 const (
-	PauseEscape Pause = "escape" // a person pressed Esc in the member's pane
-	PauseDialog Pause = "dialog" // Pi shows a dialog, and goes on by itself once it is answered
-	PauseRounds Pause = "rounds" // a check ran out of rounds
+	PauseEscape   Pause = "escape"   // a person pressed Esc in the member's pane
+	PauseDialog   Pause = "dialog"   // Pi shows a dialog, and goes on by itself once it is answered
+	PauseQuestion Pause = "question" // the member has asked one
+	PauseBudget   Pause = "budget"   // the task or the session has used up a budget
+	PauseHold     Pause = "hold"     // only in views: a ready task that is held
+	PauseRounds   Pause = "rounds"   // a check ran out of rounds
 )
 
 // A Report is a member's own account of its task.
@@ -86,9 +170,11 @@ type Report struct {
 	Summary string `json:"summary"`
 	Handoff string `json:"handoff,omitempty"`
 	Blocked bool   `json:"blocked,omitempty"`
+	// Unconfirmed marks the last words of a member that never called team_finish.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
-// Elapsed is the time the task has been active, over all its runs.
+// Elapsed is the time the task has run, over all its runs.
 func (t *Task) Elapsed(now time.Time) time.Duration {
 	var sum time.Duration
 	for _, run := range t.Runs {

@@ -34,6 +34,8 @@ export class Connection {
   closed = false;
   onNotice: (method: string, params: unknown) => void = () => {};
 
+  onClose: () => void = () => {};
+
   constructor(path: string) {
     this.welcomed = new Promise((resolve, reject) => this.waiters.set(0, { resolve, reject }));
     this.welcomed.catch(() => {}); // every call reports it
@@ -55,6 +57,7 @@ export class Connection {
   }
 
   close(): void {
+    if (!this.closed) this.onClose();
     this.closed = true;
     this.socket.destroy();
     for (const waiter of this.waiters.values()) waiter.reject(new Error("The pimux server has stopped."));

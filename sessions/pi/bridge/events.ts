@@ -5,7 +5,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { CUSTOM_TYPE } from "./ledger.ts";
 import { type Link, toMessage } from "./link.ts";
 import { submit } from "./tools.ts";
-import type { Ending } from "./wire.ts";
+import type { Deed, Ending } from "./wire.ts";
 
 const COMPACTING = "compacting";
 
@@ -18,6 +18,18 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
     const link = current();
     if (!link || event.source !== "interactive") return undefined;
     return submit(link, event.text, event.streamingBehavior === "followUp");
+  });
+
+  pi.on("tool_call", async (event) => {
+    const link = current();
+    const deed = toDeed(event.toolName, event.input);
+    if (!link || !deed) return undefined;
+    await link.reach(false);
+    // The server must know that a tool is running before that changes a file.
+    await link.sync({ at: "" });
+    if (link.server.closed) return undefined;
+    const { block } = await link.server.call<{ block?: string }>("guard", deed);
+    return block ? { block: true, reason: block } : undefined;
   });
 
   const refuse = (): { cancel: boolean } | undefined => {
@@ -40,13 +52,16 @@ function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
   pi.on("before_agent_start", ({ systemPromptOptions: options }) => {
     const link = current();
     if (!link) return;
-    if (link.prompt) options.sections.team = link.prompt;
+    if (link.setup.replace) options.customPrompt = link.prompt;
+    else if (link.prompt) options.sections.team = link.prompt;
     const allowed = link.setup.skills;
     if (allowed) options.skills = options.skills.filter((skill) => allowed.includes(skill.name));
   });
   pi.on("agent_start", async () => {
-    current()?.started();
-    await current()?.sync({ at: "start" });
+    const link = current();
+    link?.started();
+    const told = link?.sync({ at: "start" });
+    if (link?.setup.pinned) await told; // only a member's run can be refused
   });
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") {
@@ -81,15 +96,32 @@ function forwardPresence(pi: ExtensionAPI, current: () => Link | undefined): voi
     else current()?.activities.delete(key);
     current()?.news();
   };
-  pi.on("tool_execution_start", (event, ctx) => set(event.toolCallId, describe(event.toolName, event.args, ctx.cwd)));
-  pi.on("tool_execution_end", (event) => set(event.toolCallId));
+  const underWay = new Map<string, Deed | undefined>();
+  const alive = (): void => {
+    const link = current();
+    if (link) link.active = Date.now();
+  };
+  pi.on("message_update", alive);
+  pi.on("tool_execution_update", alive);
+  pi.on("tool_execution_start", (event, ctx) => {
+    alive();
+    underWay.set(event.toolCallId, toDeed(event.toolName, event.args));
+    set(event.toolCallId, describe(event.toolName, event.args, ctx.cwd));
+  });
+  pi.on("tool_execution_end", (event) => {
+    alive();
+    const deed = underWay.get(event.toolCallId);
+    underWay.delete(event.toolCallId);
+    if (deed) current()?.deeds.push({ ...deed, failed: event.isError });
+    set(event.toolCallId);
+  });
   pi.on("model_select", () => current()?.news());
   pi.on("thinking_level_select", () => current()?.news());
 
   // Messages wait during a compaction, and Pi is idle again only some time after its last event.
   const afterSummary = (): void => {
     const link = current();
-    if (!link || link.server.closed) return;
+    if (!link) return;
     if (link.running || link.ctx.isIdle()) set(COMPACTING);
     else setTimeout(afterSummary, 20).unref();
   };
@@ -119,6 +151,13 @@ export function brief(link: Link): void {
     const note = { role: "custom" as const, customType: CUSTOM_TYPE, content: link.briefing, display: false };
     return { messages: [...messages.slice(0, at + 1), { ...note, timestamp: summary.timestamp }, ...messages.slice(at + 1)] };
   });
+}
+
+function toDeed(tool: string, args: object | undefined): Deed | undefined {
+  const { path, command } = (args ?? {}) as Record<string, unknown>;
+  if (tool === "bash" && typeof command === "string") return { path: "", command: command.slice(0, 4000) };
+  if ((tool === "edit" || tool === "write") && typeof path === "string") return { path, command: "" };
+  return undefined;
 }
 
 function describe(tool: string, args: Record<string, unknown> | undefined, cwd: string): string {

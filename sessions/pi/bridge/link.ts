@@ -4,7 +4,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Connection } from "./connection.ts";
 import { CUSTOM_TYPE, Ledger } from "./ledger.ts";
-import type { Delivery, Occasion, Orders, Setup } from "./wire.ts";
+import type { Deed, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
 
 const START_LIMIT_MS = 10_000;
 
@@ -22,8 +22,16 @@ export function toMessage({ id, kind, from, text }: Delivery): CustomMessage {
 export class Link {
   readonly pi: ExtensionAPI;
   readonly ctx: ExtensionContext;
-  readonly server: Connection;
+  /** Closed for a guest that has not reached a server. */
+  server: Connection;
   readonly setup: Setup;
+  /** Lets a guest join a server, and start one if need be. */
+  reach: (start: boolean) => Promise<void> = async () => {};
+  readonly listeners = new Map<string, (text: string) => void>();
+  deeds: Deed[] = [];
+  active = 0;
+  /** True once Pi has torn the session down, and ctx throws. */
+  ended = false;
   readonly activities = new Map<string, string>();
   dialog = "";
   prompt = "";
@@ -32,7 +40,9 @@ export class Link {
   warm = true;
   /** True from the start of a run until the server has been told that it settled. */
   running = false;
-  private readonly ledger = new Ledger();
+  private ledger = new Ledger();
+  private widget = "";
+  private context = 0;
   private queue: Promise<unknown> = Promise.resolve();
   private newsQueued = false;
   private startWatch: NodeJS.Timeout | undefined;
@@ -42,6 +52,24 @@ export class Link {
     this.ctx = ctx;
     this.server = server;
     this.setup = setup;
+    this.use(server);
+  }
+
+  /** A server is told of every message that the transcript holds, so the ledger starts afresh. */
+  use(server: Connection): void {
+    this.server = server;
+    this.ledger = new Ledger();
+    server.onNotice = (method, params) => {
+      if (method === "poke") void this.sync({ at: "" });
+      else this.listeners.get((params as Progress).id)?.((params as Progress).text);
+    };
+    server.onClose = () => this.show([]);
+  }
+
+  private show(lines: string[]): void {
+    if (this.ended || lines.join("\n") === this.widget) return;
+    this.widget = lines.join("\n");
+    this.ctx.ui.setWidget("pimux", lines.length > 0 ? lines : undefined, { placement: "belowEditor" });
   }
 
   /** Reports soon that something has changed. A burst makes one report. */
@@ -69,6 +97,7 @@ export class Link {
 
   started(): void {
     this.running = true;
+    this.active = Date.now();
     clearTimeout(this.startWatch);
   }
 
@@ -79,7 +108,7 @@ export class Link {
     const [first, ...rest] = fresh.map(toMessage);
     if (first && fresh.some((message) => message.wake)) {
       for (const message of rest) this.pi.sendMessage(message, { deliverAs: "nextTurn" });
-      this.running = true;
+      this.started();
       this.startWatch = setTimeout(() => this.checkStart(), START_LIMIT_MS).unref();
       this.pi.sendMessage(first, { deliverAs: "steer", triggerTurn: true });
     } else {
@@ -105,12 +134,15 @@ export class Link {
   }
 
   private async exchange(occasion: Occasion): Promise<Delivery[]> {
-    if (this.server.closed) return [];
     const { ctx } = this;
     if (occasion.at === "settled") {
       this.running = false;
       clearTimeout(this.startWatch);
     }
+    const deeds = this.deeds.splice(0);
+    if (this.server.closed) return [];
+    // Pi counts the whole conversation for this, so it is not asked at every report.
+    if (occasion.at && occasion.at !== "start") this.context = Math.round(ctx.getContextUsage()?.percent ?? 0);
     this.ledger.update(ctx);
     const orders = await this.server.call<Orders>("sync", {
       ...occasion,
@@ -121,7 +153,9 @@ export class Link {
       model: ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "",
       thinking: this.pi.getThinkingLevel(),
       signed_out: !ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model),
-      context: Math.round(ctx.getContextUsage()?.percent ?? 0),
+      context: this.context,
+      deeds,
+      active: this.active,
       activity: [...this.activities.values()].at(-1) ?? "",
       dialog: this.dialog,
       draft: ctx.ui.getEditorText() !== "",
@@ -130,6 +164,7 @@ export class Link {
     this.briefing = orders.briefing ?? this.briefing;
     this.fleetKeys = orders.fleet_keys;
     this.warm = orders.warm;
+    this.show(orders.widget ?? []);
     if (orders.abort) ctx.abort();
     if (occasion.at === "turn") return this.fresh(orders.messages);
     this.deliver(orders.messages);

@@ -7,7 +7,7 @@ import { brief, forward } from "./events.ts";
 import { watchFleetKeys } from "./keys.ts";
 import { Link } from "./link.ts";
 import { register } from "./tools.ts";
-import type { Setup } from "./wire.ts";
+import type { GuestKit, Setup } from "./wire.ts";
 
 /** What outlasts /new, /resume and /reload, which load this file again. */
 interface Identity {
@@ -24,13 +24,20 @@ function identity(): Identity {
   return global.pimuxIdentity;
 }
 
-export default function bridge(pi: ExtensionAPI): void {
-  const self = identity();
+/** What the installed extension knows. */
+export interface Guest extends GuestKit {
+  /** Starts the project's server. */
+  start(): Promise<void>;
+}
+
+export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
+  const self = guest ? { socket: guest.socket, token: "", asked: false } : identity();
   let link: Link | undefined;
 
   // This fires before Pi looks for a saved answer, so only its call of select shows that it asks.
   pi.on("project_trust", (_event, { ui }) => {
     self.asked = true;
+    if (guest) return { trusted: "undecided" };
     const select = ui.select.bind(ui);
     ui.select = async (title, options, opts) => {
       const server = new Connection(self.socket);
@@ -42,34 +49,67 @@ export default function bridge(pi: ExtensionAPI): void {
 
   // Tools are registered only now: a clash with another extension's while loading ends Pi.
   pi.on("session_start", async (_event, ctx) => {
-    link = await join(pi, ctx, self);
+    const server = new Connection(self.socket);
+    if (guest) {
+      server.close();
+      link = new Link(pi, ctx, server, guest.setup);
+      link.reach = reacher(link, self, guest);
+    } else {
+      link = new Link(pi, ctx, server, await join(server, ctx, self));
+    }
     register(link);
     if (link.setup.pinned) return;
     brief(link);
-    watchFleetKeys(link);
+    if (!guest) watchFleetKeys(link);
   });
   pi.on("resources_discover", () => {
     setImmediate(() => {
+      if (guest) return void link?.reach(false);
       const skills = link ? pi.getCommands().filter((command) => command.source === "skill") : [];
       void link?.sync({ at: "ready", skills: skills.map((skill) => skill.name.replace(/^skill:/, "")) });
     });
   });
   pi.on("session_shutdown", () => {
+    if (link) link.ended = true;
     link?.server.close();
     link = undefined;
   });
   forward(pi, () => link);
 }
 
-async function join(pi: ExtensionAPI, ctx: ExtensionContext, self: Identity): Promise<Link> {
-  const server = new Connection(self.socket);
-  const setup = await server.call<Setup>("join", {
+function join(server: Connection, ctx: ExtensionContext, self: Identity): Promise<Setup> {
+  return server.call<Setup>("join", {
     token: self.token,
     session: ctx.sessionManager.getSessionId(),
     file: ctx.sessionManager.getSessionFile() ?? "",
     dir: ctx.cwd,
+    pid: process.pid,
     trusted: ctx.isProjectTrusted(),
     asked: self.asked,
   });
-  return new Link(pi, ctx, server, setup);
+}
+
+/** A guest joins a server that is running, and starts one only when it is used. */
+function reacher(link: Link, self: Identity, guest: Guest): Link["reach"] {
+  let last = Promise.resolve();
+  const attempt = async (start: boolean): Promise<void> => {
+    if (link.ended || !link.server.closed) return;
+    if (start) await guest.start();
+    const server = new Connection(self.socket);
+    try {
+      await join(server, link.ctx, self);
+    } catch (error) {
+      server.close();
+      if (start) throw error;
+      return;
+    }
+    if (link.ended) return server.close();
+    link.use(server);
+    await link.sync({ at: "ready" });
+  };
+  return (start) => {
+    const done = last.then(() => attempt(start));
+    last = done.catch(() => {});
+    return done;
+  };
 }

@@ -3,15 +3,10 @@
 import type { ExtensionContext, InputEventResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { ServerError } from "./connection.ts";
 import type { Link } from "./link.ts";
-import { CODE_CONFIRM, type InputVerdict, type Progress, type Tool, type ToolResult } from "./wire.ts";
+import { CODE_CONFIRM, type InputVerdict, type Tool, type ToolResult } from "./wire.ts";
 
 export function register(link: Link): void {
-  const listeners = new Map<string, (text: string) => void>();
-  link.server.onNotice = (method, params) => {
-    if (method === "poke") link.news();
-    else listeners.get((params as Progress).id)?.((params as Progress).text);
-  };
-  for (const tool of link.setup.tools ?? []) link.pi.registerTool(define(link, tool, listeners));
+  for (const tool of link.setup.tools ?? []) link.pi.registerTool(define(link, tool));
   for (const { name, description } of link.setup.commands ?? []) {
     link.pi.registerCommand(name, {
       description,
@@ -22,25 +17,26 @@ export function register(link: Link): void {
   }
 }
 
-function define(link: Link, tool: Tool, listeners: Map<string, (text: string) => void>): ToolDefinition {
+function define(link: Link, tool: Tool): ToolDefinition {
   return {
     name: tool.name,
     label: tool.name,
     description: tool.description,
     parameters: tool.parameters as ToolDefinition["parameters"],
     async execute(id, args, signal, onUpdate, ctx) {
+      await link.reach(true);
       // The server must first know what the model had heard when it made this call.
       await link.sync({ at: "" });
       signal?.throwIfAborted();
       const abort = (): void => void link.server.call("abort", { id }).catch(() => {});
       signal?.addEventListener("abort", abort);
-      listeners.set(id, (text) => onUpdate?.({ content: [{ type: "text", text }], details: {} }));
+      link.listeners.set(id, (text) => onUpdate?.({ content: [{ type: "text", text }], details: {} }));
       try {
         const { text, ids, terminate } = await run(link, ctx, { id, name: tool.name, args });
         return { content: [{ type: "text", text }], details: { ids: ids ?? [] }, terminate };
       } finally {
         signal?.removeEventListener("abort", abort);
-        listeners.delete(id);
+        link.listeners.delete(id);
       }
     },
   };
@@ -59,6 +55,7 @@ async function run(link: Link, ctx: ExtensionContext, call: object): Promise<Too
 /** Shows the server what a person has submitted, before Pi acts on it. */
 export async function submit(link: Link, text: string, followUp: boolean): Promise<InputEventResult> {
   try {
+    await link.reach(link.setup.commands?.some(({ name }) => text.split(/\s/)[0] === `/${name}`) ?? false);
     const verdict = await link.server.call<InputVerdict>("input", { text, follow_up: followUp });
     if (verdict.notice) link.ctx.ui.notify(verdict.notice, "info");
     link.deliver(verdict.messages);

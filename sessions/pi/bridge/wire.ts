@@ -12,6 +12,7 @@ export interface Tool {
 export interface Setup {
   tools: Tool[] | null;
   commands: { name: string; description: string }[] | null;
+  replace?: boolean;
   pinned?: string;
   skills?: string[];
 }
@@ -45,7 +46,19 @@ export interface Delivery {
   wake: boolean;
 }
 
+export interface Deed {
+  path: string;
+  command: string;
+  failed?: boolean;
+}
+
+export interface GuestKit {
+  socket: string;
+  setup: Setup;
+}
+
 export interface Orders {
+  widget?: string[];
   messages: Delivery[] | null;
   abort: boolean;
   prompt?: string;

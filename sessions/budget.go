@@ -1,0 +1,126 @@
+package sessions
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"pimux/teams/graph"
+)
+
+// WarnShare is the share of a budget at which pimux warns.
+const WarnShare = 0.8
+
+// A Budget bounds a session or a task. A part that is zero has no bound. Time counts only while a
+// task is running.
+type Budget struct {
+	Cost    float64 `json:"cost,omitempty"`
+	Tokens  int64   `json:"tokens,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+func (b Budget) duration() time.Duration { return time.Duration(b.Seconds * float64(time.Second)) }
+
+// share returns the largest share of any part that used takes, and that part in words.
+func (b Budget) share(used Budget) (share float64, words string) {
+	consider := func(used, limit float64, format func(float64) string) {
+		if limit > 0 && used/limit > share {
+			share, words = used/limit, format(used)+" of "+format(limit)
+		}
+	}
+	consider(used.Cost, b.Cost, func(v float64) string { return fmt.Sprintf("$%.2f", v) })
+	consider(float64(used.Tokens), float64(b.Tokens), func(v float64) string { return fmt.Sprintf("%.0f tokens", v) })
+	consider(used.Seconds, b.Seconds, func(v float64) string { return Budget{Seconds: v}.duration().Round(time.Second).String() })
+	return share, words
+}
+
+// Or fills the parts that are zero from another budget.
+func (b Budget) Or(other Budget) Budget {
+	return Budget{cmp.Or(b.Cost, other.Cost), cmp.Or(b.Tokens, other.Tokens), cmp.Or(b.Seconds, other.Seconds)}
+}
+
+// Exceeds reports whether a part of the budget is above that of another.
+func (b Budget) Exceeds(other Budget) bool {
+	share, _ := other.share(b)
+	return share > 1
+}
+
+func (s *State) used(now time.Time) Budget {
+	usage := s.Usage()
+	return Budget{usage.Cost, usage.Tokens, s.worked(now).Seconds()}
+}
+
+func (s *State) spent(now time.Time) float64 {
+	share, _ := s.Rules.Budget.share(s.used(now))
+	return math.Floor(share*100) / 100
+}
+
+func (s *State) taskBudget(t *graph.Task) Budget {
+	b, times := s.Rules.TaskBudget, int64(1)<<min(t.Raised, 20)
+	return Budget{b.Cost * float64(times), b.Tokens * times, b.Seconds * float64(times)}
+}
+
+func (s *State) taskShare(t *graph.Task, now time.Time) (float64, string) {
+	return s.taskBudget(t).share(Budget{t.Cost, t.Tokens, t.Elapsed(now).Seconds()})
+}
+
+// enforceBudgets pauses exactly the tasks that are over a budget. A member ends the turn that it is
+// in, and one that has reported its result may finish.
+func (s *State) enforceBudgets(now time.Time) {
+	share, words := s.Rules.Budget.share(s.used(now))
+	if share >= WarnShare && !s.Warned && s.Running() {
+		s.Note(EventWarning, Engine, "the session has used "+words)
+		s.Warned = true
+	}
+	for _, t := range s.Graph.Actives() {
+		own, ownWords := s.taskShare(t, now)
+		if own >= WarnShare && !t.Warned {
+			s.Note(EventWarning, t.Member, "its task has used "+ownWords)
+			s.Inform(t.Member, fmt.Sprintf("This task has used %s. Wrap up soon.", ownWords), now)
+			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warned = true })
+		}
+		switch {
+		case t.Progress.Report != nil:
+		case share >= 1:
+			s.Pause(t.Member, graph.PauseBudget, "paused: the session has used "+words+"; `pimux raise` lets it go on")
+		case own >= 1:
+			s.Pause(t.Member, graph.PauseBudget, "paused: the task has used "+ownWords+"; `pimux raise` lets it go on")
+		default:
+			s.Unpause(t.Member, graph.PauseBudget)
+		}
+	}
+}
+
+// Raise sets the parts of the session's budget that to gives. If it gives none, every budget that
+// is running low is doubled, as often as it takes.
+func (s *State) Raise(to Budget, now time.Time) error {
+	rules, used, raised := *s.Rules, s.used(now), to != Budget{}
+	rules.Budget = to.Or(rules.Budget)
+	if !raised {
+		for b := &rules.Budget; ; raised = true {
+			if b.Cost > 0 && used.Cost >= b.Cost*WarnShare {
+				b.Cost *= 2
+			} else if b.Tokens > 0 && float64(used.Tokens) >= float64(b.Tokens)*WarnShare {
+				b.Tokens *= 2
+			} else if b.Seconds > 0 && used.Seconds >= b.Seconds*WarnShare {
+				b.Seconds *= 2
+			} else {
+				break
+			}
+		}
+		for _, t := range s.Graph.Actives() {
+			for share, _ := s.taskShare(t, now); share >= WarnShare && t.Raised < 20; share, _ = s.taskShare(t, now) {
+				raised = true
+				s.Graph.Edit(t.ID, func(t *graph.Task) { t.Raised, t.Warned = t.Raised+1, false })
+			}
+		}
+	}
+	if !raised {
+		return errors.New("no budget is running low; give --cost, --tokens or --time to set one")
+	}
+	s.Rules, s.Warned = &rules, false
+	s.Note(EventApproval, Person, "raised the budget")
+	return nil
+}

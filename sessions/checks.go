@@ -1,0 +1,172 @@
+package sessions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pimux/teams"
+	"pimux/teams/graph"
+)
+
+// This file holds the checks: whatever sends a task back with feedback, a bounded number of times.
+
+// noRounds is a bound of zero in Task.Rounds.
+const noRounds = -1
+
+func rounds(t *graph.Task, limits Limits) int { return max(0, cmp.Or(t.Rounds, limits.Revisions)) }
+
+// VerifyCommands returns what must succeed when a task finishes. Only a task that is the last to
+// write is verified, since the ones before it may rightly leave tests failing.
+func (s *State) VerifyCommands(t *graph.Task) []string {
+	if len(s.Rules.Verify) == 0 || !s.Writes(t) || slices.ContainsFunc(s.Graph.Downstream(t.ID), s.Writes) {
+		return nil
+	}
+	return s.Rules.Verify
+}
+
+// Writes reports whether a task is meant to change files.
+func (s *State) Writes(t *graph.Task) bool {
+	return !t.Plans && t.Check == "" && s.Member(t.Member).Writes()
+}
+
+// Findings are what pimux itself has found out about a task that is Closing.
+type Findings struct {
+	Commit    string
+	Unchanged bool
+	// Verified lists the commands that succeeded.
+	Verified []string
+	// Feedback sends the task back, and Error fails it.
+	Feedback, Error string
+}
+
+// Examined ends a task that is Closing, or sends it back.
+func (s *State) Examined(member string, found Findings, limits Limits, now time.Time) {
+	t := s.Graph.Active(member)
+	if t == nil || !t.Progress.Closing {
+		return
+	}
+	s.Unpause(member, graph.PauseDialog)
+	report := *t.Progress.Report
+	if len(found.Verified) > 0 {
+		report.Handoff = strings.TrimSpace(fmt.Sprintf("%s\n\nVerified by pimux, each with exit code 0: %s", report.Handoff, strings.Join(found.Verified, "; ")))
+	}
+	s.Graph.Edit(t.ID, func(t *graph.Task) {
+		t.Progress.Closing, t.Progress.Report = false, nil
+		t.Summary, t.Handoff, t.Commit, t.Warning = report.Summary, report.Handoff, cmp.Or(found.Commit, t.Commit), ""
+		if found.Unchanged && s.Writes(t) {
+			t.Warning = "it could write, and changed no file"
+		}
+	})
+	limit := s.Member(member).MaxTurns
+	switch {
+	case found.Error != "":
+		s.end(t, graph.Failed, found.Error, now)
+	case found.Feedback != "":
+		s.rebuff(t, found.Feedback, limits, now)
+	case s.unheard(member) && (limit == 0 || t.Progress.Turns < limit):
+	case t.Check == graph.CheckGoal:
+		s.judge(t, limits, now)
+	case t.Check != "":
+		s.review(t, limits, now)
+	case report.Unconfirmed:
+		s.end(t, graph.NeedsAttention, "unconfirmed: the member did not call team_finish", now)
+	default:
+		s.end(t, graph.Completed, "", now)
+	}
+}
+
+// rebuff has a task go on with feedback, or wait for a person once its rounds are used up.
+func (s *State) rebuff(t *graph.Task, feedback string, limits Limits, now time.Time) {
+	s.Note(EventCheck, t.Member, feedback)
+	s.notify(t.Member, feedback+"\n\nPut this right, then call team_finish again.", now)
+	if !s.useRound(t, feedback, limits) {
+		return
+	}
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Turns, t.Progress.Reminded = 0, false })
+}
+
+func (s *State) useRound(t *graph.Task, about string, limits Limits) bool {
+	if t.Revisions >= rounds(t, limits) {
+		s.Unpause(t.Member, graph.PauseBudget)
+		s.Pause(t.Member, graph.PauseRounds, fmt.Sprintf("out of rounds (%d); steer it for one more, or approve or reject it: %s",
+			rounds(t, limits), Clip(about, 2000)))
+		return false
+	}
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Revisions++ })
+	return true
+}
+
+// sendBack reopens a finished task with the feedback of one that depends on it, if that has a round left.
+func (s *State) sendBack(own, target *graph.Task, feedback string, limits Limits, now time.Time) bool {
+	if !s.useRound(own, fmt.Sprintf("it wants from %s: %s", target.Member, feedback), limits) {
+		return false
+	}
+	s.Note(EventCheck, own.Member, fmt.Sprintf("sends %s back: %s", target.ID, feedback))
+	s.regive(target, fmt.Sprintf("%s asks for a revision (round %d of %d):\n\n%s", own.Member, own.Revisions, rounds(own, limits), feedback))
+	s.reopen(target, now)
+	return true
+}
+
+// overrule fails a task that had finished, and with it what was built on it.
+func (s *State) overrule(t *graph.Task, why string, now time.Time) {
+	summary, handoff := t.Summary, t.Handoff
+	s.reopen(t, now)
+	s.conclude(t, graph.Report{Summary: summary, Handoff: handoff}, graph.Failed, why, now)
+}
+
+func (s *State) review(t *graph.Task, limits Limits, now time.Time) {
+	words, subject := strings.TrimSpace(t.Summary+"\n"+t.Handoff), s.Graph.Get(t.Subject)
+	switch verdict, err := teams.ParseReview(words); {
+	case err != nil:
+		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, teams.ReviewFormat), limits, now)
+	case verdict == teams.Ship:
+		s.end(t, graph.Completed, "", now)
+	case verdict == teams.MajorRethink && (t.Check == graph.CheckReview || t.Revisions >= rounds(t, limits)):
+		s.overrule(subject, "blocked by its review: "+words, now)
+	case t.Check == graph.CheckPlan && t.Revisions >= rounds(t, limits):
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warning = "the plan stands without a SHIP, because its passes are used up" })
+		s.end(t, graph.Completed, "", now)
+	case s.sendBack(t, subject, words, limits, now) && t.Check == graph.CheckPlan:
+		s.setDraft(subject.ID, nil)
+	}
+}
+
+func (s *State) judge(t *graph.Task, limits Limits, now time.Time) {
+	judgement, err := teams.ParseJudgement(t.Summary + "\n" + t.Handoff)
+	switch {
+	case err != nil:
+		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, teams.JudgeFormat), limits, now)
+	case judgement.Achieved:
+		s.end(t, graph.Completed, "", now)
+	case judgement.Blocked:
+		s.end(t, graph.Failed, "blocked: "+judgement.Reason, now)
+	case len(t.Verdicts) == 2 && alike(t.Verdicts[0], judgement.Reason) && alike(t.Verdicts[1], judgement.Reason):
+		s.Pause(t.Member, graph.PauseRounds, "stuck: three verdicts in a row give the same reason; steer it, or approve or reject it: "+judgement.Reason)
+	default:
+		s.Graph.Edit(t.ID, func(t *graph.Task) {
+			t.Verdicts = append(slices.Clone(t.Verdicts[max(0, len(t.Verdicts)-1):]), Clip(judgement.Reason, 2000))
+		})
+		s.sendBack(t, s.Graph.Get(t.Subject), "The goal is not achieved yet: "+judgement.Reason, limits, now)
+	}
+}
+
+// alike reports whether two texts share four fifths of their runs of three words.
+func alike(a, b string) bool {
+	in := map[string]int{}
+	for bit, text := range []string{a, Clip(b, 2000)} {
+		words := strings.Fields(strings.ToLower(text))
+		for i := range max(1, len(words)-2) {
+			in[strings.Join(words[i:min(i+3, len(words))], " ")] |= 1 << bit
+		}
+	}
+	shared := 0
+	for _, bits := range in {
+		if bits == 3 {
+			shared++
+		}
+	}
+	return 5*shared >= 4*len(in)
+}

@@ -1,0 +1,104 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams"
+)
+
+// A casting gives roles their definitions and their models.
+type casting struct {
+	root   string
+	team   *teams.Team
+	models map[string]string
+	forced string
+	lead   api.Report
+}
+
+func (s *Server) casting(owner string, team *teams.Team, forced string) casting {
+	c := casting{root: s.project.Root, team: team, models: s.settings.Models, forced: forced}
+	if l := s.leadFor(owner); l.live() && !l.report.SignedOut {
+		c.lead = l.report
+	}
+	return c
+}
+
+// withModel settles a member's model: the one asked for, the configured one, its own, the one that
+// it has had in the session, or the lead's.
+func (c casting) withModel(m teams.Member, state *sessions.State) teams.Member {
+	m.Model = cmp.Or(c.forced, c.models[strings.ToLower(m.Name)], m.Model)
+	switch earlier := state.Member(m.Name); {
+	case m.Model != "":
+	case earlier != nil:
+		m.Model, m.Thinking = earlier.Model, cmp.Or(m.Thinking, earlier.Thinking)
+	default:
+		m.Model, m.Thinking = c.lead.Model, cmp.Or(m.Thinking, c.lead.Thinking)
+	}
+	return m
+}
+
+// cast returns the team with models. Members that the session has and the team lacks, such as
+// executor-2, are in it too.
+func (c casting) cast(state *sessions.State) *teams.Team {
+	team := *c.team
+	team.Members = nil
+	for _, m := range c.team.Members {
+		team.Members = append(team.Members, c.withModel(m, state))
+	}
+	for _, m := range state.Members {
+		if _, err := team.Member(m.Name); err != nil {
+			team.Members = append(team.Members, m.Member)
+		}
+	}
+	return &team
+}
+
+// addRole makes a role known to the session, and returns its own name.
+func (c casting) addRole(state *sessions.State, name string) (string, error) {
+	role, err := teams.Role(c.root, c.team, name)
+	if err == nil {
+		state.AddRoles(c.withModel(role, state))
+	}
+	return role.Name, err
+}
+
+// addRoles makes the steps' roles known to the session, and returns the steps as it takes them.
+func (c casting) addRoles(state *sessions.State, steps []teams.Step) ([]teams.Step, error) {
+	names := map[string]string{}
+	skills := sync.OnceValue(func() []teams.Skill { return teams.Skills(c.root) })
+	steps = slices.Clone(steps)
+	for i := range steps {
+		step := &steps[i]
+		if names[step.Role] == "" {
+			name, err := c.addRole(state, step.Role)
+			if err != nil {
+				return nil, err
+			}
+			names[step.Role] = name
+		}
+		if step.Role = names[step.Role]; c.forced != "" {
+			step.Model = ""
+		}
+		if len(step.Skills) > 0 {
+			step.Task = strings.TrimSpace(step.Task + "\n\n" + teams.SkillIndex(skills(), step.Skills))
+		}
+		if step.Plans {
+			step.Task = strings.TrimSpace(step.Task + "\n\n" + c.plannerNote() + "\n\n" + teams.SkillIndex(skills(), nil))
+		}
+	}
+	return steps, nil
+}
+
+func (c casting) plannerNote() string {
+	var roles []string
+	for _, m := range c.team.Members {
+		roles = append(roles, m.Name)
+	}
+	return fmt.Sprintf("Submit the tasks with team_plan, then call team_finish. The roles are: %s.", strings.Join(roles, ", "))
+}

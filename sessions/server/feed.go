@@ -1,0 +1,79 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+)
+
+const defaultFeedLimit = 50
+
+func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page api.FeedPage, err error) {
+	var stored *sessions.State // of a session that is not held
+	if args.Session != "" {
+		view, sess, err := s.read(from, args.Session)
+		if err != nil {
+			return page, err
+		}
+		if args.Session = view.ID; sess == nil {
+			if stored, _, err = s.store.Open(view.ID); stored == nil {
+				return page, err
+			}
+		}
+	}
+	return page, s.await(ctx, func() (bool, error) {
+		var states []*sessions.State
+		for _, sess := range s.mailboxes() {
+			if sess.ID == args.Session || args.Session == "" && (sess == s.outside || from.mayUse(sess.ID, sess.Owner) == nil) {
+				states = append(states, sess.State)
+			}
+		}
+		if len(states) == 0 && stored != nil {
+			states = append(states, stored)
+		}
+		page = readFeed(states, args)
+		return len(page.Entries) > 0 || !args.Follow || args.After == nil, nil
+	})
+}
+
+func readFeed(states []*sessions.State, args api.FeedArgs) api.FeedPage {
+	page := api.FeedPage{Entries: []sessions.Entry{}, Cursor: map[string]int{}}
+	for id, seq := range args.After {
+		page.Cursor[id] = seq
+	}
+	for _, state := range states {
+		for _, e := range state.Feed(args.After[state.ID]) {
+			about := args.Member == "" || strings.EqualFold(e.Who, args.Member) || strings.EqualFold(e.To, args.Member)
+			if about && (!args.Chat || e.Kind == sessions.EventMessage) {
+				page.Entries = append(page.Entries, e)
+			}
+		}
+		page.Cursor[state.ID] = state.FeedLen()
+	}
+	if len(states) > 1 {
+		slices.SortStableFunc(page.Entries, func(a, b sessions.Entry) int { return a.Time.Compare(b.Time) })
+	}
+	if args.After == nil {
+		page.Entries = page.Entries[max(0, len(page.Entries)-cmp.Or(max(args.Limit, 0), defaultFeedLimit)):]
+	}
+	return page
+}
+
+func (s *Server) roll(caller, api.None) (api.Roll, error) {
+	roll := api.Roll{}
+	for _, l := range s.leads() {
+		roll = append(roll, api.Attendee{Name: l.name, Model: l.report.Model, Presence: s.presence(&l.agent)})
+	}
+	for _, sess := range s.sessions {
+		for _, m := range s.view(sess, sessions.Brief).Members {
+			if m.PID != 0 {
+				roll = append(roll, api.Attendee{Name: m.Name, Session: sess.ID, Model: m.Model, Presence: m.Presence})
+			}
+		}
+	}
+	return roll, nil
+}

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+// A guest is a lead without a pane: a plain Pi in another terminal, which lasts as long as its
+// connection.
+
+// widgetTasks bounds the tasks that a guest's widget names for one session.
+const widgetTasks = 6
+
+func (s *Server) admit(join api.Join) *agent {
+	l := &lead{server: s, name: s.guestName(join.Session)}
+	l.role, l.alive = l, true
+	s.guests = append(s.guests, l)
+	s.noteOutside(sessions.EventJoin, l.name, "from another terminal")
+	return &l.agent
+}
+
+func (s *Server) dismiss(l *lead) {
+	l.alive = false
+	s.guests = slices.DeleteFunc(s.guests, func(other *lead) bool { return other == l })
+	s.releaseAll(&l.agent)
+	s.noteOutside(sessions.EventLeave, l.name, "")
+}
+
+// guestName follows from the Pi session, so that it is the same after a /reload or a restart.
+func (s *Server) guestName(session string) string {
+	adjectives := strings.Fields("amber brave brisk calm clever eager fleet gentle golden keen lucky mellow nimble quiet swift vivid")
+	nouns := strings.Fields("badger crane falcon fox heron ibis lark lynx marten moth otter owl puffin raven seal wren")
+	sum := sha256.Sum256([]byte(session))
+	base := adjectives[int(sum[0])%len(adjectives)] + "-" + nouns[int(sum[1])%len(nouns)]
+	name := base
+	for n := 2; s.guestNamed(name) != nil; n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	return name
+}
+
+func (s *Server) guestNamed(name string) *lead {
+	if i := slices.IndexFunc(s.guests, func(l *lead) bool { return strings.EqualFold(l.name, name) }); i >= 0 {
+		return s.guests[i]
+	}
+	return nil
+}
+
+func (l *lead) guest() bool { return l.name != sessions.Lead }
+
+// widget is the fleet in a few lines, for a Pi that has no sidebar beside it.
+func (l *lead) widget() []string {
+	if !l.guest() {
+		return nil
+	}
+	lines := []string{"pimux · you are " + l.name}
+	for _, sess := range l.owned() {
+		if !sess.Running() {
+			continue
+		}
+		v := l.server.view(sess, sessions.Brief)
+		lines = append(lines, v.Headline())
+		shown := 0
+		for i := range v.Tasks {
+			if t := &v.Tasks[i]; t.Status.Active() && shown < widgetTasks {
+				shown++
+				mark := map[graph.Status]string{graph.Running: "◐", graph.NeedsInput: "! needs you:"}[t.Status]
+				lines = append(lines, fmt.Sprintf("  %s %s %s", mark, t.ID, sessions.Clip(sessions.OneLine(v.Doing(t)), 80)))
+			}
+		}
+	}
+	return lines
+}
+
+// GuestSetup is what a plain Pi offers before it has reached a server.
+func GuestSetup() (api.Setup, error) {
+	tools, err := api.Tools(api.LeadCommands())
+	return api.Setup{Tools: tools, Commands: slashCommands()}, err
+}
