@@ -116,7 +116,7 @@ func (l *memberList) askTask(v *sessions.View) {
 		args := api.ContinueArgs{SessionArgs: api.SessionArgs{Session: v.ID}}
 		args.Background, args.Assignments = true, []teams.Assignment{{Member: l.selected(v).Name, Task: text}}
 		l.call(api.Continue.Name, args, l.selected(v).Name+" has the new task", func(err error) {
-			if err != nil && l.prompt == nil && l.confirm == nil {
+			if err != nil && l.top() == l && l.prompt == nil && l.confirm == nil {
 				l.prompt = p
 			}
 		})

@@ -73,10 +73,11 @@ func describe(th *themes.Theme, v *sessions.View, width int, now time.Time) []ce
 func describeTask(th *themes.Theme, v *sessions.View, t *sessions.TaskView, width int, now time.Time) []cells.Line {
 	status := string(t.Status)
 	name := cells.Line{cells.S(cells.Glyph(status)+" ", th.Status(status)), cells.S(t.ID, th.Text)}
-	state := cells.Line{cells.S(cells.Word(status), th.Status(status))}
+	var elapsed string
 	if len(t.Runs) > 0 {
-		state = append(state, cells.S(fmt.Sprintf(" %5s", cells.Elapsed(t.Elapsed(now))), th.Dim))
+		elapsed = cells.Elapsed(t.Elapsed(now))
 	}
+	state := cells.Line{cells.S(cells.Word(status), th.Status(status)), cells.S(fmt.Sprintf(" %5s", elapsed), th.Dim)}
 	doing := cells.S(v.Doing(t), th.Dim)
 	if t.Status == graph.Failed {
 		doing.Style = th.Error

@@ -45,7 +45,7 @@ func (r *Reader) Draw(s tcell.Screen, area cells.Rect) {
 		row := r.rows(p.item)[p.row]
 		cells.Put(s, body.X, y, body.W, row.line)
 		if !r.Preview && !row.gap && r.sameBlock(p, r.cursor) {
-			s.Put(area.X, y, "█", th.Accent)
+			s.Put(area.X, y, "▐", th.Accent)
 		}
 		p = r.move(p, 1)
 	}

@@ -56,7 +56,7 @@ func (a *alone) hints(width int) cells.Line {
 	th, mode := a.reader.host.Theme, a.reader.Mode()
 	bindings := a.reader.host.Keys.Bindings(mode)
 	if mode == ModeRead {
-		bindings = append(bindings, keymap.Binding{Keys: []string{"?"}, Label: "help", Hint: true})
+		bindings = append(slices.Clip(bindings), keymap.Binding{Keys: []string{"?"}, Label: "help", Hint: true})
 	}
 	var hints []cells.Line
 	for _, b := range bindings {
