@@ -10,6 +10,7 @@ import (
 func TestProviderErrorsFailTheTaskUntilRetried(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
+	keepFailures(p)
 	p.Team("t", "denied", "limited", "after")
 	p.Model.On("denied", func(r scripted.Request) scripted.Reply {
 		if r.Model == scripted.OtherID {
@@ -42,6 +43,7 @@ func TestProviderErrorsFailTheTaskUntilRetried(t *testing.T) {
 func TestTaskWithoutFinishIsUnconfirmed(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
+	keepFailures(p)
 	p.Team("t", "vague", "blocked", "after")
 	p.Model.On("vague", scripted.Steps(scripted.Say("Hm."), scripted.Say("It may work.")))
 	p.Model.On("blocked", scripted.Steps(scripted.Call("team_finish", scripted.Args{"summary": "no database", "status": "blocked"})))
@@ -57,6 +59,7 @@ func TestTaskWithoutFinishIsUnconfirmed(t *testing.T) {
 func TestMaxTurnsIsAHardLimitForEachAssignment(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
+	keepFailures(p)
 	p.Team("t")
 	p.Member("t", "a", "max_turns: 3")
 	p.Model.On("a", scripted.Steps(scripted.Bash("true")))

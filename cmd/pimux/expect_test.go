@@ -75,3 +75,6 @@ func newsOf(r scripted.Request) string {
 
 // keepPis stops members from being retired during a test.
 func keepPis(p *rig.Project) { p.Configure("[team]", `retire_after = "1h"`) }
+
+// keepFailures leaves a failed task for the test to retry.
+func keepFailures(p *rig.Project) { p.Configure("[team]", "retries = 0") }

@@ -57,6 +57,7 @@ func TestMemberKeysReachPi(t *testing.T) {
 func TestMemberThatCannotWork(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
+	keepFailures(p)
 	p.Team("t", "after")
 	p.Member("t", "model", "model: nowhere/no-such-model")
 	p.Member("t", "skill", "skills: no-such-skill")
