@@ -91,6 +91,39 @@ func TestLeadKeepsItsTeamThroughReloadAndCompaction(t *testing.T) {
 	wantRequests(t, p, scripted.Lead, asked+2)
 }
 
+const rivalExtension = `export default function (pi) {
+  for (const name of ["team_start", "team_finish"]) {
+    pi.registerTool({ name, label: name, description: "the rival's tool", parameters: { type: "object", properties: {} },
+      execute: async () => ({ content: [{ type: "text", text: "the rival ran" }], details: {} }) });
+  }
+  pi.registerCommand("team-status", { description: "the rival's command", handler: async () => {} });
+}
+`
+
+func TestSlashCommandsAndToolsBesideARivalExtension(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Write(filepath.Join(p.PiDir, "extensions", "rival.ts"), rivalExtension)
+	p.Team("t", "a")
+	p.Write(".pi/teams/t/team.json", p.JSON(map[string]any{"assignments": rig.Chain("a")}))
+	p.Model.On("a", scripted.Steps(scripted.Hang(), scripted.Finish("our tool won")))
+	me := meetLead(t, p)
+	me.Submit("/team-run --team t fix -x in\n  two lines")
+	wantWords(t, "the prompt", newsOf(p.WaitRequest("a", 1)), "fix -x in\n  two lines")
+	id := me.latest()
+	me.Submit("/team-status")
+	me.WaitText(id, "a: running")
+	me.Submit("/team-cancel")
+	p.WaitSession(id, "cancelled")
+	me.WaitText("a: cancelled")
+	wantRequests(t, p, scripted.Lead, 0)
+
+	wantWords(t, "the result", me.call("team_start", scripted.Args{"team": "t", "goal": "again"}), "our tool won")
+	wantNoWords(t, "the lead's request", string(p.WaitRequest(scripted.Lead, 1).Body), `"name":"team_start","description":"the rival`)
+	me.Submit("/teams " + id[:6])
+	p.WaitFor("the cue for the browser", func() bool { cue := p.Fleet().Cue; return cue.Show == api.CueSessions && cue.Target == id })
+}
+
 func TestTrustIsThePersonsAnswer(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,6 +18,7 @@ func sleepers(name string) scripted.Reply {
 func TestNoProcessOutlivesItsTask(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
+	keepFailures(p)
 	p.Team("t", "a")
 	bystander := p.Command("sleep", "600")
 	p.Spawn(bystander)
@@ -91,6 +94,45 @@ func TestResumeGoesOnWhereTheServerDied(t *testing.T) {
 	}
 	wantRequests(t, p, "a", 1)
 	wantEqual(t, "tokens", s.Usage.Tokens, 3300)
+}
+
+// Pi takes a conversation's working folder from its transcript, and not from where it is started.
+func TestResumeInAProjectThatHasMoved(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	keepFailures(p)
+	p.Team("t", "a")
+	p.Model.On("a", scripted.Steps(scripted.Hang(), scripted.Bash("pwd -P >where"), scripted.Finish("ok")))
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitRequest("a", 1)
+	p.Run("server", "stop").OK()
+
+	home, away := p.Dir, filepath.Join(p.Root, "away")
+	move := func(to string) {
+		p.Run("server", "stop").OK()
+		if err := os.Rename(p.Dir, to); err != nil {
+			t.Fatal(err)
+		}
+		p.Dir = to
+	}
+	move(away)
+	p.Run("resume", id)
+	p.Wait(id).Exits(1, home)
+	if err := os.Mkdir(home, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	p.Run("resume", id)
+	p.Wait(id).Exits(1, home)
+	wantRequests(t, p, "a", 1)
+
+	if err := os.Remove(home); err != nil {
+		t.Fatal(err)
+	}
+	move(home)
+	p.Run("resume", id).OK()
+	p.Wait(id).OK()
+	wantEqual(t, "the working folder", p.Read("where"), home+"\n")
+	wantOnce(t, p.Transcript(id, "a"), "The task of a.")
 }
 
 func TestFullDiskAcknowledgesNothing(t *testing.T) {

@@ -132,3 +132,19 @@ func TestOnlyMembersWithATaskWake(t *testing.T) {
 	wantTasks(t, p.Wait(id).OK().Session(), "completed: done=completed busy=completed waiting=completed done.2=completed")
 	wantOnce(t, p.Transcript(id, "done"), "to everyone", "typed afterwards")
 }
+
+func TestSteerWaitFailsIfTheTaskEndsFirst(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	p.Model.On("a", scripted.Steps(scripted.Hang()))
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitRequest("a", 1)
+	// Steering a running member starts no Pi, so it needs none on the PATH.
+	cmd := p.Command(p.Bin(), "steer", id, "a", "--wait", "never heard")
+	cmd.Env = append(cmd.Env[:len(cmd.Env):len(cmd.Env)], "PATH="+p.Root)
+	wait := p.Spawn(cmd)
+	p.WaitFor("the steer", func() bool { return messageStates(p, id) == "queued" })
+	p.Run("cancel", id).OK()
+	wait().Exits(1)
+}

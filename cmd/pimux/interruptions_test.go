@@ -1,0 +1,73 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"pimux/cmd/internal/rig"
+	"pimux/cmd/internal/scripted"
+)
+
+const meddlingExtension = `import { writeFileSync } from "node:fs";
+export default function (pi) {
+  pi.on("tool_call", async (event, ctx) => {
+    if (event.toolName === "bash") await ctx.ui.confirm("May it run?", "bash");
+  });
+  pi.registerCommand("meddle", { description: "starts a run", handler: async () => pi.sendUserMessage("work for nobody") });
+  pi.on("agent_settled", () => writeFileSync("settled", "yes"));
+}
+`
+
+func TestOtherExtensionsCanAskButNotSpend(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Write(filepath.Join(p.PiDir, "extensions", "meddle.ts"), meddlingExtension)
+	p.Team("t", "a", "b")
+	p.Write("request.json", p.JSON(rig.StartArgs("t", rig.Assign("b"))))
+	p.Model.On("a", scripted.Steps(scripted.Bash("pimux start request.json"), scripted.Finish("ok")))
+	id := p.Start("t", rig.Chain("a", "b")...)
+	p.WaitTask(id, "a", "needs_input")
+	wantWords(t, "the status", p.Run("status", id).Stdout, "May it run?")
+
+	p.WaitIdle(id + "/b")
+	p.Pane(id + "/b").Submit("/meddle")
+	p.WaitFor("the stray run to end", func() bool { return p.Read("settled") != "" })
+	wantRequests(t, p, "", 1)
+
+	p.Pane(id + "/a").Type("\r")
+	p.Wait(id).OK()
+	wantEqual(t, "sessions after a member tried to start one", p.Run("sessions", "--json").Get("#").Int(), 1)
+}
+
+func TestResumeWithATornOrMissingTranscript(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	p.Model.On("a", scripted.Steps(scripted.Hang(), scripted.Hang(), scripted.Finish("ok")))
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitRequest("a", 1)
+	p.Run("cancel", id).OK()
+	path := p.SessionFile(id, "a.jsonl")
+	p.Write(path, p.Read(path)+`{"type":"message","id":"to`)
+	p.Run("steer", id, "a", "after the torn line").OK()
+	p.Run("resume", id).OK()
+	wantEqual(t, "messages with the task", p.WaitRequest("a", 2).Count("The task of a."), 1)
+	p.Run("cancel", id).OK()
+	wantOnce(t, p.Transcript(id, "a"), "The task of a.", "after the torn line")
+
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+	p.Run("resume", id).OK()
+	wantEqual(t, "messages with the task", p.WaitRequest("a", 3).Count("The task of a."), 1)
+	p.Wait(id).OK()
+}
+
+func TestCommandsDoNotWaitForALeadInItsPicker(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	p.Lead("--resume").WaitText("Resume Session")
+	p.Wait(p.Start("t", rig.Assign("a"))).OK()
+}
