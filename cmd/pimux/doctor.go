@@ -43,8 +43,8 @@ func (c *cli) doctor(ctx context.Context, _ api.None) error {
 	launcher, err := pi.Find(ctx, cfg.Pi, os.Environ(), api.RuntimeDir())
 	note("pi", checkFailed, launcher.Version+" at "+launcher.Path, err)
 	if err == nil {
-		detail, err := checkModels(ctx, launcher.Path)
-		note("models", checkWarning, detail, err)
+		models, err := launcher.Models(ctx, os.Environ())
+		note("models", checkWarning, fmt.Sprintf("%d available", len(models)), err)
 	}
 	detail, err := checkNode(ctx)
 	note("node", checkWarning, detail, err)
@@ -97,17 +97,6 @@ func checkNode(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("the node on PATH is %s, and Pi needs 22.19 or later", found)
 	}
 	return found, nil
-}
-
-func checkModels(ctx context.Context, piPath string) (string, error) {
-	table, err := output(ctx, piPath, "--offline", "--list-models")
-	if err != nil {
-		return "", err
-	}
-	if !strings.HasPrefix(table, "provider") {
-		return "", errors.New("no model is signed in: run `pimux` and type /login, or try `pimux demo`")
-	}
-	return fmt.Sprintf("%d available", strings.Count(table, "\n")), nil
 }
 
 func checkTerminal() (string, error) {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -54,6 +55,12 @@ func (p Project) Socket() string { return filepath.Join(RuntimeDir(), p.Key()+".
 
 // Log is the path of the server's log.
 func (p Project) Log() string { return filepath.Join(RuntimeDir(), p.Key()+".log") }
+
+// Schedules is the path of the project's schedules.
+func (p Project) Schedules() string {
+	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state"))
+	return filepath.Join(state, "pimux", "schedules", p.Key()+".json")
+}
 
 // MakeRuntimeDir creates RuntimeDir, and refuses one that anybody else could enter.
 func MakeRuntimeDir() error {

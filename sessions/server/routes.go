@@ -45,6 +45,12 @@ func (s *Server) routes() map[string]handler {
 		blocking(api.Feed, s.feed),
 		onLoop(s, api.Presence, s.roll),
 
+		blocking(api.ScheduleAdd, s.addSchedule),
+		onLoop(s, api.ScheduleList, s.listSchedules),
+		s.onSchedule(api.SchedulePause, pauseSchedule),
+		s.onSchedule(api.ScheduleResume, resumeSchedule),
+		s.onSchedule(api.ScheduleRemove, removeSchedule),
+
 		blocking(api.StartLead, s.startLead),
 		blocking(api.Watch, s.watch),
 		onLoop(s, api.Seen, s.seen),

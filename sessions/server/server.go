@@ -64,6 +64,7 @@ type Server struct {
 	conns        map[*conn]bool
 	chores       int // under way
 	sweeps       int // under way
+	timetable    timetable
 	reservations reserve.Table[*agent]
 	paneSeq      int
 	cue          api.Cue
@@ -105,6 +106,7 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 	slog.Info("serving", "root", project.Root, "pid", os.Getpid())
 
 	s.recoverSessions()
+	s.openTimetable()
 	s.loop(ctx)
 	end()
 	err = listener.Close()
@@ -166,7 +168,7 @@ func (s *Server) settle() {
 }
 
 func (s *Server) inUse() bool {
-	return len(s.conns)+len(s.agents)+s.sweeps+s.chores > 0 ||
+	return len(s.conns)+len(s.agents)+s.sweeps+s.chores > 0 || s.timetable.pending() ||
 		slices.ContainsFunc(s.shells, func(sh *shell) bool { return sh.exit == "" }) ||
 		slices.ContainsFunc(s.sessions, func(sess *session) bool { return sess.Running() || sess.journal == nil && !sess.collected })
 }
