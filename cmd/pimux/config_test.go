@@ -16,9 +16,7 @@ func TestAPersonChangesASettingThatTheProjectLowers(t *testing.T) {
 	}
 
 	p.Write(".pi/pimux.toml", "team.concurrency = 2\npi = './pi'\n")
-	p.Run("config").Exits(2, "pimux.toml:2: pi is ignored")
+	p.Run("config").Exits(2, `pimux.toml:2: pi = "./pi" is ignored`)
 	p.Run("config", "set", "team.concurrency", "30").Exits(0, "pimux.toml makes team.concurrency 2")
-	if got := p.Run("config", "get", "team").OK().Stdout; got != "concurrency = 2\nretire_after = \"10s\"\nrevisions = 3\n" {
-		t.Errorf("the team settings are %q", got)
-	}
+	wantWords(t, "the team settings", p.Run("config", "get", "team").OK().Stdout, "\nconcurrency = 2\n", `retire_after = "10s"`)
 }

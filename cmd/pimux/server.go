@@ -17,10 +17,13 @@ import (
 func (c *cli) serverRun(ctx context.Context, _ api.None) error {
 	return server.Run(ctx, c.project, func() server.Settings {
 		cfg, problems := config.Load(c.project.Root)
+		settings := serverSettings(cfg)
 		for _, problem := range problems {
-			slog.Warn("config", "problem", problem.Error())
+			if slog.Warn("config", "problem", problem.Error()); problem.Untrusted {
+				settings.Untrusted += "\nTell the user: " + problem.Error()
+			}
 		}
-		return serverSettings(cfg)
+		return settings
 	})
 }
 

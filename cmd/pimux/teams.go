@@ -34,6 +34,7 @@ func (c *cli) follow(ctx context.Context, started api.Outcome, background bool, 
 	if err != nil {
 		return err
 	}
+	c.loadConfig() // names what this work goes without, such as an untrusted hook
 	if background {
 		return c.report(started, false)
 	}

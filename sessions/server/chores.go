@@ -55,10 +55,12 @@ func (m *member) startChore(name string, work func(context.Context) func()) {
 	}()
 }
 
-// worktrees returns the worktrees of a session that has a base.
-func (s *Server) worktrees(sess *session) *worktree.Set {
+// worktrees returns the session's worktrees. What they run is marked as the member's, so that it
+// does not outlive a cancel or a crash.
+func (m *member) worktrees() *worktree.Set {
+	s, sess := m.server, m.sess
 	options := s.settings.Worktree
-	options.Env = sess.launch.env
+	options.Env = append(slices.Clone(sess.launch.env), s.project.Mark(sess.ID, m.name))
 	return worktree.Open(s.project.Root, sess.ID, sess.Base, options)
 }
 
@@ -66,7 +68,7 @@ func (m *member) dir() string {
 	if m.sess.Base == "" {
 		return m.server.project.Root
 	}
-	return m.server.worktrees(m.sess).Dir(m.name)
+	return m.worktrees().Dir(m.name)
 }
 
 func (m *member) place() reserve.Place {
@@ -94,7 +96,7 @@ func (m *member) ensureFolder(then func()) {
 		then()
 		return
 	}
-	trees := m.server.worktrees(m.sess)
+	trees := m.worktrees()
 	m.startChore("preparing its worktree", func(ctx context.Context) func() {
 		if err := trees.Ensure(ctx, m.name); err != nil {
 			return func() { m.unusable = err.Error() } // its task tries again, and reports it
@@ -114,12 +116,8 @@ func (m *member) prepare(t *graph.Task) bool {
 	if m.chore != nil || sess.sweeps > 0 || m.alive && m.report.Running {
 		return false
 	}
-	var commits []string
-	for _, id := range t.DependsOn {
-		commits = append(commits, sess.Graph.Get(id).Commit)
-	}
-	id, trees, shell, isolated := t.ID, m.server.worktrees(sess), m.shell(), sess.Base != ""
-	root := m.server.project.Root
+	id, trees, shell, isolated := t.ID, m.worktrees(), m.shell(), sess.Base != ""
+	root, commits := m.server.project.Root, upstreamCommits(sess, t)
 	m.startChore("preparing", func(ctx context.Context) func() {
 		var prepared worktree.Prepared
 		var err error
@@ -146,6 +144,18 @@ func (m *member) prepare(t *graph.Task) bool {
 		}
 	})
 	return false
+}
+
+// upstreamCommits lists the work of all that a task depends on. Its direct dependencies are not
+// enough: one further up may have been revised since, or have been passed on by a task that never ran.
+func upstreamCommits(sess *session, t *graph.Task) (commits []string) {
+	seen := map[string]bool{}
+	for queue := slices.Clone(t.DependsOn); len(queue) > 0; queue = queue[1:] {
+		if dep := sess.Graph.Get(queue[0]); !seen[dep.ID] {
+			seen[dep.ID], commits, queue = true, append(commits, dep.Commit), append(queue, dep.DependsOn...)
+		}
+	}
+	return commits
 }
 
 // beforeShell returns what to do, beside the loop, before a member's shell command. In a shared
@@ -176,7 +186,7 @@ func (m *member) examine(t *graph.Task) {
 		conclude()
 		return
 	}
-	trees, shell, isolated, first := m.server.worktrees(sess), m.shell(), sess.Base != "", t.Starts == 1 && t.Commit == ""
+	trees, shell, isolated, first := m.worktrees(), m.shell(), sess.Base != "", t.Starts == 1 && t.Commit == ""
 	message := fmt.Sprintf("%s: %s", t.ID, sessions.Clip(sessions.OneLine(t.Progress.Report.Summary), 200))
 	m.startChore(cmp.Or(strings.Join(commands, "; "), "committing"), func(ctx context.Context) func() {
 		if isolated {

@@ -88,6 +88,7 @@ func (s *Server) outcome(ctx context.Context, from caller, sess *session, wait b
 		out.View = s.view(sess, sessions.Full)
 		sess.collected = sess.collected || !sess.Running()
 		if from.tool != nil {
+			out.Note += s.settings.Untrusted
 			from.tool.take(sess)
 		}
 		return nil

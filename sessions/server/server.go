@@ -36,6 +36,8 @@ type Settings struct {
 	// Models maps a role, in lower case, to its model.
 	Models   map[string]string
 	Worktree worktree.Options
+	// Untrusted tells a lead, a line each, which of the project's settings wait for the user's trust.
+	Untrusted string
 }
 
 // idleExit spares a script that runs one command after another a new server for each.

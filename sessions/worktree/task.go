@@ -56,8 +56,14 @@ func (s *Set) prepare(ctx context.Context, member, task string, commits []string
 	if err != nil {
 		return false, err
 	}
+	commits = slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return commit == "" })
+	if len(commits) > 1 {
+		if commits, err = g.independent(ctx, commits); err != nil {
+			return false, err
+		}
+	}
 	for _, commit := range commits {
-		if commit == "" || slices.ContainsFunc(heads, func(head string) bool { return g.contains(ctx, head, commit) }) {
+		if slices.ContainsFunc(heads, func(head string) bool { return g.contains(ctx, head, commit) }) {
 			continue
 		}
 		before, err := s.merge(ctx, member, commit, r)
