@@ -77,7 +77,7 @@ func (c *catalog) cast(d *definition, r role) (Member, []string, error) {
 	m, warnings := d.agent.Member, slices.Clone(d.Warnings)
 	m.Name, m.Description = memberName(r.name), cmp.Or(r.description, d.Description)
 	m.Model, m.Thinking, m.Prompt = cmp.Or(r.model, m.Model), cmp.Or(r.thinking, m.Thinking), cmp.Or(r.prompt, m.Prompt)
-	if i := strings.LastIndex(m.Model, ":"); i > 0 && slices.Contains(thinkingLevels(), m.Model[i+1:]) {
+	if hasLevel(m.Model) {
 		m.Thinking = "" // the model's own level counts
 	}
 	if r.fallbacks != nil {

@@ -87,7 +87,7 @@ func (m Memory) Charter() (string, error) {
 // SetCharter replaces the charter, whose old text is kept as a backup, or with add appends to it.
 func (m Memory) SetCharter(text string, add bool, now time.Time) (Change, error) {
 	file := path.Join(m.dir, charterFile)
-	change := Change{Path: file}
+	change := Change{Done: "Updated", Path: file}
 	old, err := readInside(m.root, file)
 	if text = strings.TrimSpace(text); err == nil && text == "" {
 		err = errors.New("the text of the charter is empty")

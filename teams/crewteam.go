@@ -135,8 +135,8 @@ func parseProfile(d *definition) {
 
 // lineOf finds the first line of a JSON text that has a string, or 1.
 func lineOf(text, value string) int {
-	quoted, _ := json.Marshal(value)
-	return 1 + strings.Count(text[:max(0, strings.Index(text, string(quoted)))], "\n")
+
+	return 1 + strings.Count(text[:max(0, strings.Index(text, quote(value)))], "\n")
 }
 
 // unusedKeys warns of the keys of a JSON object that are not among known.

@@ -17,6 +17,8 @@ const teamsDir = ".pi/teams"
 type folder struct {
 	name, source string
 	files        fs.FS
+	// draft, if not nil, is read in place of team.json.
+	draft []byte
 }
 
 func isTeamFolder(files fs.FS) bool {
@@ -35,7 +37,7 @@ func folders(root string) ([]folder, error) {
 	}
 	var found []folder
 	for _, entry := range entries {
-		f := folder{entry.Name(), path.Join(teamsDir, entry.Name()), os.DirFS(filepath.Join(root, teamsDir, entry.Name()))}
+		f := folder{name: entry.Name(), source: path.Join(teamsDir, entry.Name()), files: os.DirFS(filepath.Join(root, teamsDir, entry.Name()))}
 		if isTeamFolder(f.files) {
 			found = append(found, f)
 		}
@@ -55,8 +57,7 @@ func (f folder) load() (*Team, error) {
 	}
 	files := map[string]string{}
 	for _, entry := range entries {
-		base := strings.ToLower(entry.Name())
-		if path.Ext(base) != ".md" || base[0] == '.' || base == "readme.md" {
+		if !memberFormat().holds(entry.Name()) {
 			continue
 		}
 		name := path.Join(f.source, "members", entry.Name())
@@ -81,9 +82,16 @@ func (f folder) load() (*Team, error) {
 	return team, nil
 }
 
+func (f folder) settings() ([]byte, error) {
+	if f.draft != nil {
+		return f.draft, nil
+	}
+	return readFile(f.files, "team.json", path.Join(f.source, "team.json"))
+}
+
 func (f folder) loadSettings(team *Team) error {
 	name := path.Join(f.source, "team.json")
-	data, err := readFile(f.files, "team.json", name)
+	data, err := f.settings()
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is missing; {} is enough", name)
 	} else if err != nil {

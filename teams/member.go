@@ -44,6 +44,14 @@ func parseMember(name string, data []byte) (Member, []string, error) {
 	return m, d.unused(), errors.Join(d.problems...)
 }
 
+func parseFolderMember(d *definition) {
+	var m Member
+	if m, d.Warnings, d.err = parseMember(d.file, []byte(d.text)); m.Name != "" {
+		d.Name, d.Description = m.Name, m.Description
+	}
+	d.agent.Member = m
+}
+
 // tools reads a list of tools. Names other than Pi's own are kept as they are, for extensions.
 func (d *document) tools(key string) []string {
 	listed := d.list(key)

@@ -2,8 +2,6 @@ package teams
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -14,8 +12,7 @@ const maxPRD = 100_000
 // of the names that pi-messenger looks for. The path is empty if there is none.
 func FindPRD(root, given string) (path, text string, err error) {
 	if given != "" {
-		full := newCatalog(root).abs(given)
-		data, err := readFile(os.DirFS(filepath.Dir(full)), filepath.Base(full), given)
+		data, err := newCatalog(root).readSource(given)
 		if text = strings.TrimSpace(string(data)); err == nil && text == "" {
 			err = fmt.Errorf("%s is empty", given)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -156,12 +155,12 @@ func (p *Plan) assign(d *definition) error {
 	}
 	var problems []error
 	for _, f := range append(faults, linkSteps(p.Steps, nil)...) {
-		problems = append(problems, problem(d.file, assignmentLine(d.folder.files, f.step), "%s", f.text))
+		problems = append(problems, problem(d.file, d.folder.assignmentLine(f.step), "%s", f.text))
 	}
 	return errors.Join(problems...)
 }
 
-func assignmentLine(files fs.FS, n int) int {
-	data, _ := readFile(files, "team.json", "") // it was read a moment ago, and line 1 will do
+func (f folder) assignmentLine(n int) int {
+	data, _ := f.settings() // it was read a moment ago, and line 1 will do
 	return 1 + strings.Count(string(data[:gjson.GetBytes(data, fmt.Sprintf("assignments.%d", n)).Index]), "\n")
 }

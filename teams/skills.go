@@ -88,7 +88,7 @@ func (c *catalog) readSkill(file, name string) Resource {
 	if filepath.IsAbs(file) {
 		r.Layer = User
 	}
-	data, err := readFile(os.DirFS(filepath.Dir(c.abs(file))), filepath.Base(file), file)
+	data, err := c.readSource(file)
 	var doc *document
 	if err == nil {
 		// A skill's settings are YAML, where a nested key is not the skill's own.

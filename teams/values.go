@@ -152,6 +152,12 @@ func thinkingLevels() []string {
 	return []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
 }
 
+// hasLevel reports whether a model is written as MODEL:LEVEL.
+func hasLevel(model string) bool {
+	i := strings.LastIndex(model, ":")
+	return i > 0 && slices.Contains(thinkingLevels(), model[i+1:])
+}
+
 func (d *document) thinking(key string) string {
 	if isOff(d.word(key)) {
 		return ""

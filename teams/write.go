@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -13,12 +14,28 @@ import (
 
 // A Change says which files a command wrote. Paths in the project are relative to it.
 type Change struct {
+	// Done is "Created", "Updated" or "Deleted".
+	Done string `json:"done"`
 	Path string `json:"path"`
 	// Backup holds what was replaced or deleted.
 	Backup string `json:"backup,omitempty"`
 	// Updated lists the other files whose references were renamed.
 	Updated  []string `json:"updated,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+func (c Change) String() string {
+	lines := []string{c.Done + " " + c.Path}
+	for _, file := range c.Updated {
+		lines = append(lines, "Renamed it in "+file)
+	}
+	if c.Backup != "" {
+		lines = append(lines, "The backup is "+c.Backup)
+	}
+	for _, warning := range c.Warnings {
+		lines = append(lines, "warning: "+warning)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (c *catalog) write(file, text string) error {

@@ -61,10 +61,6 @@ var (
 		Name: "adopt", Group: GroupSessions, Who: Person,
 		Summary: "Hand a session over to the live lead",
 	})
-	List = define[None, []teams.Entry](Command{
-		Name: "list", Group: GroupSetup, Who: Anyone, Tool: "team:list",
-		Summary: "List the teams and their members",
-	})
 )
 
 // SessionArgs names a session by its id or a unique prefix of it.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"pimux/sessions"
-	"pimux/teams"
 	"pimux/teams/graph"
 )
 
@@ -18,8 +17,6 @@ func Describe(result any) string {
 	switch r := result.(type) {
 	case sessions.View:
 		return r.Progress()
-	case []teams.Entry:
-		return describeTeams(r)
 	case fmt.Stringer:
 		return r.String()
 	}
@@ -66,22 +63,4 @@ func (p Pane) String() string { return fmt.Sprintf("Pane %s runs %s.", p.Pane, p
 func (i ServerInfo) String() string {
 	return fmt.Sprintf("pid       %d\nproject   %s\npanes     %d\nclients   %d\nsessions  %d running\nsocket    %s\nlog       %s",
 		i.PID, i.Root, i.Panes, i.Clients, i.Sessions, i.Socket, i.Log)
-}
-
-func describeTeams(entries []teams.Entry) string {
-	var b strings.Builder
-	line := func(head, text string) { b.WriteString(strings.TrimSuffix(head+": "+text, ": ") + "\n") }
-	for _, team := range entries {
-		line(fmt.Sprintf("\n%s (%s)", team.Name, team.Source), team.Description)
-		if team.Error != "" {
-			line("  broken", team.Error)
-		}
-		for _, m := range team.Members {
-			line("  - "+m.Name, strings.TrimPrefix(strings.TrimSuffix(m.Role+". "+m.Description, ". "), ". "))
-		}
-		for _, warning := range team.Warnings {
-			line("  note", warning)
-		}
-	}
-	return strings.TrimSpace(b.String())
 }

@@ -26,7 +26,16 @@ func (s *Server) routes() map[string]handler {
 		blocking(api.Worktrees, s.listWorktrees),
 		blocking(api.Open, s.open),
 		onLoop(s, api.Adopt, s.adopt),
-		blocking(api.List, s.list),
+
+		onFiles(s, api.List),
+		onFiles(s, api.Get),
+		onFiles(s, api.Validate),
+		onFiles(s, api.Recommend),
+		onFiles(s, api.Charter),
+		onFiles(s, api.CharterSet),
+		onFiles(s, api.CharterAdd),
+		onFiles(s, api.Note),
+		onFiles(s, api.NoteAdd),
 
 		blocking(api.Approve, s.approve),
 		blocking(api.Reject, s.reject),

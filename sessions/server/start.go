@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"pimux/sessions/api"
-	"pimux/teams"
 )
 
 func (s *Server) extend(ctx context.Context, from caller, args api.ContinueArgs) (api.Outcome, error) {
@@ -49,14 +48,4 @@ func (s *Server) setGoing(sess *session, from caller, with launch) error {
 	sess.launch, sess.collected = with, false
 	sess.Wake = sess.Wake || from.wake
 	return s.commit(sess)
-}
-
-func (s *Server) list(context.Context, caller, api.None) ([]teams.Entry, error) {
-	entries, err := teams.List(s.project.Root)
-	for _, entry := range entries {
-		for i := range entry.Members {
-			entry.Members[i].Prompt = ""
-		}
-	}
-	return entries, err
 }

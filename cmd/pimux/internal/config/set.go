@@ -17,7 +17,22 @@ import (
 
 // Set writes one dotted key to the user's file and leaves its other lines and comments as they are.
 // It refuses a value that Load would report.
-func Set(dotted, text string) error {
+func Set(dotted, text string) error { return set(realPath(UserFile()), dotted, text, true) }
+
+// Add is like Set, but refuses a key that the file has. It writes to the project's file, or to the
+// user's if projectRoot is empty.
+func Add(projectRoot, dotted, text string) error {
+	if projectRoot == "" {
+		return set(realPath(UserFile()), dotted, text, false)
+	}
+	file := projectFile(projectRoot)
+	if _, err := os.Readlink(file); err == nil {
+		return fmt.Errorf("%s is a link, and what it leads to may not be the project's", file)
+	}
+	return set(file, dotted, text, false)
+}
+
+func set(file, dotted, text string, replace bool) error {
 	path, err := split(dotted)
 	if err != nil {
 		return err
@@ -26,7 +41,6 @@ func Set(dotted, text string) error {
 	if err != nil {
 		return err
 	}
-	file := realPath(UserFile())
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
@@ -39,6 +53,11 @@ func Set(dotted, text string) error {
 	lines, err := readLines(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
+	}
+	for _, s := range parse(lines) {
+		if !replace && s.path != nil && sameKey(s.path, path) {
+			return fmt.Errorf("%s is set already, at %s:%d", dotted, file, s.line+1)
+		}
 	}
 	before, after := defaults(), defaults()
 	known := before.apply(file, lines, user)

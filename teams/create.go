@@ -1,0 +1,152 @@
+package teams
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+)
+
+// starter returns a kind's format and folder, and what a new file of it holds.
+func starter(kind string) (f format, dir, text string) {
+	switch kind {
+	case KindTeam:
+		return teamFormat(), "teams", "---\ndefaultWorkflow: default\n---\n- explorer\n- planner\n- executor\n- verifier\n"
+	case KindWorkflow:
+		return workflowFormat(), "workflows", "## execute\nrole: executor\n\n{goal}\n\n## verify\nrole: verifier\ndependsOn: execute\n\nEstablish whether the goal is met.\n"
+	case KindAgent:
+		return agentFormat(), "agents", "---\ntools: read, grep, find, ls\nsystemPromptMode: append\ninheritProjectContext: true\ninheritSkills: true\n---\n"
+	}
+	return memberFormat(), "members", "---\ntools: read, grep, find, ls\n---\n"
+}
+
+// Create writes a new definition, if it is sound. It starts from the one named original, or if that
+// is empty from a small one that works. A member's team is made if there is none.
+func Create(root string, ref Ref, original string, e Edit) (change Change, err error) {
+	c := newCatalog(root)
+	if ref.Kind, err = editableKind(ref.Kind); err != nil {
+		return change, err
+	}
+	if err := CheckName(ref.Kind, ref.Name); err != nil {
+		return change, err
+	}
+	f, dir, text := starter(ref.Kind)
+	base, others := crewDir(root), map[string]string{}
+	if ref.Layer = cmp.Or(ref.Layer, Project); ref.Layer == User {
+		base = userDir()
+	}
+	if ref.Kind == KindMember {
+		if base, err = c.homeOfMember(ref, others); err != nil {
+			return change, err
+		}
+	}
+	d := f.define(ref.Layer, path.Join(base, dir, ref.Name+f.suffix), nil, nil)
+	if original != "" {
+		from, _, err := c.lookUp(Ref{Kind: ref.Kind, Name: original, Team: ref.Team})
+		if err != nil {
+			return change, err
+		}
+		if text = from.content(); from.folder != nil {
+			d, err = copyFolder(*from.folder, ref, others)
+		} else if from.format.suffix != f.suffix {
+			err = fmt.Errorf("%s is not a %s file; copy it yourself", from.Source, f.suffix)
+		}
+		if err != nil {
+			return change, err
+		}
+	}
+	e.Rename = ref.Name
+	if err := c.claim(d, ref.Team, ref.Name, d.Source); err != nil {
+		return change, err
+	}
+	if text, err = e.apply(d.file, text); err != nil {
+		return change, err
+	}
+	change = Change{Done: "Created", Path: d.Source}
+	if _, change.Warnings, err = c.draft(d, text, e); err != nil {
+		return change, err
+	}
+	for file, text := range others {
+		if _, missing := os.Lstat(c.abs(file)); missing != nil {
+			err = errors.Join(err, c.write(file, text))
+		}
+	}
+	return change, errors.Join(err, c.write(d.file, text))
+}
+
+// homeOfMember returns the folder of a new member's team, and adds to files what a new team needs.
+func (c *catalog) homeOfMember(ref Ref, files map[string]string) (string, error) {
+	if ref.Layer != Project {
+		return "", errors.New("a member belongs to a project's team; for all projects, create an agent")
+	}
+	if ref.Team != "" && c.find(KindTeam, ref.Team) == nil {
+		dir := path.Join(teamsDir, ref.Team)
+		files[path.Join(dir, "team.json")] = "{}\n"
+		return dir, CheckName(KindTeam, ref.Team)
+	}
+	team, err := c.memberFolder(ref.Team)
+	if err != nil {
+		return "", err
+	}
+	if team.Layer == BuiltIn {
+		return "", fmt.Errorf("%s is built in; `pimux create team %[1]s --copy %[1]s` makes it this project's own", team.Name)
+	}
+	return team.Source, nil
+}
+
+// copyFolder adds a team's members to files, under a new name, and returns the team to be.
+func copyFolder(from folder, ref Ref, files map[string]string) (*definition, error) {
+	if ref.Layer != Project {
+		return nil, fmt.Errorf("%s is a folder, which only a project can have", from.name)
+	}
+	to := folder{name: ref.Name, source: path.Join(teamsDir, ref.Name), files: from.files}
+	entries, err := fs.ReadDir(from.files, "members")
+	for _, entry := range entries {
+		if file := path.Join("members", entry.Name()); memberFormat().holds(file) {
+			data, readErr := readFile(from.files, file, path.Join(from.source, file))
+			files[path.Join(to.source, file)], err = string(data), errors.Join(err, readErr)
+		}
+	}
+	return to.definition(Project), err
+}
+
+// CopyBuiltIns gives the project copies to edit, and returns the paths that it wrote. Default keeps
+// its name. The others get "my-" before theirs, since a project's file cannot replace a built-in.
+// What is there already stays.
+func CopyBuiltIns(root string) ([]string, error) {
+	const prefix = "my-"
+	c := newCatalog(root)
+	var written []string
+	for _, kind := range []string{KindAgent, KindWorkflow, KindTeam} {
+		for _, d := range c.all(kind) {
+			ref, e := Ref{Kind: kind, Name: prefix + d.Name}, Edit{Content: d.text}
+			if d.folder != nil {
+				ref.Name = d.Name
+			}
+			if own := c.find(kind, ref.Name); d.Layer != BuiltIn || own != nil && own != d {
+				continue
+			}
+			original := ""
+			if d.folder != nil {
+				original = d.Name
+			} else if kind == KindTeam {
+				var roles []string
+				for _, r := range d.roles {
+					roles = append(roles, fmt.Sprintf("- %s: agent=%s%[1]s", r.name, prefix))
+				}
+				e.Body, e.Set = strings.Join(roles, "\n"), []string{"defaultWorkflow=" + prefix + d.team.Workflow}
+			} else if d.Name == "judge" {
+				continue // no team names it, so a copy would never be used
+			}
+			change, err := Create(root, ref, original, e)
+			if err != nil {
+				return written, err
+			}
+			written = append(written, change.Path)
+		}
+	}
+	return written, nil
+}

@@ -1,0 +1,218 @@
+package teams
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func listedKinds() []string { return []string{KindTeam, KindWorkflow, KindAgent, KindSkill} }
+
+// kindOf reads a kind as people type it.
+func kindOf(word string, kinds ...string) (string, error) {
+	if kind := strings.TrimSuffix(strings.ToLower(word), "s"); slices.Contains(kinds, kind) {
+		return kind, nil
+	}
+	return "", fmt.Errorf("the kind is %q; use one of %s", word, strings.Join(kinds, ", "))
+}
+
+// Resources lists the definitions of one kind, or of all if kind is empty, in every layer and
+// without their prompts. A broken one is listed with its error.
+func Resources(root, kind string) ([]Resource, error) {
+	kinds := listedKinds()
+	if kind != "" {
+		one, err := kindOf(kind, kinds...)
+		if err != nil {
+			return nil, err
+		}
+		kinds = []string{one}
+	}
+	c := newCatalog(root)
+	all := c.resources(kinds...)
+	for _, r := range all {
+		for i := range r.Members {
+			r.Members[i].Prompt = ""
+		}
+		for i := range r.Steps {
+			r.Steps[i].Task = ""
+		}
+	}
+	return all, errors.Join(c.problems...)
+}
+
+func (c *catalog) resources(kinds ...string) []Resource {
+	all := []Resource{}
+	for _, kind := range kinds {
+		if kind == KindSkill {
+			all = append(all, c.allSkills()...)
+		}
+		for _, d := range c.all(kind) {
+			all = append(all, c.inspect(d))
+		}
+	}
+	return all
+}
+
+// inspect follows a definition's references, and reports all that is wrong with it.
+func (c *catalog) inspect(d *definition) Resource {
+	r, err := d.Resource, d.err
+	r.Warnings, r.Steps = slices.Clone(r.Warnings), slices.Clone(r.Steps)
+	switch {
+	case d.Kind == KindTeam:
+		err = c.inspectTeam(d, &r)
+	case err != nil || d.Script || d.Disabled:
+	case d.Kind == KindMember:
+		r.Members = []Member{d.agent.Member}
+	case d.Kind == KindAgent:
+		var m Member
+		m, r.Warnings, err = c.cast(d, role{name: d.Name})
+		r.Members = []Member{m}
+	case d.Kind == KindWorkflow:
+		r.Warnings = slices.Concat(r.Warnings, c.stepSkills(d), c.strayRoles(d))
+	}
+	if err != nil {
+		r.Error = err.Error()
+	}
+	return r
+}
+
+func (c *catalog) inspectTeam(d *definition, r *Resource) error {
+	team, err := c.assemble(d)
+	if err != nil {
+		return err
+	}
+	r.Description, r.Members, r.Assignments, r.Workflow, r.Warnings = team.Description, team.Members, team.Assignments, team.Workflow, team.Warnings
+	if d.folder != nil {
+		data, _ := d.folder.settings() // it was read a moment ago
+		if r.Warnings = append(r.Warnings, unusedKeys(d.file, string(data), "name", "description", "assignments")...); len(team.Assignments) == 0 {
+			return nil
+		}
+	}
+	_, _, err = c.plan(d, team, nil)
+	if err != nil && d.doc != nil && d.doc.find(d.doc.either("defaultWorkflow", "workflow")) == nil {
+		r.Warnings = append(r.Warnings, problem(d.file, 1, "it lacks roles of the workflow default, so set defaultWorkflow or run it with --workflow").Error())
+		return nil
+	}
+	return err
+}
+
+// strayRoles warns of the roles of a workflow that no team has and no agent can play.
+func (c *catalog) strayRoles(flow *definition) []string {
+	var warnings []string
+	seen := map[string]bool{}
+	for i, step := range flow.Steps {
+		if !seen[step.Role] && c.find(KindAgent, step.Role) == nil && !slices.ContainsFunc(c.all(KindTeam), func(d *definition) bool {
+			team, err := c.assemble(d)
+			if err == nil {
+				_, err = team.Member(step.Role)
+			}
+			return err == nil
+		}) {
+			warnings = append(warnings, flow.stepProblem(fault{i, "role", fmt.Sprintf("no team has the role %s, and there is no such agent", step.Role)}).Error())
+		}
+		seen[step.Role] = true
+	}
+	return warnings
+}
+
+// A Ref names a resource. A member needs its Team. Without a Layer it is the one in use.
+type Ref struct{ Kind, Name, Team, Layer string }
+
+// candidates returns every definition with the name, strongest first.
+func (c *catalog) candidates(ref Ref) ([]*definition, error) {
+	all := c.all(ref.Kind)
+	if ref.Kind == KindMember {
+		team, err := c.memberFolder(ref.Team)
+		if err != nil {
+			return nil, err
+		}
+		dir := team.Source
+		if team.Layer == BuiltIn {
+			dir = "builtin/" + team.Name
+		}
+		all = c.read(place{team.Layer, path.Join(dir, "members"), memberFormat()})
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(d *definition) bool { return !strings.EqualFold(d.Name, ref.Name) }), nil
+}
+
+func (c *catalog) memberFolder(name string) (*definition, error) {
+	if name == "" {
+		return nil, errors.New("a member belongs to a team: give --team")
+	}
+	team, err := c.get(KindTeam, name)
+	if err == nil && team.folder == nil {
+		err = fmt.Errorf("the members of %s are agents, which its file names: use the kind agent", team.Name)
+	}
+	return team, err
+}
+
+func (c *catalog) lookUp(ref Ref) (*definition, []*definition, error) {
+	all, err := c.candidates(ref)
+	i := slices.IndexFunc(all, func(d *definition) bool { return ref.Layer == "" || d.Layer == ref.Layer })
+	switch {
+	case err != nil:
+	case i >= 0:
+		return all[i], all[i+1:], nil
+	case len(all) > 0:
+		err = fmt.Errorf("there is no %s %s in the %s layer; there is a %s one", ref.Kind, ref.Name, ref.Layer, all[0].Layer)
+	case ref.Kind == KindMember:
+		err = fmt.Errorf("%s has no member %q", ref.Team, ref.Name)
+	default:
+		err = c.missing(ref.Kind, ref.Name)
+	}
+	return nil, nil, err
+}
+
+// Get returns one resource in full. Without a kind it takes the first that has the name.
+func Get(root string, ref Ref) (r Resource, err error) {
+	c := newCatalog(root)
+	if ref.Kind == "" && ref.Team != "" {
+		ref.Kind = KindMember
+	}
+	for _, kind := range listedKinds() {
+		if ref.Kind == "" && (c.find(kind, ref.Name) != nil || kind == KindSkill) {
+			ref.Kind = kind
+		}
+	}
+	if ref.Kind, err = kindOf(ref.Kind, append(listedKinds(), KindMember)...); err != nil {
+		return r, err
+	}
+	if ref.Kind == KindSkill {
+		for _, skill := range c.allSkills() {
+			if strings.EqualFold(skill.Name, ref.Name) && cmp.Or(ref.Layer, skill.Layer) == skill.Layer {
+				data, err := c.readSource(skill.Source)
+				skill.Text = string(data)
+				return skill, err
+			}
+		}
+		return r, fmt.Errorf("nothing is named %q; `pimux list` shows what there is", ref.Name)
+	}
+	d, hidden, err := c.lookUp(ref)
+	if err != nil {
+		return r, err
+	}
+	r = c.inspect(d)
+	r.Text = d.content()
+	for _, other := range hidden {
+		r.Shadows = append(r.Shadows, other.Source)
+	}
+	return r, nil
+}
+
+// content is the text of a definition's file, which for a folder is team.json.
+func (d *definition) content() string {
+	if d.folder == nil {
+		return d.text
+	}
+	data, _ := d.folder.settings() // inspect reports why it cannot be read
+	return string(data)
+}
+
+func (c *catalog) readSource(source string) ([]byte, error) {
+	return readFile(os.DirFS(filepath.Dir(c.abs(source))), filepath.Base(source), source)
+}

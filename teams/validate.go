@@ -1,0 +1,136 @@
+package teams
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Report is the result of validation. Each problem starts with its file and, if it has one, line.
+type Report struct {
+	Checked  int      `json:"checked"`
+	Errors   []string `json:"errors"`
+	Warnings []string `json:"warnings"`
+}
+
+func (c *catalog) report(resources []Resource) Report {
+	r := Report{Checked: len(resources)}
+	for _, err := range c.problems {
+		r.Errors = append(r.Errors, err.Error())
+	}
+	for _, res := range resources {
+		if res.Error != "" && res.Kind == KindSkill {
+			r.Warnings = append(r.Warnings, res.Error) // it stops no team
+		} else if res.Error != "" {
+			r.Errors = append(r.Errors, strings.Split(res.Error, "\n")...)
+		}
+		if r.Warnings = append(r.Warnings, res.Warnings...); res.ShadowedBy != "" && res.Layer == Project {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: it is not used, since the %s %s is shadowed by %s", res.Source, res.Kind, res.Name, res.ShadowedBy))
+		}
+	}
+	r.Errors, r.Warnings = append([]string{}, once(r.Errors)...), append([]string{}, once(r.Warnings)...)
+	return r
+}
+
+// Validate checks every definition of every layer or, if target is not empty, those in that file or
+// folder. A relative target is in the project.
+func Validate(root, target string) (Report, error) {
+	c := newCatalog(root)
+	if target == "" || c.abs(target) == root {
+		resources := c.resources(listedKinds()...)
+		for i, r := range resources {
+			if r.Kind != KindTeam {
+				continue
+			}
+			_, err := Briefing(root, r.Name)
+			if _, memoryErr := MemoryOf(root, r.Name).Read(); err != nil || memoryErr != nil {
+				resources[i].Warnings = append(r.Warnings, strings.Split(errors.Join(err, memoryErr).Error(), "\n")...)
+			}
+		}
+		return c.report(resources), nil
+	}
+	found, err := c.search(c.abs(target))
+	if err != nil {
+		return Report{}, err
+	}
+	if len(found) == 0 {
+		return Report{}, fmt.Errorf("%s holds no team, member, agent or workflow", target)
+	}
+	for _, d := range found { // they may refer to each other
+		if !slices.ContainsFunc(c.all(d.Kind), func(known *definition) bool {
+			same := known.Source == d.Source
+			if same {
+				d.Layer, d.ShadowedBy = known.Layer, known.ShadowedBy
+			}
+			return same
+		}) {
+			c.kinds[d.Kind] = append(c.all(d.Kind), d)
+		}
+	}
+	var resources []Resource
+	for _, d := range found {
+		resources = append(resources, c.inspect(d))
+	}
+	return c.report(resources), nil
+}
+
+// search reads the definitions at a path. It tells their formats by their names and folders.
+func (c *catalog) search(target string) ([]*definition, error) {
+	if filepath.Base(target) == "team.json" {
+		target = filepath.Dir(target)
+	}
+	var found []*definition
+	info, err := os.Stat(target)
+	if err != nil {
+		return nil, err
+	}
+	top := target
+	if info.IsDir() {
+		top += "/" // so that a link to a folder is followed
+	}
+	err = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		source, layer, parent := filepath.Clean(file), Project, filepath.Base(filepath.Dir(file))
+		if rel, err := filepath.Rel(c.root, file); err == nil && filepath.IsLocal(rel) {
+			source = rel
+		} else if strings.HasPrefix(file, userDir()+"/") {
+			layer = User
+		}
+		var f format
+		switch named := file == top; {
+		case entry.IsDir() && isTeamFolder(os.DirFS(file)) && !strings.HasSuffix(source, "messenger/team"):
+			found = append(found, folder{name: filepath.Base(file), source: source, files: os.DirFS(file)}.definition(layer))
+			return filepath.SkipDir
+		case entry.IsDir() && !named && slices.Contains([]string{".git", ".backup", "node_modules", "session", "state", "artifacts"}, entry.Name()):
+			return filepath.SkipDir
+		case entry.IsDir():
+			return nil
+		case teamFormat().holds(file):
+			f = teamFormat()
+		case workflowFormat().holds(file):
+			f = workflowFormat()
+		case profileFormat().holds(file) && (named || parent == "team-profiles"):
+			f = profileFormat()
+		case !agentFormat().holds(file):
+			return nil
+		case parent == "members":
+			f = memberFormat()
+		case strings.HasSuffix(filepath.Dir(file), "messenger/crew/agents"):
+			f = messengerFormat()
+		case named || parent == "agents" || parent == ".agents":
+			f = agentFormat()
+		default:
+			return nil
+		}
+		data, err := c.readSource(source)
+		found = append(found, f.define(layer, source, data, err))
+		return nil
+	})
+	return found, err
+}
