@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"pimux/cmd/internal/rig"
@@ -70,4 +71,31 @@ func TestCommandsDoNotWaitForALeadInItsPicker(t *testing.T) {
 	p.Team("t", "a")
 	p.Lead("--resume").WaitText("Resume Session")
 	p.Wait(p.Start("t", rig.Assign("a"))).OK()
+}
+
+func TestMemberCannotResumeAnotherConversation(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	p.Model.On("a", scripted.Steps(scripted.Hang(), scripted.Finish("ok")))
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitRequest("a", 1)
+	pane := p.Pane(id + "/a")
+	pane.Escape()
+	p.WaitTask(id, "a", "needs_input")
+	folder := "-" + strings.ReplaceAll(p.Dir, "/", "-") + "--" // as Pi names it
+	header := p.JSON(map[string]any{"type": "session", "version": 3, "id": "other", "timestamp": "2099-01-01T00:00:00Z", "cwd": p.Dir})
+	p.Write(filepath.Join(p.PiDir, "sessions", folder, "other.jsonl"), header+`
+{"type":"message","id":"1","parentId":null,"timestamp":"2099-01-01T00:00:00Z","message":{"role":"user","content":"elsewhere"}}
+`)
+	pane.Submit("/resume")
+	pane.WaitText("Resume Session", "elsewhere")
+	pane.Type("\r")
+	pane.WaitText("its task needs this conversation")
+
+	pane.Submit("/reload")
+	pane.WaitText("Reloaded")
+	p.Run("steer", id, "a", "please continue").OK()
+	p.Wait(id).OK()
+	wantOnce(t, p.Transcript(id, "a"), "The task of a.", "please continue")
 }
