@@ -47,7 +47,7 @@ func TestBadDefinitionsAreNotWritten(t *testing.T) {
 		`no agent "ghost"`:               {Ref{Kind: "team", Name: "t"}, Edit{Body: "- a: agent=ghost"}},
 		"depends on itself":              {Ref{Kind: "workflow", Name: "w"}, Edit{Content: "## a\ndependsOn: a"}},
 		`thinking is "hard"`:             {Ref{Kind: "agent", Name: "a"}, Edit{Set: []string{"thinking=hard"}}},
-		"modle has no effect":            {Ref{Kind: "member", Name: "m", Team: "new"}, Edit{Set: []string{"modle=x"}}},
+		"flavor has no effect":           {Ref{Kind: "member", Name: "m", Team: "new"}, Edit{Set: []string{"flavor=x"}}},
 		"on one line":                    {Ref{Kind: "agent", Name: "a"}, Edit{Set: []string{"description=x\ntools: all"}}},
 		"development is built in":        {Ref{Kind: "member", Name: "m", Team: Default}, Edit{}},
 		"use one of team, member, agent": {Ref{Kind: "thing", Name: "m"}, Edit{}},

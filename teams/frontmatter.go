@@ -43,6 +43,9 @@ func foldKey(key string) string {
 	}, key)
 }
 
+// plainSpaces replaces the no-break spaces of text copied from a web page.
+func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
+
 func isKey(text string) bool {
 	return text != "" && text[0] != '-' && !strings.ContainsFunc(text, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
@@ -59,7 +62,7 @@ func parseDocument(name string, data []byte, lenient bool) (*document, error) {
 	}
 	margin := -1
 	for i := start + 1; i < len(lines); i++ {
-		line := strings.TrimRightFunc(lines[i], unicode.IsSpace)
+		line := strings.TrimRightFunc(plainSpaces(lines[i]), unicode.IsSpace)
 		text := strings.TrimLeftFunc(line, unicode.IsSpace)
 		indent := len(line) - len(text)
 		key, value, isPair := strings.Cut(text, ":")

@@ -22,7 +22,7 @@ func scan(text string, skip int) (lines []line, fences []fence, unclosed int) {
 		if i < skip {
 			continue
 		}
-		text = strings.TrimRight(text, " \t\u00a0")
+		text = strings.TrimRight(plainSpaces(text), " \t")
 		trimmed, inside := strings.TrimSpace(text), mark != ""
 		switch rest := strings.TrimLeft(trimmed, "`~"); {
 		case inside && strings.HasPrefix(trimmed, mark) && rest == "":

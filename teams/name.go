@@ -14,7 +14,7 @@ const maxName = 64
 func CheckName(kind, name string) error {
 	for i, r := range name {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !unicode.IsMark(r) && !strings.ContainsRune("-_.", r)) {
-			return fmt.Errorf("%q cannot name a %s: start with a letter or digit, and go on with those, - _ and .", name, kind)
+			return fmt.Errorf("%q cannot name a %s: start with a letter or digit, and go on with those, dashes, underscores and dots", name, kind)
 		}
 	}
 	if name == "" || len(name) > maxName {

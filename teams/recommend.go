@@ -93,9 +93,10 @@ func Recommend(root, goal string) []Match {
 
 // stems returns the words of a text that carry meaning, without their common English endings.
 func stems(text string) []string {
+	fillers := strings.Fields("a an and are as at be by for from in into is it its of on one or that the then this to when with")
 	var found []string
 	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if strings.Contains(" a an and are as at be by for from in into is it its of on one or that the then this to when with ", " "+word+" ") {
+		if slices.Contains(fillers, word) {
 			continue
 		}
 		for _, ending := range []string{"s", "ing", "ed", "e"} {

@@ -95,6 +95,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := resolve(t, project(t, dbFiles()), request)
 	for name, change := range map[string]func(string) string{
 		"BOM and CRLF":    func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"no-break spaces": func(s string) string { return strings.ReplaceAll(s, " ", "\u00a0") },
 		"trailing blanks": func(s string) string { return strings.ReplaceAll(s, "\n", "  \n") },
 		"double spacing":  func(s string) string { return "\n" + strings.ReplaceAll(s, "\n", "\n\n") },
 		"other spellings": strings.NewReplacer("dependsOn: survey", "depends_on:\n  - Survey", "role: auditor", `Role: "auditor"`, "read, grep, bash", "[Read, grep, bash]").Replace,

@@ -48,7 +48,7 @@ func Validate(root, target string) (Report, error) {
 			}
 			_, err := Briefing(root, r.Name)
 			if _, memoryErr := MemoryOf(root, r.Name).Read(); err != nil || memoryErr != nil {
-				resources[i].Warnings = append(r.Warnings, strings.Split(errors.Join(err, memoryErr).Error(), "\n")...)
+				resources[i].Warnings = append(resources[i].Warnings, strings.Split(errors.Join(err, memoryErr).Error(), "\n")...)
 			}
 		}
 		return c.report(resources), nil

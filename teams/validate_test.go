@@ -10,14 +10,14 @@ func TestValidateFindsEveryProblem(t *testing.T) {
 	root := project(t, files{
 		".crew/agents/reviewer.md": "---\neffort: low\n---\n", ".crew/teams/a.team.md": "---\ndefaultWorkflow: gone\n---\n- executor\n",
 		".crew/teams/b.team.md": "- x: agent=ghost\n- y: agent=spook\n", ".crew/workflows/w.workflow.md": "## s\nrole: nobody\nreads: x.md\nskills: none-such\n",
-		".pi/teams/f/team.json": "{\n\"assigments\": []}", ".pi/teams/f/members/m.md": "---\ncolour: red\n---\n",
+		".pi/teams/f/team.json": "{\n\"assignment\": []}", ".pi/teams/f/members/m.md": "---\ncolour: red\n---\n",
 	})
 	report, err := Validate(root, "")
 	ok(t, err)
 	equal(t, len(report.Errors), 3)
 	has(t, strings.Join(report.Errors, "\n"), `a.team.md:2: there is no workflow "gone"`, `b.team.md:1: there is no agent "ghost"`, "b.team.md:2:")
 	has(t, strings.Join(report.Warnings, "\n"), "reviewer.md:2: effort has no effect", "reviewer is shadowed by built-in", "w.workflow.md:2: no team has the role nobody",
-		"w.workflow.md:3: no step has the output x.md", `w.workflow.md:4: there is no skill "none-such"`, "team.json:2: assigments has no effect", "m.md:2: colour")
+		"w.workflow.md:3: no step has the output x.md", `w.workflow.md:4: there is no skill "none-such"`, "team.json:2: assignment has no effect", "m.md:2: colour")
 	for path, want := range map[string][2]int{".crew/teams": {2, 3}, ".crew/teams/a.team.md": {1, 1}, ".pi/teams/f/team.json": {1, 0}, ".pi/teams/f/members/m.md": {1, 0}} {
 		report, err := Validate(root, path)
 		ok(t, err)

@@ -3,6 +3,7 @@ package teams
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -58,7 +59,7 @@ func ParseReview(text string) (Verdict, error) {
 			m := word.FindStringSubmatch(strings.TrimLeft(claim, `["' `))
 			switch {
 			case m == nil || foldKey(m[1]) == "ship" && hedge.MatchString(m[2]):
-				return NeedsWork, errors.New("the verdict is not clear. " + ReviewFormat)
+				return NeedsWork, fmt.Errorf("the verdict is not clear. %s", ReviewFormat)
 			case foldKey(m[1]) == "ship":
 				found = append(found, string(Ship))
 			case foldKey(m[1]) == "needswork":
@@ -70,11 +71,11 @@ func ParseReview(text string) (Verdict, error) {
 	}
 	switch found = once(found); len(found) {
 	case 0:
-		return NeedsWork, errors.New("there is no verdict. " + ReviewFormat)
+		return NeedsWork, fmt.Errorf("there is no verdict. %s", ReviewFormat)
 	case 1:
 		return Verdict(found[0]), nil
 	}
-	return NeedsWork, errors.New("there are several verdicts. " + ReviewFormat)
+	return NeedsWork, fmt.Errorf("there are several verdicts. %s", ReviewFormat)
 }
 
 // A Judgement says whether a goal is met. Blocked means that more work cannot help.
@@ -109,11 +110,11 @@ func ParseJudgement(text string) (Judgement, error) {
 		text = text[start+max(1, int(decoder.InputOffset())):]
 	}
 	if len(found) == 0 || len(found) != claims {
-		return Judgement{}, errors.New("the judgement cannot be read. " + JudgeFormat)
+		return Judgement{}, fmt.Errorf("the judgement cannot be read. %s", JudgeFormat)
 	}
 	for _, j := range found {
 		if j.Achieved != found[0].Achieved || j.Achieved && j.Blocked {
-			return Judgement{}, errors.New("the judgement contradicts itself. " + JudgeFormat)
+			return Judgement{}, fmt.Errorf("the judgement contradicts itself. %s", JudgeFormat)
 		}
 	}
 	return found[0], nil
