@@ -29,8 +29,8 @@ func (s *State) Advance(limits Limits, now time.Time) {
 	if s.Graph.Len() == 0 {
 		return // the lobby
 	}
-	s.adoptPlans()
-	limit := min(limits.Concurrency, cmp.Or(s.Rules.Concurrency, limits.Concurrency))
+	s.adoptPlans(now)
+	limit := s.Concurrency(limits)
 	s.spread(limit)
 	s.Graph.Start(limit, now)
 	for _, t := range s.Graph.Actives() {
@@ -53,6 +53,11 @@ func (s *State) Advance(limits Limits, now time.Time) {
 		s.Result = s.post(Message{Kind: KindResult, From: Engine, To: Lead, Text: view.Report(noticeHandoff), Quiet: quiet}, now).ID
 		s.Wake = s.Wake && !status.Finished()
 	}
+}
+
+// Concurrency is how many of the session's tasks may be active at once.
+func (s *State) Concurrency(limits Limits) int {
+	return min(limits.Concurrency, cmp.Or(s.Rules.Concurrency, limits.Concurrency))
 }
 
 // spread gives ready tasks that queue behind one member to other members of their role, new ones

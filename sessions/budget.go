@@ -23,17 +23,26 @@ type Budget struct {
 
 func (b Budget) duration() time.Duration { return time.Duration(b.Seconds * float64(time.Second)) }
 
-// share returns the largest share of any part that used takes, and that part in words.
+// share returns the largest share of any part that used takes, and, if it runs low, that part in words.
 func (b Budget) share(used Budget) (share float64, words string) {
 	consider := func(used, limit float64, format func(float64) string) {
 		if limit > 0 && used/limit > share {
-			share, words = used/limit, format(used)+" of "+format(limit)
+			if share = used / limit; share >= WarnShare {
+				words = format(used) + " of " + format(limit)
+			}
 		}
 	}
-	consider(used.Cost, b.Cost, func(v float64) string { return fmt.Sprintf("$%.2f", v) })
+	consider(used.Cost, b.Cost, dollars)
 	consider(float64(used.Tokens), float64(b.Tokens), func(v float64) string { return fmt.Sprintf("%.0f tokens", v) })
 	consider(used.Seconds, b.Seconds, func(v float64) string { return Budget{Seconds: v}.duration().Round(time.Second).String() })
 	return share, words
+}
+
+func dollars(amount float64) string {
+	if amount < 0.1 {
+		return fmt.Sprintf("$%.2g", amount)
+	}
+	return fmt.Sprintf("$%.2f", amount)
 }
 
 // Or fills the parts that are zero from another budget.
@@ -66,28 +75,33 @@ func (s *State) taskShare(t *graph.Task, now time.Time) (float64, string) {
 	return s.taskBudget(t).share(Budget{t.Cost, t.Tokens, t.Elapsed(now).Seconds()})
 }
 
+// overBudget names the budget that a task has used up, or returns "".
+func (s *State) overBudget(t *graph.Task, now time.Time) string {
+	if share, words := s.Rules.Budget.share(s.used(now)); share >= 1 {
+		return "the session has used " + words
+	}
+	if share, words := s.taskShare(t, now); share >= 1 {
+		return "the task has used " + words
+	}
+	return ""
+}
+
 // enforceBudgets pauses exactly the tasks that are over a budget. A member ends the turn that it is
-// in, and one that has reported its result may finish.
+// in. If it reports its result there, that counts, and Turn allows it no further reply.
 func (s *State) enforceBudgets(now time.Time) {
-	share, words := s.Rules.Budget.share(s.used(now))
-	if share >= WarnShare && !s.Warned && s.Running() {
+	if share, words := s.Rules.Budget.share(s.used(now)); share >= WarnShare && !s.Warned && s.Running() {
 		s.Note(EventWarning, Engine, "the session has used "+words)
 		s.Warned = true
 	}
 	for _, t := range s.Graph.Actives() {
-		own, ownWords := s.taskShare(t, now)
-		if own >= WarnShare && !t.Warned {
-			s.Note(EventWarning, t.Member, "its task has used "+ownWords)
-			s.Inform(t.Member, fmt.Sprintf("This task has used %s. Wrap up soon.", ownWords), now)
+		if share, words := s.taskShare(t, now); share >= WarnShare && !t.Warned {
+			s.Note(EventWarning, t.Member, "its task has used "+words)
+			s.Inform(t.Member, fmt.Sprintf("This task has used %s. Wrap up soon.", words), now)
 			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warned = true })
 		}
-		switch {
-		case t.Progress.Report != nil:
-		case share >= 1:
-			s.Pause(t.Member, graph.PauseBudget, "paused: the session has used "+words+"; `pimux raise` lets it go on")
-		case own >= 1:
-			s.Pause(t.Member, graph.PauseBudget, "paused: the task has used "+ownWords+"; `pimux raise` lets it go on")
-		default:
+		if over := s.overBudget(t, now); over != "" && t.Progress.Report == nil {
+			s.Pause(t.Member, graph.PauseBudget, "paused: "+over)
+		} else {
 			s.Unpause(t.Member, graph.PauseBudget)
 		}
 	}

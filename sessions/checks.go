@@ -19,18 +19,26 @@ const noRounds = -1
 func rounds(t *graph.Task, limits Limits) int { return max(0, cmp.Or(t.Rounds, limits.Revisions)) }
 
 // VerifyCommands returns what must succeed when a task finishes. Only a task that is the last to
-// write is verified, since the ones before it may rightly leave tests failing.
+// write is verified, since the ones before it may rightly leave tests failing. Where nobody writes,
+// the last tasks are.
 func (s *State) VerifyCommands(t *graph.Task) []string {
-	if len(s.Rules.Verify) == 0 || !s.Writes(t) || slices.ContainsFunc(s.Graph.Downstream(t.ID), s.Writes) {
+	if len(s.Rules.Verify) == 0 {
+		return nil
+	}
+	counts := s.Writes
+	if !s.Writes(t) && !slices.ContainsFunc(s.Members, Member.Writes) {
+		counts = works
+	}
+	if !counts(t) || s.Graph.Leads(t.ID, counts) {
 		return nil
 	}
 	return s.Rules.Verify
 }
 
+func works(t *graph.Task) bool { return !t.Plans && t.Check == "" }
+
 // Writes reports whether a task is meant to change files.
-func (s *State) Writes(t *graph.Task) bool {
-	return !t.Plans && t.Check == "" && s.Member(t.Member).Writes()
-}
+func (s *State) Writes(t *graph.Task) bool { return works(t) && s.Member(t.Member).Writes() }
 
 // Findings are what pimux itself has found out about a task that is Closing.
 type Findings struct {
@@ -48,25 +56,21 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 	if t == nil || !t.Progress.Closing {
 		return
 	}
-	s.Unpause(member, graph.PauseDialog)
+	s.Unpause(member, graph.PauseDialog, graph.PauseBudget)
 	report := *t.Progress.Report
-	if len(found.Verified) > 0 {
-		report.Handoff = strings.TrimSpace(fmt.Sprintf("%s\n\nVerified by pimux, each with exit code 0: %s", report.Handoff, strings.Join(found.Verified, "; ")))
-	}
 	s.Graph.Edit(t.ID, func(t *graph.Task) {
 		t.Progress.Closing, t.Progress.Report = false, nil
 		t.Summary, t.Handoff, t.Commit, t.Warning = report.Summary, report.Handoff, cmp.Or(found.Commit, t.Commit), ""
-		if found.Unchanged && s.Writes(t) {
+		if t.Verified = found.Verified; found.Unchanged && s.Writes(t) {
 			t.Warning = "it could write, and changed no file"
 		}
 	})
-	limit := s.Member(member).MaxTurns
 	switch {
 	case found.Error != "":
 		s.end(t, graph.Failed, found.Error, now)
 	case found.Feedback != "":
 		s.rebuff(t, found.Feedback, limits, now)
-	case s.unheard(member) && (limit == 0 || t.Progress.Turns < limit):
+	case s.unheard(member) && !s.outOfReplies(t):
 	case t.Check == graph.CheckGoal:
 		s.judge(t, limits, now)
 	case t.Check != "":
@@ -82,17 +86,18 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 func (s *State) rebuff(t *graph.Task, feedback string, limits Limits, now time.Time) {
 	s.Note(EventCheck, t.Member, feedback)
 	s.notify(t.Member, feedback+"\n\nPut this right, then call team_finish again.", now)
-	if !s.useRound(t, feedback, limits) {
-		return
-	}
+	s.useRound(t, feedback, limits)
 	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Turns, t.Progress.Reminded = 0, false })
 }
 
 func (s *State) useRound(t *graph.Task, about string, limits Limits) bool {
 	if t.Revisions >= rounds(t, limits) {
+		bound := fmt.Sprintf("rounds (%d)", rounds(t, limits))
+		if t.Check == graph.CheckGoal {
+			bound = fmt.Sprintf("turns (%d)", rounds(t, limits)+1)
+		}
 		s.Unpause(t.Member, graph.PauseBudget)
-		s.Pause(t.Member, graph.PauseRounds, fmt.Sprintf("out of rounds (%d); steer it for one more, or approve or reject it: %s",
-			rounds(t, limits), Clip(about, 2000)))
+		s.Pause(t.Member, graph.PauseRounds, fmt.Sprintf("out of %s: %s", bound, Clip(about, 2000)))
 		return false
 	}
 	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Revisions++ })
@@ -106,6 +111,7 @@ func (s *State) sendBack(own, target *graph.Task, feedback string, limits Limits
 	}
 	s.Note(EventCheck, own.Member, fmt.Sprintf("sends %s back: %s", target.ID, feedback))
 	s.regive(target, fmt.Sprintf("%s asks for a revision (round %d of %d):\n\n%s", own.Member, own.Revisions, rounds(own, limits), feedback))
+	s.setDraft(target.ID, nil)
 	s.reopen(target, now)
 	return true
 }
@@ -113,6 +119,7 @@ func (s *State) sendBack(own, target *graph.Task, feedback string, limits Limits
 // overrule fails a task that had finished, and with it what was built on it.
 func (s *State) overrule(t *graph.Task, why string, now time.Time) {
 	summary, handoff := t.Summary, t.Handoff
+	s.setDraft(t.ID, nil)
 	s.reopen(t, now)
 	s.conclude(t, graph.Report{Summary: summary, Handoff: handoff}, graph.Failed, why, now)
 }
@@ -129,8 +136,8 @@ func (s *State) review(t *graph.Task, limits Limits, now time.Time) {
 	case t.Check == graph.CheckPlan && t.Revisions >= rounds(t, limits):
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warning = "the plan stands without a SHIP, because its passes are used up" })
 		s.end(t, graph.Completed, "", now)
-	case s.sendBack(t, subject, words, limits, now) && t.Check == graph.CheckPlan:
-		s.setDraft(subject.ID, nil)
+	default:
+		s.sendBack(t, subject, words, limits, now)
 	}
 }
 
@@ -144,7 +151,7 @@ func (s *State) judge(t *graph.Task, limits Limits, now time.Time) {
 	case judgement.Blocked:
 		s.end(t, graph.Failed, "blocked: "+judgement.Reason, now)
 	case len(t.Verdicts) == 2 && alike(t.Verdicts[0], judgement.Reason) && alike(t.Verdicts[1], judgement.Reason):
-		s.Pause(t.Member, graph.PauseRounds, "stuck: three verdicts in a row give the same reason; steer it, or approve or reject it: "+judgement.Reason)
+		s.Pause(t.Member, graph.PauseRounds, "stuck: three verdicts in a row give the same reason: "+Clip(judgement.Reason, 2000))
 	default:
 		s.Graph.Edit(t.ID, func(t *graph.Task) {
 			t.Verdicts = append(slices.Clone(t.Verdicts[max(0, len(t.Verdicts)-1):]), Clip(judgement.Reason, 2000))

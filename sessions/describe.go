@@ -3,6 +3,7 @@ package sessions
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -116,7 +117,7 @@ func (v *View) Doing(t *TaskView) string {
 		return "waits for its turn"
 	case t.Status == graph.NeedsInput:
 		return t.Reason
-	case t.Status == graph.Running && !t.Progress.RetryAt.IsZero():
+	case t.Status == graph.Running && !t.Progress.RetryAt.IsZero() && t.Reason != "":
 		return fmt.Sprintf("retries at %s, because %s", t.Progress.RetryAt.Local().Format(time.TimeOnly), t.Reason)
 	case t.Status == graph.Running:
 		if i := slices.IndexFunc(v.Members, func(m MemberView) bool { return m.Name == t.Member }); i >= 0 {
@@ -139,8 +140,42 @@ func (v *View) Progress() string {
 		if doing := OneLine(Clip(v.Doing(t), 300)); doing != "" {
 			b.WriteString(" · " + doing)
 		}
+		if t.Warning != "" {
+			b.WriteString("\n    warning: " + OneLine(Clip(t.Warning, 300)))
+		}
+		if path := v.artifact(t); path != "" {
+			b.WriteString("\n    saved as " + path)
+		}
+		if len(t.Holds) > 0 && t.Status.Open() && t.Text != "" { // what a person would approve
+			fmt.Fprintf(&b, "\n    %s: %s", t.Member, OneLine(Clip(t.Text, liveText)))
+		}
+		if next := v.Remedy(t); next != "" {
+			b.WriteString("\n    " + next)
+		}
 	}
 	return b.String()
+}
+
+// Remedy names the commands with which a person lets a task go on, if it waits for a decision.
+func (v *View) Remedy(t *TaskView) string {
+	switch t.Progress.Pause {
+	case graph.PauseHold:
+		return fmt.Sprintf("decide with `pimux approve %[1]s %[2]s` or `pimux reject %[1]s %[2]s`", v.ID, t.ID)
+	case graph.PauseRounds:
+		return fmt.Sprintf("`pimux approve %[1]s %[2]s` accepts it, `pimux reject %[1]s %[2]s` fails it, and `pimux steer %[1]s %[3]s TEXT` gives one more round",
+			v.ID, t.ID, t.Member)
+	case graph.PauseBudget:
+		return fmt.Sprintf("`pimux raise %s` doubles the budget", v.ID)
+	default:
+		return ""
+	}
+}
+
+func (v *View) artifact(t *TaskView) string {
+	if t.Output == "" || v.Dir == "" || !t.Status.Finished() {
+		return ""
+	}
+	return filepath.Join(v.Dir, ArtifactsDir, t.Output)
 }
 
 // Report is the session's result in Markdown, with each handoff cut to limit bytes.
@@ -161,6 +196,12 @@ func (v *View) Report(limit int) string {
 		}
 		if t.Warning != "" {
 			fmt.Fprintf(&b, "Warning: %s\n", Clip(t.Warning, limit))
+		}
+		if len(t.Verified) > 0 {
+			fmt.Fprintf(&b, "Verified by pimux: %s\n", strings.Join(t.Verified, "; "))
+		}
+		if path := v.artifact(t); path != "" {
+			fmt.Fprintf(&b, "Saved as %s\n", path)
 		}
 		if t.Handoff != "" {
 			fmt.Fprintf(&b, "\nHandoff: %s\n", Clip(t.Handoff, limit))

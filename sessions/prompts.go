@@ -53,6 +53,10 @@ func (s *State) TaskPrompt(t *graph.Task) string {
 	if t.Reason != "" {
 		fmt.Fprintf(&b, "\n## Why you get this task again\n\n%s\n", t.Reason)
 	}
+	if t.Planned {
+		b.WriteString("\nYour earlier plan has become tasks, and they stay. Submit only tasks that are missing, if any are.\n")
+	}
+	share := max(promptShare/max(1, len(t.DependsOn)), 200)
 	for _, id := range t.DependsOn {
 		dep := s.Graph.Get(id)
 		fmt.Fprintf(&b, "\n## From %s\n\n", dep.ID)
@@ -62,9 +66,12 @@ func (s *State) TaskPrompt(t *graph.Task) string {
 		if !dep.Status.Finished() { // in a preview
 			b.WriteString("(its summary and its handoff)")
 		}
-		fmt.Fprintf(&b, "%s\n", Clip(dep.Summary, max(promptShare/len(t.DependsOn), 2000)))
+		fmt.Fprintf(&b, "%s\n", Clip(dep.Summary, share))
 		if dep.Handoff != "" {
-			fmt.Fprintf(&b, "\nHandoff:\n\n%s\n", Clip(dep.Handoff, max(promptShare/len(t.DependsOn), 2000)))
+			fmt.Fprintf(&b, "\nHandoff:\n\n%s\n", Clip(dep.Handoff, share))
+		}
+		if len(dep.Verified) > 0 {
+			fmt.Fprintf(&b, "\nVerified by pimux, each with exit code 0: %s\n", strings.Join(dep.Verified, "; "))
 		}
 		if dep.Warning != "" {
 			fmt.Fprintf(&b, "\nNote from pimux: %s\n", dep.Warning)
@@ -73,7 +80,7 @@ func (s *State) TaskPrompt(t *graph.Task) string {
 			fmt.Fprintf(&b, "\nIts work is in your folder, as of commit %.12s. The session started from %.12s.\n", dep.Commit, s.Base)
 		}
 		if plan := s.drafts[dep.ID]; plan != nil {
-			fmt.Fprintf(&b, "\nIts plan:\n\n%s", describePlan(plan))
+			fmt.Fprintf(&b, "\nIts plan:\n\n%s", Clip(describePlan(plan), promptShare))
 		}
 	}
 	for _, name := range t.Reads {

@@ -111,9 +111,10 @@ func (s *State) reopen(t *graph.Task, now time.Time) {
 
 // regive has a task given afresh, with a reason, when it next starts.
 func (s *State) regive(t *graph.Task, reason string) {
-	s.withdraw(t.Member, "its task was reopened", func(m Message) bool {
-		return m.ID == t.Progress.Prompt || m.Kind == KindNotice && t.Status.Active()
-	})
+	if t.Status.Active() {
+		s.dropNotices(t.Member)
+	}
+	s.withdraw(t.Member, "its task was reopened", func(m Message) bool { return m.ID == t.Progress.Prompt })
 	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason = "", reason })
 }
 

@@ -96,8 +96,11 @@ func (s *State) Finish(member string, report graph.Report) error {
 // the reply called tools, so Pi would go on by itself.
 func (s *State) Turn(member string, working bool, now time.Time) bool {
 	t, limit := s.Graph.Active(member), s.Member(member).MaxTurns
-	if t == nil || limit == 0 {
-		return t != nil
+	if t == nil || t.Progress.Report != nil && s.overBudget(t, now) != "" {
+		return false
+	}
+	if limit == 0 {
+		return true
 	}
 	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Turns++ })
 	if t.Progress.Turns == limit-1 && t.Progress.Report == nil && working {

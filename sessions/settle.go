@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"slices"
@@ -32,7 +33,7 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 	}
 	s.Unpause(member, graph.PauseDialog, graph.PauseBudget)
 	limit, report := s.Member(member).MaxTurns, t.Progress.Report
-	spent := limit > 0 && t.Progress.Turns >= limit
+	spent := s.outOfReplies(t) || report != nil && s.overBudget(t, now) != ""
 	switch {
 	case end.Aborted && !spent:
 		s.Pause(member, graph.PauseEscape, "stopped with Esc; steer it or type in its pane to go on")
@@ -56,6 +57,11 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 	}
 }
 
+func (s *State) outOfReplies(t *graph.Task) bool {
+	limit := s.Member(t.Member).MaxTurns
+	return limit > 0 && t.Progress.Turns >= limit
+}
+
 // unheard reports whether somebody's words to a member are still queued.
 func (s *State) unheard(member string) bool {
 	return slices.ContainsFunc(s.queues[member], func(m *Message) bool { return m.From != Engine && !m.Quiet })
@@ -67,7 +73,9 @@ func (s *State) conclude(t *graph.Task, report graph.Report, status graph.Status
 }
 
 func (s *State) end(t *graph.Task, status graph.Status, why string, now time.Time) {
-	s.dropNotices(t.Member)
+	if t.Status.Active() { // else the notices are those of another task of its member
+		s.dropNotices(t.Member)
+	}
 	s.Graph.End(t.ID, status, why, now)
 }
 
@@ -76,9 +84,6 @@ const firstBackoff = 4 * time.Second
 
 // stumble follows a provider's error: a passing one is retried, and then the next model is tried.
 func (s *State) stumble(t *graph.Task, words string, limits Limits, now time.Time) {
-	def := s.Launch(t.Member)
-	models := slices.Concat(def.FallbackModels, limits.FallbackModels)
-	models = models[lastIndex(models, def.Model)+1:]
 	switch retry := passing(words); {
 	case retry && t.Tries < limits.Retries:
 		// The jitter keeps members that failed together from coming back together.
@@ -91,24 +96,34 @@ func (s *State) stumble(t *graph.Task, words string, limits Limits, now time.Tim
 			t.Progress.RetryAt, t.Progress.Report, t.Reason = now.Add(wait), nil, "the provider failed: "+words
 		})
 		s.Note(EventRetry, t.Member, fmt.Sprintf("try %d of %d in %s: %s", t.Tries, limits.Retries, wait.Round(time.Second), words))
-	case len(models) > 0:
-		s.Graph.Edit(t.ID, func(t *graph.Task) {
-			t.Tries, t.Model, t.Progress.Report, t.Reason = 0, models[0], nil, "the provider failed: "+words
-		})
-		s.Note(EventRetry, t.Member, fmt.Sprintf("falls back to %s: %s", models[0], words))
+	case s.FallBack(t.Member, words, limits):
 	default:
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = retry || len(def.FallbackModels)+len(limits.FallbackModels) > 0 })
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = retry || t.Fallback != "" })
 		s.end(t, graph.Failed, words, now)
 	}
 }
 
-func lastIndex(list []string, item string) int {
-	for i, other := range slices.Backward(list) {
-		if other == item {
-			return i
+// FallBack moves a member's active task to the next model, and reports whether there was one.
+func (s *State) FallBack(member, why string, limits Limits) bool {
+	t, def := s.Graph.Active(member), s.Member(member)
+	if t == nil {
+		return false
+	}
+	models := []string{cmp.Or(t.Model, def.Model)}
+	for _, model := range slices.Concat(def.FallbackModels, limits.FallbackModels) {
+		if !slices.Contains(models, model) {
+			models = append(models, model)
 		}
 	}
-	return -1
+	next := max(0, slices.Index(models, t.Fallback)) + 1
+	if next == len(models) {
+		return false
+	}
+	s.Graph.Edit(t.ID, func(t *graph.Task) {
+		t.Tries, t.Fallback, t.Progress.Report, t.Reason = 0, models[next], nil, "the provider failed: "+why
+	})
+	s.Note(EventRetry, member, fmt.Sprintf("falls back to %s: %s", models[next], why))
+	return true
 }
 
 // passing reports whether a provider's error may go away by itself.
@@ -128,14 +143,18 @@ func passing(words string) bool {
 		"connection", "network", "socket", "econn", "fetch failed", "terminated")
 }
 
-// Launch is the definition that a member's Pi needs for its present or next task.
+// Launch is the definition that a member's Pi needs for its present or next task. A task that plans
+// or checks is neither held, reviewed nor verified as writing is, so it cannot write.
 func (s *State) Launch(member string) teams.Member {
-	def := s.Member(member).Member
-	if t := s.Graph.Current(member); t != nil {
-		def.Plans = t.Plans
-		if t.Model != "" {
-			def.Model = t.Model
-		}
+	def, t := s.Member(member).Member, s.Graph.Current(member)
+	if t == nil {
+		return def
+	}
+	if !works(t) {
+		def = def.ReadOnly()
+	}
+	if def.Plans, def.Model = t.Plans, cmp.Or(t.Fallback, t.Model, def.Model); teams.NamesThinking(def.Model) {
+		def.Thinking = ""
 	}
 	return def
 }

@@ -2,22 +2,23 @@ package sessions
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
-	"strings"
 
 	"pimux/teams"
 	"pimux/teams/graph"
 )
 
-// This file holds the ways in which tasks enter a session. All of them end in add.
+// This file holds the ways in which tasks enter a session. All of them go through expand.
 
 // AddRoles makes definitions available to steps.
 func (s *State) AddRoles(roles ...teams.Member) {
 	for _, role := range roles {
-		s.roles[role.Name], s.pending.Roles = role, append(s.pending.Roles, role)
+		if !reflect.DeepEqual(s.roles[role.Name], role) {
+			s.roles[role.Name], s.pending.Roles = role, append(s.pending.Roles, role)
+		}
 	}
 }
 
@@ -26,19 +27,41 @@ func (s *State) Roles() []teams.Member {
 	return slices.SortedFunc(maps.Values(s.roles), func(a, b teams.Member) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// AddSteps adds a task for each step, or none. Their roles must have been added.
-func (s *State) AddSteps(steps []teams.Step) error {
-	tasks := make([]graph.Task, len(steps))
-	for i, step := range steps {
+// A Batch is steps, with the definitions of those of their roles that the session may lack.
+type Batch struct {
+	Steps []teams.Step
+	Roles []teams.Member
+}
+
+// AddSteps adds a task for each step, or none.
+func (s *State) AddSteps(b Batch) error {
+	tasks, members, err := s.expandBatch(b)
+	if err != nil {
+		return err
+	}
+	s.AddRoles(b.Roles...)
+	return s.insert(tasks, members)
+}
+
+func (s *State) expandBatch(b Batch) ([]graph.Task, []Member, error) {
+	tasks := make([]graph.Task, len(b.Steps))
+	used := map[string]bool{}
+	for i, step := range b.Steps {
 		if err := checkText("the task of "+step.ID, step.Task); err != nil {
-			return err
+			return nil, nil, err
 		}
-		tasks[i] = graph.Task{
+		used[step.Role], tasks[i] = true, graph.Task{
 			ID: step.ID, Member: step.Role, Role: step.Role, Text: step.Task, DependsOn: step.DependsOn, Model: step.Model,
 			Output: step.Output, Reads: step.Reads, Paths: step.Paths, Risks: step.Risks, Plans: step.Plans,
 		}
 	}
-	return s.add(tasks, nil)
+	var members []Member
+	for _, role := range b.Roles {
+		if used[role.Name] && s.Member(role.Name) == nil {
+			used[role.Name], members = false, append(members, Member{Member: role})
+		}
+	}
+	return s.expand(tasks, members)
 }
 
 // AddLoop adds a task that works on the session's goal, and a judge who sends it back until the
@@ -56,9 +79,27 @@ const (
 	judgeTask = "Decide whether the goal is achieved. Trust what you can see for yourself and what pimux has verified, not the worker's word."
 )
 
-// add adds tasks with the checks and holds that the session's rules give them. members are
-// definitions that replace the session's own.
 func (s *State) add(tasks []graph.Task, members []Member) error {
+	tasks, members, err := s.expand(tasks, members)
+	if err != nil {
+		return err
+	}
+	return s.insert(tasks, members)
+}
+
+func (s *State) insert(tasks []graph.Task, members []Member) error {
+	if err := s.Graph.Add(tasks); err != nil {
+		return err
+	}
+	for _, m := range members {
+		s.putMember(m)
+	}
+	return nil
+}
+
+// expand returns tasks with the checks and holds that the session's rules give them, and the
+// members that they need. Those in members replace the session's own. It changes nothing.
+func (s *State) expand(tasks []graph.Task, members []Member) ([]graph.Task, []Member, error) {
 	defs := map[string]Member{}
 	for _, m := range members {
 		defs[m.Name] = m
@@ -74,12 +115,12 @@ func (s *State) add(tasks []graph.Task, members []Member) error {
 		defs[name], members = Member{Member: role}, append(members, Member{Member: role})
 		return defs[name], ok
 	}
-	var all []graph.Task
+	all := make([]graph.Task, 0, len(tasks))
 	checkers := map[string]string{}
 	for _, t := range tasks {
 		def, ok := define(t.Member)
 		if !ok {
-			return fmt.Errorf("%s needs the role %q, which this session does not have", t.ID, t.Member)
+			return nil, nil, fmt.Errorf("%s needs the role %q, which this session does not have", t.ID, t.Member)
 		}
 		t.Holds = s.holdsFor(&t, def.Member)
 		all = append(all, t)
@@ -97,15 +138,9 @@ func (s *State) add(tasks []graph.Task, members []Member) error {
 		}
 	}
 	if added := len(slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return s.Member(m.Name) != nil })); len(s.Members)+added > MaxMembers {
-		return fmt.Errorf("a session holds at most %d members", MaxMembers)
+		return nil, nil, fmt.Errorf("a session holds at most %d members", MaxMembers)
 	}
-	if err := s.Graph.Add(all); err != nil {
-		return err
-	}
-	for _, m := range members {
-		s.putMember(m)
-	}
-	return nil
+	return all, members, nil
 }
 
 func (s *State) checkerOf(id string) string {
@@ -131,77 +166,6 @@ func (s *State) checkFor(t *graph.Task, def teams.Member) (graph.Task, bool) {
 	}
 	check.Text += "\n\n" + teams.ReviewFormat
 	return check, true
-}
-
-// Draft takes the plan of a member's planning task. It becomes tasks once that task and its review
-// have finished.
-func (s *State) Draft(member string, steps []teams.Step) error {
-	t := s.Graph.Active(member)
-	if t == nil || !t.Plans {
-		return errors.New("your task is not to plan")
-	}
-	s.setDraft(t.ID, steps)
-	return nil
-}
-
-// Drafted reports whether a task has a plan waiting.
-func (s *State) Drafted(id string) bool { return s.drafts[id] != nil }
-
-func (s *State) setDraft(id string, steps []teams.Step) {
-	if s.pending.Drafts == nil {
-		s.pending.Drafts = map[string][]teams.Step{}
-	}
-	if s.pending.Drafts[id], s.drafts[id] = steps, steps; steps == nil {
-		delete(s.drafts, id)
-	}
-}
-
-// adoptPlans turns the accepted plans into tasks. What waited for a planner then waits for its
-// tasks too.
-func (s *State) adoptPlans() {
-	for _, id := range slices.Sorted(maps.Keys(s.drafts)) {
-		planner, check := s.Graph.Get(id), s.Graph.Get(s.checkerOf(id))
-		if planner == nil || !planner.Status.Finished() || check != nil && !check.Status.Finished() {
-			continue
-		}
-		steps, later := slices.Clone(s.drafts[id]), s.Graph.Dependents(id)
-		s.setDraft(id, nil)
-		var ids []string
-		for i, step := range steps {
-			if ids = append(ids, step.ID); len(step.DependsOn) == 0 {
-				steps[i].DependsOn = []string{id}
-			}
-		}
-		if err := s.AddSteps(steps); err != nil { // the graph has changed since the plan was checked
-			s.overrule(planner, "its plan no longer fits the session: "+err.Error(), s.Updated)
-			continue
-		}
-		s.alsoAwait(later, ids)
-	}
-}
-
-// alsoAwait makes waiting tasks, other than checks, depend on more tasks and on their checks.
-func (s *State) alsoAwait(tasks []*graph.Task, ids []string) {
-	for _, id := range ids {
-		if check := s.checkerOf(id); check != "" {
-			ids = append(ids, check)
-		}
-	}
-	for _, t := range tasks {
-		if t.Check == "" && !t.Status.Active() && !t.Status.Finished() {
-			if err := s.Graph.Rewire(t.ID, slices.Concat(t.DependsOn, ids)); err != nil {
-				s.Note(EventWarning, Engine, err.Error())
-			}
-		}
-	}
-}
-
-func describePlan(steps []teams.Step) string {
-	var b strings.Builder
-	for _, step := range steps {
-		fmt.Fprintf(&b, "- %s (%s; after [%s]): %s\n", step.ID, step.Role, strings.Join(step.DependsOn, ", "), strings.ReplaceAll(step.Task, "\n", "\n  "))
-	}
-	return b.String()
 }
 
 // Artifact is what a finished task saves as its Output.

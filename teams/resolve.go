@@ -70,7 +70,7 @@ func (c *catalog) workflow(name string) (*definition, error) {
 
 // gather makes a team of the agents that a workflow's roles name.
 func (c *catalog) gather(flow *definition) (*Team, error) {
-	team := &Team{Name: slug(flow.Name), Description: flow.Description, Source: flow.Source}
+	team := &Team{Name: slug(flow.Name), Description: flow.Description, Source: flow.Source, Gathered: true}
 	var problems []error
 	for i, step := range flow.Steps {
 		if _, err := team.Member(step.Role); err == nil {

@@ -42,6 +42,19 @@ func withheld(role string, shell bool) []string {
 	return tools
 }
 
+// ReadOnly returns the member without the tools that change files.
+func (m Member) ReadOnly() Member {
+	if m.Writes() {
+		m.withhold("edit", "write")
+	}
+	return m
+}
+
+// NamesThinking reports whether a model's name ends in a level of thinking, as "sonnet:high" does.
+func NamesThinking(model string) bool {
+	return slices.ContainsFunc(thinkingLevels(), func(level string) bool { return strings.HasSuffix(model, ":"+level) })
+}
+
 func (m *Member) restrict(role string) { m.withhold(withheld(role, true)...) }
 
 func (m *Member) withhold(tools ...string) {

@@ -31,6 +31,8 @@ type Team struct {
 	RiskLabels []string `json:"risk_labels,omitempty"`
 	// Warnings name what the files hold that has no effect.
 	Warnings []string `json:"warnings,omitempty"`
+	// Gathered marks a team that is made of the agents of a workflow, and that Load does not know.
+	Gathered bool `json:"-"`
 }
 
 // A Member is one role of a team.

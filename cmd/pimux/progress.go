@@ -77,6 +77,9 @@ func (p *progressLines) show(v sessions.View) {
 			if doing := v.Doing(t); doing != "" && t.Status != graph.Running {
 				line += " · " + oneLine(doing, 200)
 			}
+			if next := v.Remedy(t); next != "" {
+				line += "\n    " + next
+			}
 			fmt.Println(line)
 		}
 	}
@@ -108,6 +111,9 @@ func (p *progressTable) show(v sessions.View) {
 		t := &tasks[i]
 		lines = append(lines, fmt.Sprintf(" %s %s%s  %-11s %6s  %s", cells.Glyph(string(t.Status)), t.ID, strings.Repeat(" ", nameWidth-cells.Width(t.ID)),
 			cells.Word(string(t.Status)), cells.Elapsed(t.Elapsed(time.Now())), oneLine(v.Doing(t), width)))
+	}
+	if i := slices.IndexFunc(tasks, func(t sessions.TaskView) bool { return v.Remedy(&t) != "" }); i >= 0 {
+		lines = append(lines, v.Remedy(&tasks[i]))
 	}
 	var frame strings.Builder
 	for _, line := range lines {

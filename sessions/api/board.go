@@ -73,6 +73,7 @@ type TaskAddArgs struct {
 	Text      string   `json:"text" cli:"TEXT...,stdin"`
 	Role      string   `json:"role,omitempty" cli:"--role" jsonschema:"who does it (default: the team's first writer)"`
 	DependsOn []string `json:"depends_on,omitempty" cli:"--after" jsonschema:"a task that it depends on; may be repeated"`
+	Risks     []string `json:"risks,omitempty" cli:"--risk" jsonschema:"a risk label, such as migration; may be repeated"`
 }
 
 // TaskEditArgs are the arguments of TaskEdit.

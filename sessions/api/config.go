@@ -11,7 +11,7 @@ var (
 		Summary: "Print one setting, or a table of them",
 	})
 	ConfigSet = define[ConfigSetArgs, ConfigFile](Command{
-		Name: "config set", Group: GroupSetup, Who: Anyone, Local: true,
+		Name: "config set", Group: GroupSetup, Who: Person, Local: true,
 		Summary: "Change one setting in your config.toml",
 	})
 	Trust = define[TrustArgs, Trusting](Command{

@@ -121,7 +121,7 @@ type Preview struct {
 
 func (p Preview) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s, %d tasks, %s. Nothing has been started.\n", strings.TrimSuffix(p.Team+"/"+p.Workflow, "/"), len(p.Tasks), p.Shape)
+	fmt.Fprintf(&b, "%s · shape: %s · tasks: %d. Nothing has been started.\n", strings.TrimSuffix(p.Team+"/"+p.Workflow, "/"), p.Shape, len(p.Tasks))
 	for _, line := range append([]string{p.Advice}, p.Warnings...) {
 		if line != "" {
 			b.WriteString(line + "\n")
@@ -131,6 +131,15 @@ func (p Preview) String() string {
 		fmt.Fprintf(&b, "\n%s (%s)", t.ID, t.Member)
 		if len(t.DependsOn) > 0 {
 			b.WriteString(", after " + strings.Join(t.DependsOn, ", "))
+		}
+		if t.Model != "" {
+			b.WriteString(", on " + t.Model)
+		}
+		if len(t.Reads) > 0 {
+			b.WriteString(", reads " + strings.Join(t.Reads, ", "))
+		}
+		if t.Output != "" {
+			b.WriteString(", saves " + t.Output)
 		}
 		if len(t.Holds) > 0 {
 			b.WriteString(", once you approve it")

@@ -1,10 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-
 	"slices"
 	"strings"
 	"time"
@@ -95,16 +95,22 @@ func (s *Server) design(ctx context.Context, from caller, b blueprint, settings 
 		state.AddRoles(c.cast(state).Members...)
 	}
 	if rules.Review || rules.PlanPasses > 0 {
-		if rules.Reviewer, err = c.addRole(state, "reviewer"); err != nil {
+		reviewer, err := c.role(state, "reviewer")
+		if err != nil {
 			return nil, api.BadInput(err)
 		}
+		state.AddRoles(reviewer)
+		rules.Reviewer = reviewer.Name
+	}
+	for _, warning := range b.Warnings {
+		state.Note(sessions.EventWarning, sessions.Engine, warning)
 	}
 	if b.fill != nil {
 		return state, api.BadInput(b.fill(state, c.cast(state)))
 	}
-	steps, err := c.addRoles(state, b.Steps)
+	batch, err := c.batch(state, b.Steps)
 	if err == nil {
-		err = state.AddSteps(steps)
+		err = state.AddSteps(batch)
 	}
 	return state, api.BadInput(err)
 }
@@ -118,8 +124,8 @@ func (b blueprint) rules(from caller, settings Settings) (*sessions.Rules, error
 	if from.who != api.Person && (budget.Exceeds(rules.Budget) || o.Review != nil && !*o.Review && rules.Review) {
 		return nil, errors.New("only the user can go above the configured budget or switch the review off")
 	}
-	rules.Workflow, rules.Concurrency, rules.Before, rules.Model = b.Workflow, b.Concurrency, b.Before, o.Model
-	rules.AdHoc = b.Team.Source == ""
+	rules.Workflow, rules.Concurrency, rules.Before, rules.Model = b.Workflow, cmp.Or(b.Concurrency, b.Team.Concurrency), b.Before, o.Model
+	rules.AdHoc = b.Team.Source == "" || b.Team.Gathered
 	rules.Budget, rules.ApprovePlan = budget.Or(rules.Budget), rules.ApprovePlan || o.ApprovePlan
 	rules.Verify, rules.RiskLabels = slices.Concat(rules.Verify, o.Verify), slices.Concat(rules.RiskLabels, b.Team.RiskLabels)
 	if rules.Review = rules.Review || b.reviewed; o.Review != nil {

@@ -14,12 +14,23 @@ import (
 	"pimux/teams/graph"
 )
 
+// decide changes a session. What its rules do not refuse outright is the caller's mistake.
+func (s *Server) decide(ctx context.Context, from caller, id string, change func(*session) error) (sessions.View, error) {
+	return s.reopen(ctx, from, id, func(sess *session) error {
+		err := change(sess)
+		if _, refused := errors.AsType[sessions.Refusal](err); refused {
+			return err
+		}
+		return api.BadInput(err)
+	})
+}
+
 func (s *Server) approve(ctx context.Context, from caller, args api.DecisionArgs) (sessions.View, error) {
-	return s.reopen(ctx, from, args.Session, func(sess *session) error { return sess.Approve(args.Task, time.Now()) })
+	return s.decide(ctx, from, args.Session, func(sess *session) error { return sess.Approve(args.Task, time.Now()) })
 }
 
 func (s *Server) reject(ctx context.Context, from caller, args api.DecisionArgs) (sessions.View, error) {
-	return s.reopen(ctx, from, args.Session, func(sess *session) error { return sess.Reject(args.Task, time.Now()) })
+	return s.decide(ctx, from, args.Session, func(sess *session) error { return sess.Reject(args.Task, time.Now()) })
 }
 
 func (s *Server) raise(ctx context.Context, from caller, args api.RaiseArgs) (sessions.View, error) {
@@ -31,10 +42,10 @@ func (s *Server) raise(ctx context.Context, from caller, args api.RaiseArgs) (se
 }
 
 func (s *Server) onTask(ctx context.Context, from caller, args api.TaskArgs, change func(*session, *graph.Task) error) (sessions.View, error) {
-	return s.reopen(ctx, from, args.Session, func(sess *session) error {
+	return s.decide(ctx, from, args.Session, func(sess *session) error {
 		t, err := sess.FindTask(args.Task)
 		if err != nil {
-			return api.BadInput(err)
+			return err
 		}
 		return change(sess, t)
 	})
@@ -65,73 +76,68 @@ func (s *Server) resetTask(ctx context.Context, from caller, args api.TaskArgs) 
 		if err := sess.takesWork(); err != nil {
 			return err
 		}
-		return sess.Reset(t, time.Now())
+		return sess.Reset(t, from.who == api.Person, time.Now())
 	})
 }
 
 // takesWork says why a session that has ended cannot get more to do, or returns nil.
 func (sess *session) takesWork() error {
-	if sess.Running() {
-		return nil
+	if err := sess.reusable(); err != nil && !sess.Running() {
+		return sessions.Refusal{Why: err}
 	}
-	return sess.reusable()
+	return nil
 }
 
 func (s *Server) addTask(ctx context.Context, from caller, args api.TaskAddArgs) (sessions.View, error) {
-	return s.reopen(ctx, from, args.Session, func(sess *session) error {
+	return s.decide(ctx, from, args.Session, func(sess *session) error {
 		if err := sess.takesWork(); err != nil {
 			return err
 		}
-		id := ""
-		for n := 1; id == "" || sess.Graph.Get(id) != nil; n++ {
-			id = fmt.Sprintf("task-%d", n)
+		deps, err := sess.FindIDs(args.DependsOn)
+		if err != nil {
+			return err
 		}
-		steps, err := s.admitSteps(sess, []teams.Step{{ID: id, Role: args.Role, Task: args.Text, DependsOn: args.DependsOn}})
-		if err == nil {
-			err = sess.AddSteps(steps)
+		batch, err := s.admitSteps(sess, "", []teams.Step{{Role: args.Role, Task: args.Text, DependsOn: deps, Risks: args.Risks}})
+		if err != nil {
+			return err
 		}
-		return api.BadInput(err)
+		return sess.AddTask(batch, from.who == api.Person)
 	})
 }
 
 // recast is the casting of a session that exists: its team as the files are now, or, if it has none,
 // its members.
 func (s *Server) recast(sess *session) (casting, error) {
-	team, err := teams.Load(s.project.Root, sess.Team)
-	if sess.Rules.AdHoc {
-		team, err = &teams.Team{Name: sess.Team, Members: sess.Roles()}, nil
+	team, err := &teams.Team{Name: sess.Team, Members: sess.Roles()}, error(nil)
+	if !sess.Rules.AdHoc {
+		team, err = teams.Load(s.project.Root, sess.Team)
 	}
 	return s.casting(sess.Owner, team, sess.Rules.Model), err
 }
 
-// admitSteps checks steps that are to join a session, and makes their roles known to it.
-func (s *Server) admitSteps(sess *session, steps []teams.Step) ([]teams.Step, error) {
+// admitSteps checks steps that are to join a session. planner is the task that they come from, if any.
+func (s *Server) admitSteps(sess *session, planner string, steps []teams.Step) (sessions.Batch, error) {
 	c, err := s.recast(sess)
 	if err != nil {
-		return nil, err
+		return sessions.Batch{}, err
 	}
-	if steps, err = teams.CheckSteps(c.root, c.team, steps, func(id string) bool { return sess.Graph.Get(id) != nil }); err != nil {
-		return nil, err
+	c.team = c.cast(sess.State)
+	if steps, err = teams.CheckSteps(c.root, c.team, steps, sess.Taken(planner)); err != nil {
+		return sessions.Batch{}, err
 	}
-	return c.addRoles(sess.State, steps)
+	return c.batch(sess.State, steps)
 }
 
-// maxPlanners bounds the planning tasks of a session, since a plan may hold more of them.
-const maxPlanners = 32
-
 func (s *Server) draft(m *member, steps []teams.Step) error {
-	if len(steps) == 0 {
-		return errors.New("the plan has no tasks")
+	t := m.sess.Graph.Active(m.name)
+	if t == nil {
+		return sessions.ErrNoTask
 	}
-	steps, err := s.admitSteps(m.sess, steps)
+	batch, err := s.admitSteps(m.sess, t.ID, steps)
 	if err != nil {
 		return err
 	}
-	planners := len(slices.DeleteFunc(m.sess.Graph.Tasks(), func(t *graph.Task) bool { return !t.Plans }))
-	if planners += len(slices.DeleteFunc(slices.Clone(steps), func(step teams.Step) bool { return !step.Plans })); planners > maxPlanners {
-		return fmt.Errorf("a session has at most %d planning tasks; plan this work in full", maxPlanners)
-	}
-	return m.sess.Draft(m.name, steps)
+	return m.sess.Draft(m.name, batch)
 }
 
 func (s *Server) planTasks(from caller, args api.PlanTasksArgs) (api.Reply, error) {
@@ -146,7 +152,7 @@ func (s *Server) planTasks(from caller, args api.PlanTasksArgs) (api.Reply, erro
 // It returns what to tell a planner that has no valid one.
 func (m *member) readPlan(t *graph.Task, lastText string) (feedback string) {
 	report := cmp.Or(t.Progress.Report, &graph.Report{})
-	if !t.Plans || m.sess.Drafted(t.ID) || report.Blocked {
+	if !t.Plans || t.Planned || m.sess.Drafted(t.ID) || report.Blocked {
 		return ""
 	}
 	for _, text := range []string{report.Handoff, report.Summary, lastText} {

@@ -59,28 +59,24 @@ func (c casting) cast(state *sessions.State) *teams.Team {
 	return &team
 }
 
-// addRole makes a role known to the session, and returns its own name.
-func (c casting) addRole(state *sessions.State, name string) (string, error) {
+func (c casting) role(state *sessions.State, name string) (teams.Member, error) {
 	role, err := teams.Role(c.root, c.team, name)
-	if err == nil {
-		state.AddRoles(c.withModel(role, state))
-	}
-	return role.Name, err
+	return c.withModel(role, state), err
 }
 
-// addRoles makes the steps' roles known to the session, and returns the steps as it takes them.
-func (c casting) addRoles(state *sessions.State, steps []teams.Step) ([]teams.Step, error) {
+// batch returns steps as a session takes them.
+func (c casting) batch(state *sessions.State, steps []teams.Step) (sessions.Batch, error) {
 	names := map[string]string{}
 	skills := sync.OnceValue(func() []teams.Skill { return teams.Skills(c.root) })
-	steps = slices.Clone(steps)
-	for i := range steps {
-		step := &steps[i]
+	b := sessions.Batch{Steps: slices.Clone(steps)}
+	for i := range b.Steps {
+		step := &b.Steps[i]
 		if names[step.Role] == "" {
-			name, err := c.addRole(state, step.Role)
+			role, err := c.role(state, step.Role)
 			if err != nil {
-				return nil, err
+				return b, err
 			}
-			names[step.Role] = name
+			names[step.Role], b.Roles = role.Name, append(b.Roles, role)
 		}
 		if step.Role = names[step.Role]; c.forced != "" {
 			step.Model = ""
@@ -92,7 +88,7 @@ func (c casting) addRoles(state *sessions.State, steps []teams.Step) ([]teams.St
 			step.Task = strings.TrimSpace(step.Task + "\n\n" + c.plannerNote() + "\n\n" + teams.SkillIndex(skills(), nil))
 		}
 	}
-	return steps, nil
+	return b, nil
 }
 
 func (c casting) plannerNote() string {

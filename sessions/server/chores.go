@@ -226,7 +226,9 @@ type commandShell struct {
 }
 
 func (m *member) shell() commandShell {
-	return commandShell{m.dir(), append(slices.Clone(m.sess.launch.env), m.server.project.Mark(m.sess.ID, m.name))}
+	// The member may have written what they run, so they count as an agent, as its own shell does.
+	return commandShell{m.dir(), append(slices.Clone(m.sess.launch.env),
+		m.server.project.Mark(m.sess.ID, m.name), "PI_SESSION_ID="+cmp.Or(m.join.Session, m.id))}
 }
 
 func (sh commandShell) run(ctx context.Context, limit time.Duration, argv ...string) (string, error) {

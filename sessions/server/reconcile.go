@@ -34,7 +34,9 @@ const (
 
 // reconcile makes a session's processes match its state.
 func (s *Server) reconcile(sess *session) {
-	upcoming := sess.Graph.Upcoming(s.settings.Limits.Concurrency)
+	// A deadline that passes from here on may not have been seen, so it still gets its timer.
+	began := time.Now()
+	upcoming := sess.Graph.Upcoming(sess.Concurrency(s.settings.Limits))
 	for _, def := range sess.Members {
 		if t := sess.Graph.Current(def.Name); t != nil {
 			s.member(sess, def.Name).reconcile(t, slices.Contains(upcoming, def.Name))
@@ -48,7 +50,7 @@ func (s *Server) reconcile(sess *session) {
 	if sess.deadline != nil {
 		sess.deadline.Stop()
 	}
-	if at := sess.NextDeadline(time.Now()); !at.IsZero() {
+	if at := sess.NextDeadline(began); !at.IsZero() {
 		sess.deadline = s.after(time.Until(at), func() { sess.dirty = true })
 	}
 }

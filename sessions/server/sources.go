@@ -21,7 +21,9 @@ func (s *Server) workflow(args api.RunArgs) (blueprint, error) {
 	if err := sessions.CheckGoal(args.Goal); err != nil {
 		return blueprint{}, api.BadInput(err)
 	}
-	plan, err := teams.Resolve(s.project.Root, teams.Request{Team: args.Team, Workflow: args.Workflow, Goal: args.Goal, Single: args.Single})
+	plan, err := teams.Resolve(s.project.Root, teams.Request{
+		Team: args.Team, Workflow: args.Workflow, Goal: args.Goal, Single: args.Single, Limit: s.loadSettings().Limits.Concurrency,
+	})
 	if err != nil {
 		return blueprint{}, api.BadInput(err)
 	}

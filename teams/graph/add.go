@@ -11,23 +11,30 @@ const MaxTasks = 100_000
 
 // Add adds waiting tasks, which may depend on each other and on earlier ones. It adds all or none.
 func (g *Graph) Add(tasks []Task) error {
+	if err := g.Check(tasks); err != nil {
+		return err
+	}
 	tasks = slices.Clone(tasks)
 	for i := range tasks {
-		t := &tasks[i]
-		t.Status = Waiting
+		tasks[i].Status = Waiting
+	}
+	g.insert(tasks)
+	return nil
+}
+
+// Check returns the error that Add would.
+func (g *Graph) Check(tasks []Task) error {
+	for _, t := range tasks {
 		for _, id := range t.DependsOn {
 			if dep := g.Get(id); dep != nil && dep.Status.Stopped() {
 				return fmt.Errorf("%s depends on %s, which is %s: resume or retry that first", t.ID, id, dep.Status)
 			}
 		}
 	}
-	return g.insert(tasks)
+	return g.check(tasks)
 }
 
-func (g *Graph) insert(tasks []Task) error {
-	if err := g.check(tasks); err != nil {
-		return err
-	}
+func (g *Graph) insert(tasks []Task) {
 	first := len(g.nodes)
 	for _, task := range tasks {
 		n := &node{Task: task, index: len(g.nodes)}
@@ -38,7 +45,6 @@ func (g *Graph) insert(tasks []Task) error {
 		g.link(n, n.DependsOn)
 		g.enter(n)
 	}
-	return nil
 }
 
 // check looks for cycles among the new tasks alone, since no earlier task can depend on them.

@@ -160,9 +160,10 @@ func (g *Graph) Restore(changes []Task) error {
 			known = append(known, task)
 		}
 	}
-	if err := g.insert(added); err != nil {
+	if err := g.check(added); err != nil {
 		return err
 	}
+	g.insert(added)
 	for _, task := range known {
 		deps := task.DependsOn
 		g.Edit(task.ID, func(t *Task) {

@@ -52,3 +52,21 @@ func (g *Graph) link(n *node, deps []string) {
 
 // Dependents returns the tasks that depend on a task directly.
 func (g *Graph) Dependents(id string) []*Task { return tasksOf(g.byID[id].dependents) }
+
+// Leads reports whether something that depends on a task, directly or not, matches. It looks no
+// further than the first match.
+func (g *Graph) Leads(id string, match func(*Task) bool) bool {
+	seen := map[*node]bool{}
+	for queue := []*node{g.byID[id]}; len(queue) > 0; queue = queue[1:] {
+		for _, d := range queue[0].dependents {
+			if seen[d] {
+				continue
+			}
+			if match(&d.Task) {
+				return true
+			}
+			seen[d], queue = true, append(queue, d)
+		}
+	}
+	return false
+}

@@ -126,7 +126,10 @@ func (g *Graph) downstream(from *node) []*node {
 func (g *Graph) Reopen(tasks []*Task, now time.Time) {
 	for _, t := range tasks {
 		g.close(g.byID[t.ID], Waiting, "", now)
-		g.Edit(t.ID, func(t *Task) { t.Summary, t.Handoff, t.Warning, t.Tries, t.Exhausted = "", "", "", 0, false })
+		g.Edit(t.ID, func(t *Task) {
+			t.Summary, t.Handoff, t.Warning, t.Verified = "", "", "", nil
+			t.Tries, t.Fallback, t.Exhausted = 0, "", false
+		})
 	}
 	for _, t := range tasks {
 		for _, id := range t.DependsOn {

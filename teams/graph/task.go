@@ -59,13 +59,17 @@ type Task struct {
 
 	// Role, if set, lets any member of that role take the task.
 	Role string `json:"role,omitempty"`
-	// Model, if set, replaces the member's.
-	Model string `json:"model,omitempty"`
+	// Model, if set, replaces the member's, and Fallback replaces both once they have failed.
+	Model    string `json:"model,omitempty"`
+	Fallback string `json:"fallback,omitempty"`
 	// Output names the artifact that the result is saved as, and Reads those that the prompt holds.
 	Output string   `json:"output,omitempty"`
 	Reads  []string `json:"reads,omitempty"`
-	// Plans says that the task's result is more tasks.
-	Plans bool `json:"plans,omitempty"`
+	// Plans says that the task's result is more tasks, and Planned that some have come of it.
+	Plans   bool `json:"plans,omitempty"`
+	Planned bool `json:"planned,omitempty"`
+	// Verified lists the commands that pimux ran on the task's result, and that succeeded.
+	Verified []string `json:"verified,omitempty"`
 	// Check makes the task a verdict on the task Subject. Verdicts holds its latest reasons.
 	Check    Check    `json:"check,omitempty"`
 	Subject  string   `json:"subject,omitempty"`
