@@ -31,10 +31,13 @@ func (s *State) Advance(limits Limits, now time.Time) {
 	}
 	s.adoptPlans(now)
 	limit := s.Concurrency(limits)
+	if s.IsScript(s.Graph.Active(ScriptID)) {
+		limit++ // it is no agent
+	}
 	s.spread(limit)
 	s.Graph.Start(limit, now)
 	for _, t := range s.Graph.Actives() {
-		if t.Progress.Prompt == "" {
+		if t.Progress.Prompt == "" && !s.IsScript(t) {
 			m := s.post(Message{Kind: KindTask, From: Engine, To: t.Member, Text: s.TaskPrompt(t)}, now)
 			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason = m.ID, "" })
 		}

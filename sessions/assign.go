@@ -32,7 +32,9 @@ func (s *State) Assign(team *teams.Team, goal string, assignments []teams.Assign
 		if err := checkText("the task of "+def.Name, a.Task); err != nil {
 			return err
 		}
-		ids[def.Name], members = s.nextTaskID(def.Name), append(members, Member{def, cmp.Or(s.Member(def.Name), &Member{}).Of})
+		earlier := *cmp.Or(s.Member(def.Name), &Member{})
+		earlier.Member = def
+		ids[def.Name], members = s.nextTaskID(def.Name), append(members, earlier)
 	}
 	tasks := make([]graph.Task, len(assignments))
 	for i, a := range assignments {

@@ -24,6 +24,8 @@ const (
 	EventTest     EventKind = "test"
 	EventReserve  EventKind = "reserve"
 	EventRelease  EventKind = "release"
+	EventPhase    EventKind = "phase"
+	EventLog      EventKind = "log"
 	EventRetry    EventKind = "retry"
 	EventCheck    EventKind = "check"
 	EventApproval EventKind = "approval"

@@ -46,6 +46,8 @@ type Message struct {
 	Later bool `json:"later,omitempty"`
 	// Quiet puts the message into the conversation without starting a model request.
 	Quiet bool `json:"quiet,omitempty"`
+	// Nth numbers the messages of a script, from 1, so that a second start sends none again.
+	Nth int `json:"nth,omitempty"`
 	// Error says why the message failed.
 	Error string `json:"error,omitempty"`
 }

@@ -57,6 +57,8 @@ type Member struct {
 	teams.Member
 	// Of is the role of a member such as executor-2.
 	Of string `json:"of,omitempty"`
+	// Shared keeps the member in the user's checkout although the session has worktrees.
+	Shared bool `json:"shared,omitempty"`
 }
 
 // Rules are what a session was started with.
@@ -70,6 +72,8 @@ type Rules struct {
 	Concurrency int `json:"concurrency,omitempty"`
 	// Verify holds shell commands that must succeed after each task that is the last to write.
 	Verify []string `json:"verify,omitempty"`
+	// Script, if set, is the source of the session's tasks.
+	Script *Script `json:"script,omitempty"`
 	// Before holds the programs whose output joins a task's prompt.
 	Before map[string]teams.Program `json:"before,omitempty"`
 	// Reviewer, if set, is the role that reviews each writing task if Review, and each plan for

@@ -1,76 +1,101 @@
 package main
 
 import (
-	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"pimux/cmd/internal/rig"
 	"pimux/cmd/internal/scripted"
 )
 
-func TestEightPisRunAtOnceAndTheNinthWaits(t *testing.T) {
-	t.Parallel()
-	p := rig.New(t)
-	p.Team("t")
-	var assignments []rig.Assignment
-	for i := range 9 {
-		name := fmt.Sprint("m", i)
-		p.Member("t", name)
-		assignments = append(assignments, rig.Assign(name))
-	}
-	gate := scripted.NewGate()
-	p.Model.On(scripted.AnyMember, scripted.Steps(scripted.Finish("ok").After(gate)))
-	id := p.Start("t", assignments...)
-	p.WaitRequest("", 8)
-	p.WaitIdle(id + "/m8")
-	wantEqual(t, "the ninth task", p.Status(id).Task("m8").Status, "waiting")
-	wantRequests(t, p, "", 8)
-	gate.Open()
-	p.Wait(id).OK()
-	wantRequests(t, p, "", 9)
+func soloTeam(p *rig.Project) {
+	p.Team("solo", "a")
+	p.Write(".pi/teams/solo/team.json", `{"assignments": [{"member": "a", "task": "Do it."}]}`)
 }
 
-func TestPiStartsAheadAndIsRetired(t *testing.T) {
-	t.Parallel()
-	p := rig.New(t)
-	p.Configure("[team]", "concurrency = 1", `retire_after = "0s"`)
-	p.Team("t", "a", "b", "c")
-	first, second := scripted.NewGate(), scripted.NewGate()
-	p.Model.On("a", scripted.Steps(scripted.Finish("the words of a").After(first)))
-	p.Model.On("b", scripted.Steps(scripted.Finish("ok").After(second)))
-	id := p.Start("t", rig.Assign("a"), rig.Assign("b"), rig.Assign("c"))
-	p.WaitRequest("a", 1)
-	a, b := p.Presence(id+"/a").PID, p.WaitIdle(id+"/b")
-	wantTasks(t, p.Status(id), "running: a=running b=waiting c=waiting")
-	wantEqual(t, "the Pi of c, past the limit", p.Presence(id+"/c").PID, 0)
-	wantRequests(t, p, "", 1)
-
-	first.Open()
-	p.WaitRequest("b", 1)
-	wantEqual(t, "the Pi of b", p.Presence(id+"/b").PID, b)
-	p.WaitDead(a)
-	p.Pane(id + "/a").WaitText("The task of a.")
-
-	// A person's steer brings the retired member back from its transcript, as a task within the limit.
-	wantWords(t, "the receipt", p.Run("steer", id, "a", "one more thing").OK().Stdout, "follow-up")
-	wantTasks(t, p.Status(id), "running: a=completed b=running c=waiting a.2=waiting")
-	second.Open()
-	p.Wait(id).OK()
-	wantEqual(t, "earlier replies of a", p.WaitRequest("a", 2).Turn, 1)
-	wantOnce(t, p.Transcript(id, "a"), "The task of a.", "one more thing")
+func firstSchedule(p *rig.Project) gjson.Result {
+	return p.Run("schedule", "list", "--json").OK().Get("0")
 }
 
-func TestRunPrintsPlainLinesAndTheServerLeaves(t *testing.T) {
+func TestAScheduleRepeatsWithoutOverlapAndSurvivesACrash(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
+	soloTeam(p)
 	p.Configure("[team]", `retire_after = "0s"`)
-	p.Team("t", "a")
-	p.Write(".pi/teams/t/team.json", p.JSON(map[string]any{"assignments": rig.Chain("a"), "unknown": 1}))
-	p.Model.On("a", scripted.Steps(scripted.Finish("all \x1b[2Jdone")))
-	out := p.Run("run", "--team", "t", "count the wool").OK().Stdout
-	wantWords(t, "the output", out, "a: running", "a: completed", "done")
-	wantNoWords(t, "the output", out, "\x1b")
-	wantWords(t, "the prompt", newsOf(p.WaitRequest("a", 1)), "count the wool")
-	p.WaitDead(p.ServerPID())
-	wantEqual(t, "the status on disk", p.Run("sessions", "--json").Get("0.status").Str, "completed")
+	gate := scripted.NewGate()
+	p.Model.On("a", scripted.Steps(scripted.Finish("done").After(gate)))
+	id := p.Run("schedule", "add", "--every", "1s", "--team", "solo", "--cost", "3", "--json", "Tidy up").OK().Get("0.id").Str
+
+	p.WaitRequest("a", 1)
+	p.WaitFor("a run to be skipped", func() bool { return strings.Contains(firstSchedule(p).Get("last").Str, "still running") })
+	first := firstSchedule(p)
+	wantEqual(t, "the runs while the first is at work", first.Get("runs").Int(), 1)
+	wantEqual(t, "the run's budget", p.Run("status", first.Get("session").Str, "--json").Get("budget.cost").Float(), 3)
+
+	p.Kill(p.ServerPID())
+	gate.Open()
+	p.WaitFor("a run after the crash", func() bool { return firstSchedule(p).Get("runs").Int() > 1 })
+	server := p.ServerPID()
+	wantWords(t, "the pause", p.Run("schedule", "pause", id[:4]).OK().Stdout, "paused", "every 1s", "$3.00")
+	wantEqual(t, "the run that the crash cut short", p.Status(first.Get("session").Str).Status, "interrupted")
+	p.WaitDead(server) // nothing is scheduled
+
+	wantWords(t, "the resume", p.Run("schedule", "resume", id).OK().Stdout, "next 2")
+	p.Run("schedule", "remove", id).OK()
+	wantWords(t, "the list", p.Run("schedule", "list").OK().Stdout, "no schedules")
+}
+
+func TestARunMissedWhileTheServerWasDownIsReportedOrCaughtUp(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	soloTeam(p)
+	p.Run("schedule", "add", "--cron", "0 3 1 1 *", "--team", "solo", "Skipped").OK()
+	p.Run("schedule", "add", "--at", "+10h", "--catch-up", "--team", "solo", "Caught up").OK()
+	p.Run("server", "stop").OK()
+
+	books, _ := filepath.Glob(filepath.Join(p.Home, ".local", "state", "pimux", "schedules", "*.json"))
+	book := books[0]
+	content, err := os.ReadFile(book)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.Write(book, regexp.MustCompile(`"(next|at)": "\d{4}`).ReplaceAllString(string(content), `"$1": "2020`))
+
+	wantWords(t, "the missed run", firstSchedule(p).Get("last").Str, "missed 2020", "server was down")
+	wantEqual(t, "the run that stands in", p.WaitRequest("a", 1).Count("Caught up"), 1)
+	p.WaitFor("the schedule to be over", func() bool {
+		return strings.Contains(p.Run("schedule", "list").Stdout, "over · up to $20.00 a run · 1 runs")
+	})
+	wantRequests(t, p, "a", 1)
+}
+
+func TestBadSchedulesAreRefused(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	soloTeam(p)
+	p.Run("schedule", "add", "Goal").Exits(2, "one of --cron, --every and --at")
+	p.Run("schedule", "add", "--cron", "every day", "Goal").Exits(2, "cron expression")
+	p.Run("schedule", "add", "--every", "1h", "--team", "nobody", "Goal").Exits(2, `"nobody"`)
+	p.Run("schedule", "add", "--every", "1h", "--team", "solo", "--model", "anthropic/claude-haiku-4-5", "Goal").Exits(1, "server's environment", "pi auth check")
+	p.Run("schedule", "pause", "abc").Exits(2, "names 0 schedules")
+	p.Configure("[budget]", "cost = 0")
+	p.Run("schedule", "add", "--every", "1h", "--team", "solo", "Goal").Exits(2, "needs a money budget")
+	wantWords(t, "the list", p.Run("schedule", "list").OK().Stdout, "no schedules")
+}
+
+func TestTheLeadSchedulesOnlyWithTheUsersConsent(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	soloTeam(p)
+	me := meetLead(t, p)
+	result := me.order("team", scripted.Args{"action": "schedule", "team": "solo", "goal": "Nightly", "interval": 3600000})
+	me.WaitText("Schedule this, every 1h0m0s")
+	wantWords(t, "the list before the answer", p.Run("schedule", "list").OK().Stdout, "no schedules")
+	me.Type("\r")
+	wantWords(t, "the tool's result", result(), "every 1h0m0s", "Nightly")
 }

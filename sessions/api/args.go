@@ -55,6 +55,8 @@ func (c *Command) Bind(flags *pflag.FlagSet) Binding {
 			flags.Float64Var(p, name, 0, usage)
 		case *string:
 			flags.StringVar(p, name, "", usage)
+		case *JSONText:
+			flags.StringVar((*string)(p), name, "", usage)
 		case *[]string:
 			flags.StringArrayVar(p, name, nil, usage)
 		case pflag.Value:
@@ -165,6 +167,18 @@ func (c *Command) Parse(words []string) (any, error) {
 		return nil, BadInput(err)
 	}
 	return b.Fill(flags.Args(), nil)
+}
+
+// JSONText is text that a model may also give as any other JSON value, which it then spells.
+type JSONText string
+
+// UnmarshalJSON reads any value.
+func (t *JSONText) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		*t = JSONText(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(t))
 }
 
 // A Duration is written as "30s" or "1h30m". A bare number means seconds.

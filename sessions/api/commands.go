@@ -70,10 +70,12 @@ type SessionArgs struct {
 
 // RunArgs are the arguments of Run.
 type RunArgs struct {
-	Goal     string `json:"goal" cli:"GOAL...,stdin"`
-	Team     string `json:"team,omitempty" cli:"--team" jsonschema:"the team to run (default development)"`
-	Workflow string `json:"workflow,omitempty" cli:"--workflow" jsonschema:"the workflow (default: the team's own)"`
-	Single   bool   `json:"single,omitempty" cli:"--single" jsonschema:"have one agent do all the steps"`
+	Goal     string   `json:"goal" cli:"GOAL...,stdin"`
+	Team     string   `json:"team,omitempty" cli:"--team" jsonschema:"the team to run (default development)"`
+	Workflow string   `json:"workflow,omitempty" cli:"--workflow" jsonschema:"the workflow (default: the team's own)"`
+	Single   bool     `json:"single,omitempty" cli:"--single" jsonschema:"have one agent do all the steps"`
+	Args     JSONText `json:"args,omitempty" cli:"--args" tool:"option" jsonschema:"JSON for a script's ctx.args()"`
+	Limit    Duration `json:"limit,omitempty" cli:"--limit" tool:"option" jsonschema:"a script's time limit (default 30m)"`
 	Launching
 }
 

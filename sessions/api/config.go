@@ -48,10 +48,16 @@ type Trusting struct {
 	Trusted bool   `json:"trusted"`
 	// Settings are those in the file that need trust.
 	Settings []string `json:"settings"`
+	// Scripts are the paths of the project's scripts, which all need it.
+	Scripts []string `json:"scripts,omitempty"`
 }
 
 func (t Trusting) String() string {
 	switch {
+	case t.Trusted && len(t.Scripts) > 0:
+		return "The project's settings and scripts are trusted, each until it changes."
+	case len(t.Scripts) > 0:
+		return "The project's settings and scripts are not trusted."
 	case t.Trusted:
 		return t.Path + " is trusted until it changes."
 	case len(t.Settings) == 0:

@@ -36,29 +36,12 @@ var (
 // ScheduleArgs are the arguments of ScheduleAdd.
 type ScheduleArgs struct {
 	RunArgs
-	Cron    string `json:"cron,omitempty" cli:"--cron" jsonschema:"five cron fields, such as \"0 3 * * mon-fri\""`
-	Every   Word   `json:"interval,omitempty" cli:"--every" jsonschema:"an interval, such as 2h"`
-	At      Word   `json:"once,omitempty" cli:"--at" jsonschema:"one time: +10m, 18:30 or \"2027-03-01 09:00\""`
-	Zone    string `json:"zone,omitempty" cli:"--zone" tool:"option" jsonschema:"a time zone such as UTC (default: the server's)"`
-	CatchUp bool   `json:"catch_up,omitempty" cli:"--catch-up" tool:"option" jsonschema:"run once for what was missed while the server was down"`
+	Cron    string   `json:"cron,omitempty" cli:"--cron" jsonschema:"five cron fields, such as \"0 3 * * mon-fri\""`
+	Every   JSONText `json:"interval,omitempty" cli:"--every" jsonschema:"an interval, such as 2h"`
+	At      JSONText `json:"once,omitempty" cli:"--at" jsonschema:"one time: +10m, 18:30 or \"2027-03-01 09:00\""`
+	Zone    string   `json:"zone,omitempty" cli:"--zone" tool:"option" jsonschema:"a time zone such as UTC (default: the server's)"`
+	CatchUp bool     `json:"catch_up,omitempty" cli:"--catch-up" tool:"option" jsonschema:"run once for what was missed while the server was down"`
 }
-
-// A Word is text that JSON may also give as a number.
-type Word string
-
-// UnmarshalJSON reads a string or a number.
-func (w *Word) UnmarshalJSON(data []byte) error { return w.Set(strings.Trim(string(data), `"`)) }
-
-// Set takes a flag's value.
-func (w *Word) Set(text string) error {
-	*w = Word(text)
-	return nil
-}
-
-func (w *Word) String() string { return string(*w) }
-
-// Type names the value in help.
-func (*Word) Type() string { return "string" }
 
 // ScheduleID names a schedule by its id or a unique prefix.
 type ScheduleID struct {

@@ -2,6 +2,8 @@
 package pi
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -50,6 +52,17 @@ func (l Launcher) Member(m teams.Member, transcript string, ours, inherited []st
 		argv = append(argv, "--no-context-files")
 	}
 	return append(argv, inherited...)
+}
+
+// Script returns the command line that runs a session's script, in a bounded heap.
+func (l Launcher) Script() []string {
+	return []string{"node", "--no-warnings", "--max-old-space-size=1024", filepath.Join(filepath.Dir(l.bridge), "script.ts")}
+}
+
+// ScriptTypes returns the declarations that give scripts their types in an editor.
+func ScriptTypes() ([]byte, error) {
+	types, err := bridge.ReadFile("bridge/script-types.ts")
+	return fmt.Appendf(nil, "declare module \"pi-crew/workflow\" {\n%s}\n", types), err
 }
 
 func options(args []string) []string {

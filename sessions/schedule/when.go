@@ -110,7 +110,7 @@ func (w When) parseCron() (cron.Schedule, error) {
 
 // Next returns the first run after a time, or zero if there is none.
 //
-// When the clocks go forward, a time that is skipped runs at the change. When they go back, a time
+// When the clocks go forward, a time that is skipped runs an hour later. When they go back, a time
 // of day that comes twice runs the first time, and a job that runs every hour keeps its rhythm.
 func (w When) Next(after time.Time) time.Time {
 	if w.Every > 0 {

@@ -65,7 +65,7 @@ func (m *member) worktrees() *worktree.Set {
 }
 
 func (m *member) dir() string {
-	if m.sess.Base == "" {
+	if !m.sess.Isolated(m.name) {
 		return m.server.project.Root
 	}
 	return m.worktrees().Dir(m.name)
@@ -73,7 +73,7 @@ func (m *member) dir() string {
 
 func (m *member) place() reserve.Place {
 	place := reserve.Place{Dir: m.dir(), Home: getenv(m.sess.launch.env, "HOME")}
-	if m.sess.Base != "" {
+	if m.sess.Isolated(m.name) {
 		place.Alias = "/\x00" + m.sess.ID
 	}
 	return place
@@ -84,7 +84,7 @@ func (m *member) mayEdit(file reserve.Pattern) string {
 	if !m.onTask() {
 		return sessions.ErrNoTask.Error()
 	}
-	if rel, err := filepath.Rel(m.server.project.Root, file.Path); m.sess.Base != "" && filepath.IsAbs(file.Text) && err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(m.server.project.Root, file.Path); m.sess.Isolated(m.name) && filepath.IsAbs(file.Text) && err == nil && filepath.IsLocal(rel) {
 		return fmt.Sprintf("%s is in the user's checkout. Your copy is %s.", file.Path, filepath.Join(m.dir(), rel))
 	}
 	return ""
@@ -92,7 +92,7 @@ func (m *member) mayEdit(file reserve.Pattern) string {
 
 // ensureFolder makes the worktree for a Pi that starts without a task to prepare.
 func (m *member) ensureFolder(then func()) {
-	if m.sess.Base == "" {
+	if !m.sess.Isolated(m.name) {
 		then()
 		return
 	}
@@ -109,14 +109,14 @@ func (m *member) ensureFolder(then func()) {
 func (m *member) prepare(t *graph.Task) bool {
 	sess, run := m.sess, m.currentRun()
 	program, hasProgram := sess.Rules.Before[t.ID]
-	if m.prepared == run || sess.Base == "" && !hasProgram {
+	if m.prepared == run || !sess.Isolated(m.name) && !hasProgram {
 		m.prepared = run
 		return true
 	}
 	if m.chore != nil || sess.sweeps > 0 || m.alive && m.report.Running {
 		return false
 	}
-	id, trees, shell, isolated := t.ID, m.worktrees(), m.shell(), sess.Base != ""
+	id, trees, shell, isolated := t.ID, m.worktrees(), m.shell(), sess.Isolated(m.name)
 	root, commits := m.server.project.Root, upstreamCommits(sess, t)
 	m.startChore("preparing", func(ctx context.Context) func() {
 		var prepared worktree.Prepared
@@ -162,7 +162,7 @@ func upstreamCommits(sess *session, t *graph.Task) (commits []string) {
 // checkout the first one of a task notes how the tree was, to tell later whether anything changed.
 func (m *member) beforeShell() func(context.Context) {
 	t := m.sess.Graph.Active(m.name)
-	if t == nil || m.sess.Base != "" || m.edited || m.shelled || !m.sess.Writes(t) {
+	if t == nil || m.sess.Isolated(m.name) || m.edited || m.shelled || !m.sess.Writes(t) {
 		return nil
 	}
 	m.shelled = true
@@ -182,11 +182,11 @@ func (m *member) examine(t *graph.Task) {
 	m.feedback = ""
 	compare := found.Unchanged && m.shelled
 	conclude := func() { sess.Examined(m.name, found, m.server.settings.Limits, time.Now()) }
-	if sess.Base == "" && len(commands) == 0 && !compare || found.Feedback != "" {
+	if !sess.Isolated(m.name) && len(commands) == 0 && !compare || found.Feedback != "" {
 		conclude()
 		return
 	}
-	trees, shell, isolated, first := m.worktrees(), m.shell(), sess.Base != "", t.Starts == 1 && t.Commit == ""
+	trees, shell, isolated, first := m.worktrees(), m.shell(), sess.Isolated(m.name), t.Starts == 1 && t.Commit == ""
 	message := fmt.Sprintf("%s: %s", t.ID, sessions.Clip(sessions.OneLine(t.Progress.Report.Summary), 200))
 	m.startChore(cmp.Or(strings.Join(commands, "; "), "committing"), func(ctx context.Context) func() {
 		if isolated {

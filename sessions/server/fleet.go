@@ -121,6 +121,8 @@ func (s *Server) revive(ctx context.Context, from caller, args api.MemberArgs) (
 			return false, err
 		case m.alive && m.ending || m.sess.sweeps > 0 || !m.alive && m.chore != nil:
 			return false, nil
+		case m.sess.IsScript(m.sess.Graph.Current(m.name)):
+			return false, errors.New("a script has no Pi; a resume or a retry runs it again")
 		case m.sess.Closed == sessions.Archived || !m.alive && m.sess.journal == nil:
 			return false, fmt.Errorf("session %s is archived or was not saved, so %s cannot come back", m.sess.ID, m.name)
 		}

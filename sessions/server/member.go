@@ -211,7 +211,7 @@ func (m *member) systemPrompt() string {
 		m.note(sessions.EventWarning, err.Error())
 	}
 	prompt := strings.TrimSpace(m.sess.RolePrompt(m.name)+"\n"+briefing) + "\n"
-	if m.sess.Base != "" {
+	if m.sess.Isolated(m.name) {
 		prompt += "\nYou work in a git worktree of your own. pimux commits your work when your task ends; stay on your branch.\n"
 	}
 	if m.def.Memory == "" {

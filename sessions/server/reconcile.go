@@ -57,6 +57,10 @@ func (s *Server) reconcile(sess *session) {
 
 func (m *member) reconcile(t *graph.Task, upcoming bool) {
 	s, sess := m.server, m.sess
+	if sess.IsScript(t) {
+		m.reconcileScript(t)
+		return
+	}
 	if was := m.status; was != t.Status {
 		m.status = t.Status
 		m.unseen = was.Active() && (t.Status.Finished() || t.Status == graph.Failed) || m.unseen && !t.Status.Active()

@@ -74,6 +74,13 @@ func (s *Server) routes() map[string]handler {
 		onLoop(s, api.Revise, s.revise),
 		blocking(api.Memory, s.memory),
 
+		onScript(s, api.ScriptLoad, (*runner).load),
+		onScript(s, api.ScriptNote, (*runner).log),
+		onScript(s, api.ScriptMail, (*runner).mail),
+		onScript(s, api.ScriptEnd, (*runner).end),
+		blocking(api.ScriptAgent, s.scriptAgent),
+		blocking(api.ScriptReplies, s.scriptReplies),
+
 		onLoop(s, api.BridgeBlocked, s.blocked),
 		onLoop(s, api.BridgeJoin, s.join),
 		onLoop(s, api.BridgeSync, s.sync),

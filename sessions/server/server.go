@@ -33,6 +33,8 @@ type Settings struct {
 	Delegation string
 	// Rules are what a session starts with, before its own options.
 	Rules sessions.Rules
+	// Trusted reports whether the user has trusted this content of a project's file.
+	Trusted func(path string, content []byte) bool
 	// Models maps a role, in lower case, to its model.
 	Models   map[string]string
 	Worktree worktree.Options

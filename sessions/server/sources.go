@@ -21,6 +21,9 @@ func (s *Server) workflow(args api.RunArgs) (blueprint, error) {
 	if err := sessions.CheckGoal(args.Goal); err != nil {
 		return blueprint{}, api.BadInput(err)
 	}
+	if b, isScript, err := s.scripted(args); isScript {
+		return b, err
+	}
 	plan, err := teams.Resolve(s.project.Root, teams.Request{
 		Team: args.Team, Workflow: args.Workflow, Goal: args.Goal, Single: args.Single, Limit: s.loadSettings().Limits.Concurrency,
 	})
@@ -50,6 +53,9 @@ func (s *Server) preview(ctx context.Context, from caller, args api.RunArgs) (ap
 	p := api.Preview{View: state.View(sessions.Full), Prompts: map[string]string{}, Warnings: b.Warnings}
 	p.ID, p.Status = "", graph.Waiting
 	p.Shape, p.Advice = teams.Shape(b.Steps)
+	if state.Rules.Script != nil {
+		p.Shape, p.Advice = "dynamic", "The script decides its tasks as it runs."
+	}
 	for i, t := range state.Graph.Tasks() {
 		p.Prompts[t.ID], p.Tasks[i].Status = state.TaskPrompt(t), graph.Waiting
 	}

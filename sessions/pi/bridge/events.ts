@@ -149,7 +149,9 @@ export function brief(link: Link): void {
     const summary = messages[at];
     if (!summary || !link.briefing) return undefined;
     const note = { role: "custom" as const, customType: CUSTOM_TYPE, content: link.briefing, display: false };
-    return { messages: [...messages.slice(0, at + 1), { ...note, timestamp: summary.timestamp }, ...messages.slice(at + 1)] };
+    return {
+      messages: [...messages.slice(0, at + 1), { ...note, timestamp: summary.timestamp }, ...messages.slice(at + 1)],
+    };
   });
 }
 

@@ -18,7 +18,11 @@ interface Identity {
 
 function identity(): Identity {
   const global = globalThis as { pimuxIdentity?: Identity };
-  global.pimuxIdentity ??= { socket: process.env.PIMUX_SOCKET ?? "", token: process.env.PIMUX_TOKEN ?? "", asked: false };
+  global.pimuxIdentity ??= {
+    socket: process.env.PIMUX_SOCKET ?? "",
+    token: process.env.PIMUX_TOKEN ?? "",
+    asked: false,
+  };
   // A Pi that this one starts from its shell must not pass for it.
   delete process.env.PIMUX_TOKEN;
   return global.pimuxIdentity;

@@ -1,0 +1,50 @@
+package teams
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// FindScript returns the path of the .dwf.ts file that a workflow's name stands for, and whether the
+// project supplies it. The path is empty if the name is no script's.
+func FindScript(root, name string) (file string, project bool, err error) {
+	c := newCatalog(root)
+	d := c.find(KindWorkflow, name)
+	if name == "" || d == nil || !d.Script {
+		return "", false, nil
+	}
+	return c.abs(d.Source), d.Layer == Project, d.err
+}
+
+// ProjectScripts reads the code among the project's workflows, by path: its scripts, and what they
+// may import. All of it needs the user's trust before it runs.
+func ProjectScripts(root string) (map[string][]byte, error) {
+	dir := filepath.Join(root, crewDir(root), "workflows")
+	files, scripts := os.DirFS(dir), map[string][]byte{}
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == "node_modules":
+			return fs.SkipDir
+		case entry.IsDir(), strings.HasSuffix(name, ".d.ts"), !slices.Contains([]string{".ts", ".mts", ".js", ".mjs"}, path.Ext(name)):
+			return nil
+		}
+		scripts[filepath.Join(dir, name)], err = readFile(files, name, filepath.Join(dir, name))
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) && len(scripts) == 0 {
+		err = nil
+	}
+	return scripts, err
+}
+
+// ScriptTypesPath is where an editor finds the types for the project's scripts.
+func ScriptTypesPath(root string) string {
+	return filepath.Join(root, crewDir(root), "workflows", "workflow.d.ts")
+}
