@@ -168,7 +168,7 @@ func (c *catalog) role(team *Team, name string) (Member, error) {
 		return Member{}, c.missing(KindAgent, name)
 	}
 	r := role{name: d.Name}
-	if d.Layer == BuiltIn {
+	if d.Layer == BuiltIn && slices.Contains([]string{"planner", "executor", "reviewer"}, d.Name) {
 		// pi-messenger's users change its planner, worker and reviewer with files of these names.
 		own := c.find(KindAgent, "crew-"+strings.Replace(d.Name, "executor", "worker", 1))
 		if own != nil && !own.Disabled {

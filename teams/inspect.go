@@ -104,20 +104,32 @@ func (c *catalog) inspectTeam(d *definition, r *Resource) error {
 // strayRoles warns of the roles of a workflow that no team has and no agent can play.
 func (c *catalog) strayRoles(flow *definition) []string {
 	var warnings []string
-	seen := map[string]bool{}
+	var cast map[string]bool // the members of all teams, read only if a role is no agent
 	for i, step := range flow.Steps {
-		if !seen[step.Role] && c.find(KindAgent, step.Role) == nil && !slices.ContainsFunc(c.all(KindTeam), func(d *definition) bool {
-			team, err := c.assemble(d)
-			if err == nil {
-				_, err = team.Member(step.Role)
-			}
-			return err == nil
-		}) {
+		if c.find(KindAgent, step.Role) != nil {
+			continue
+		}
+		if cast == nil {
+			cast = c.memberNames()
+		}
+		if role := strings.ToLower(step.Role); !cast[role] {
+			cast[role] = true
 			warnings = append(warnings, flow.stepProblem(fault{i, "role", fmt.Sprintf("no team has the role %s, and there is no such agent", step.Role)}).Error())
 		}
-		seen[step.Role] = true
 	}
 	return warnings
+}
+
+func (c *catalog) memberNames() map[string]bool {
+	names := map[string]bool{}
+	for _, d := range c.all(KindTeam) {
+		if team, err := c.assemble(d); err == nil {
+			for _, m := range team.Members {
+				names[strings.ToLower(m.Name)] = true
+			}
+		}
+	}
+	return names
 }
 
 // A Ref names a resource. A member needs its Team. Without a Layer it is the one in use.

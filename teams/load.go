@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const maxRoles = 256
+
 // Load reads a team's files as they are now. An empty name means Default.
 func Load(root, name string) (*Team, error) {
 	team, _, err := newCatalog(root).team(name)
@@ -53,6 +55,9 @@ func (c *catalog) assemble(d *definition) (*Team, error) {
 	}
 	if d.err != nil {
 		return nil, d.err
+	}
+	if len(d.roles) > maxRoles {
+		return nil, problem(d.file, d.roles[maxRoles].line, "a team has at most %d roles", maxRoles)
 	}
 	team := d.team
 	team.Name, team.Description, team.Source = d.Name, d.Description, d.Source

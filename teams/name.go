@@ -12,16 +12,17 @@ const maxName = 64
 // CheckName refuses a name that is not safe as a file name, or that means something else in pimux.
 // kind is "team", "member", "agent" or "workflow".
 func CheckName(kind, name string) error {
+	one := strings.Replace("a "+kind, "a a", "an a", 1)
 	for i, r := range name {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !unicode.IsMark(r) && !strings.ContainsRune("-_.", r)) {
-			return fmt.Errorf("%q cannot name a %s: start with a letter or digit, and go on with those, dashes, underscores and dots", name, kind)
+			return fmt.Errorf("%q cannot name %s: start with a letter or digit, and go on with those, dashes, underscores and dots", name, one)
 		}
 	}
 	if name == "" || len(name) > maxName {
-		return fmt.Errorf("%q cannot name a %s: use 1 to %d bytes", name, kind, maxName)
+		return fmt.Errorf("%q cannot name %s: use 1 to %d bytes", name, kind, maxName)
 	}
 	if reserved(kind, name) {
-		return fmt.Errorf("%q cannot name a %s: pimux uses that name itself", name, kind)
+		return fmt.Errorf("%q cannot name %s: pimux uses that name itself", name, one)
 	}
 	return nil
 }

@@ -119,9 +119,10 @@ func TestLayers(t *testing.T) {
 		"~/.pi/agent/agents/critic.md":              "---\ndisabled: true\n---\n",
 		"~/.pi/agent/agents/analyst.md":             "---\nname: analyst\n",
 		".pi/messenger/crew/agents/crew-planner.md": "---\nname: crew-planner\ntools: read, bash, write\ncrewRole: planner\n---\nmessenger's",
+		".pi/messenger/crew/agents/crew-judge.md":   "the project's",
 		".pi/teams/review/team.json":                "{}", ".pi/teams/review/members/only.md": "",
 	})
-	for name, want := range map[string]string{"reviewer": "You judge work", "writer": "the user's", "own": "shared folder", "planner": "messenger's", "coder": "You make the change"} {
+	for name, want := range map[string]string{"reviewer": "You judge work", "writer": "the user's", "own": "shared folder", "planner": "messenger's", "coder": "You make the change", "judge": "You decide whether"} {
 		m, err := Role(root, nil, name)
 		ok(t, err)
 		has(t, m.Prompt, want)
@@ -160,6 +161,11 @@ func TestTeamBodyKeepsProseApart(t *testing.T) {
 	equal(t, []string{lead.Name, lead.Thinking, lead.Description, team.Members[1].Name}, []string{"lead-member", "low", "leads", "executor"})
 	equal(t, lead.FallbackModels, []string{"a/b", "c/d:low"})
 	equal(t, team.Warnings, []string{`.crew/teams/t.team.md:6: there is no agent "Keep changes small", so this line is not read as a role`})
+}
+
+func TestTooManyRoles(t *testing.T) {
+	_, err := Load(project(t, files{".crew/teams/t.team.md": strings.Repeat("- executor\n", 50_000)}), "t")
+	refused(t, err, "t.team.md:257: a team has at most 256 roles")
 }
 
 func TestWorkflowHeadings(t *testing.T) {
