@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strings"
 )
@@ -36,29 +35,46 @@ func newNeedle(text string) needle {
 // caseBit is all that ASCII letters differ in. Ignoring it in other bytes too only adds candidates.
 const caseBit = 0x20
 
+// stride is how many places skip tests at once.
+const stride = 32
+
 func (n *needle) index(data []byte) int {
 	places := len(data) - len(n.text) + 1
 	p, q, r := n.probes[0], n.probes[1], n.probes[2]
-	for i := 0; i < places; i++ {
-		i += skip(data[i+p:][:places-i], data[i+q:], data[i+r:], n.text[p]|caseBit, n.text[q]|caseBit, n.text[r]|caseBit)
-		if i < places && slices.EqualFunc(data[i:i+len(n.text)], n.text, func(a, b byte) bool { return a|caseBit == b|caseBit }) {
-			return i
+	x, y, z := n.text[p]|caseBit, n.text[q]|caseBit, n.text[r]|caseBit
+	for i := 0; i < places; {
+		i += skip(data[i+p:][:places-i], data[i+q:], data[i+r:], x, y, z)
+		for end := min(i+stride, places); i < end; i++ {
+			if data[i+p]|caseBit == x && data[i+q]|caseBit == y &&
+				slices.EqualFunc(data[i:i+len(n.text)], n.text, func(a, b byte) bool { return a|caseBit == b|caseBit }) {
+				return i
+			}
 		}
 	}
 	return -1
 }
 
-// skipWords returns the first i at which a[i], b[i] and c[i], with caseBit set, are x, y and z. It
-// may stop sooner near the end of a, which is the shortest of the three.
-func skipWords(a, b, c []byte, x, y, z byte) int {
-	const ones = 0x0101010101010101
+// skip passes over the strides in which there is no i with a[i], b[i] and c[i] like x, y and z. It
+// is unrolled over arrays, which leaves the loop one branch and no bounds checks for 32 bytes.
+func skip(a, b, c []byte, x, y, z byte) int {
+	const (
+		ones = 0x0101010101010101
+		// With the top bit ignored too, adding 0x7f to a byte sets that bit unless the byte is zero.
+		compared = 0x7f &^ caseBit * ones
+		carry    = 0x7f * ones
+		tops     = 0x80 * ones
+	)
 	b, c = b[:len(a)], c[:len(a)]
-	word := binary.LittleEndian.Uint64
+	wx, wy, wz, word := uint64(x)*ones, uint64(y)*ones, uint64(z)*ones, binary.LittleEndian
 	i := 0
-	for ; i < len(a)-8; i += 8 {
-		differ := ((word(a[i:i+8]) ^ uint64(x)*ones) | (word(b[i:i+8]) ^ uint64(y)*ones) | (word(c[i:i+8]) ^ uint64(z)*ones)) &^ (caseBit * ones)
-		if zeros := (differ - ones) &^ differ & (0x80 * ones); zeros != 0 {
-			return i + bits.TrailingZeros64(zeros)/8
+	for ; i < len(a)-stride; i += stride {
+		a, b, c := (*[stride]byte)(a[i:i+stride]), (*[stride]byte)(b[i:i+stride]), (*[stride]byte)(c[i:i+stride])
+		differ := ((word.Uint64(a[0:])^wx)|(word.Uint64(b[0:])^wy)|(word.Uint64(c[0:])^wz))&compared + carry
+		differ &= ((word.Uint64(a[8:])^wx)|(word.Uint64(b[8:])^wy)|(word.Uint64(c[8:])^wz))&compared + carry
+		differ &= ((word.Uint64(a[16:])^wx)|(word.Uint64(b[16:])^wy)|(word.Uint64(c[16:])^wz))&compared + carry
+		differ &= ((word.Uint64(a[24:])^wx)|(word.Uint64(b[24:])^wy)|(word.Uint64(c[24:])^wz))&compared + carry
+		if differ&tops != tops {
+			break
 		}
 	}
 	return i

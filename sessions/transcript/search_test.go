@@ -76,14 +76,13 @@ func TestNoMatchIsLostToAnEncoding(t *testing.T) {
 	}
 }
 
-func TestSkipNeverPassesAMatch(t *testing.T) {
-	for name, skip := range map[string]func(a, b, c []byte, x, y, z byte) int{"native": skip, "portable": skipWords} {
-		for at := range 100 {
-			data := []byte(strings.Repeat("ab", 51))
-			copy(data[at:], "aBc")
-			if got := skip(data[:100], data[1:], data[2:], 'a', 'b', 'c'); got > at || got < at && at < 64 {
-				t.Errorf("%s: got %d, want %d", name, got, at)
-			}
+func TestANeedleIsFoundAtEveryPlace(t *testing.T) {
+	n := newNeedle("abc")
+	for at := range 100 {
+		data := []byte(strings.Repeat("ab", 51))
+		copy(data[at:], "aBc")
+		if got := n.index(data); got != at {
+			t.Errorf("got %d, want %d", got, at)
 		}
 	}
 }
