@@ -1,14 +1,15 @@
 # .dev/with installs what a target needs into .tools/. docs/development.md describes the targets.
 
+VERSION ?= $(shell git describe --tags --always --dirty)
 FUZZTIME ?= 30s
 PIMUX_KILLS ?= 200
 # A test may run five Pi processes, so more tests than cores only adds waiting.
 GO_TEST = .dev/with pi tmux -- go test -race -p 2 -timeout 30m
 
-.PHONY: build run demo test lint format crash fuzz bench clean
+.PHONY: build run demo test lint format crash fuzz bench reference dist clean
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/pimux ./cmd/pimux
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/pimux ./cmd/pimux
 
 run: build
 	@.dev/with any-pi -- bin/pimux $(ARGS)
@@ -42,5 +43,11 @@ fuzz:
 bench:
 	@.dev/with pi tmux peers -- go run ./cmd/bench $(BENCH)
 
+reference:
+	go test ./cmd/pimux -run TestReference -update
+
+dist:
+	.dev/dist $(VERSION)
+
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools

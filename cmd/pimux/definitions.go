@@ -10,8 +10,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/google/renameio/v2"
+
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions/api"
+	"pimux/sessions/pi"
 	"pimux/teams"
 )
 
@@ -121,8 +124,26 @@ func (c *cli) initProject(_ context.Context, args api.InitArgs) error {
 		copies, err = teams.CopyBuiltIns(root)
 		result.Written = append(result.Written, copies...)
 	}
+	if args.Types && err == nil {
+		err = writeScriptTypes(root, &result)
+	}
 	if args.Import && err == nil {
 		err = importSettings(root, &result)
 	}
 	return errors.Join(c.print(result), err)
+}
+
+func writeScriptTypes(root string, result *api.Initialized) error {
+	path := teams.ScriptTypesPath(root)
+	types, err := pi.ScriptTypes()
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o755)
+	}
+	if err == nil {
+		err = renameio.WriteFile(path, types, 0o644)
+	}
+	if err == nil {
+		result.Written = append(result.Written, strings.TrimPrefix(path, root+"/"))
+	}
+	return err
 }

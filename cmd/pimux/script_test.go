@@ -37,6 +37,8 @@ export default async function (ctx: WorkflowCtx): Promise<void> {
   writeFileSync("out.md", JSON.stringify([counts.map((c) => c.ok), counts[1].error, review.outcome]));
   ctx.setResult("out.md");
 }`)
+	p.Run("init", "--types").OK()
+	wantWords(t, "the types", p.Read(".pi/teams/workflows/workflow.d.ts"), `declare module "pi-crew/workflow"`, "interface WorkflowCtx")
 	run := []string{"run", "--workflow", "count", "--args", `{"words": ["good", "bad"]}`, "--detach", "--json", "the words"}
 	p.Run(run...).Exits(1, "count.dwf.ts", "pimux trust")
 	p.Run("trust", "--yes").Exits(0, "ctx.fanOut", "shape.ts")

@@ -32,6 +32,7 @@ var (
 type InitArgs struct {
 	CopyBuiltIns bool `json:"copy_builtins,omitempty" cli:"--copy-builtins" jsonschema:"copy the built-in definitions here, to edit them"`
 	Import       bool `json:"import,omitempty" cli:"--import" jsonschema:"take over the settings of pi-crew and pi-messenger"`
+	Types        bool `json:"types,omitempty" cli:"--types" jsonschema:"write the types of .dwf.ts scripts for editors"`
 }
 
 // An Initialized is the result of Init.

@@ -16,7 +16,7 @@ var (
 	})
 	Trust = define[TrustArgs, Trusting](Command{
 		Name: "trust", Group: GroupSetup, Who: Person, Local: true,
-		Summary: "Let this project's .pi/pimux.toml run programs and lift limits",
+		Summary: "Let this project's settings and scripts run programs and lift limits",
 	})
 )
 

@@ -64,8 +64,7 @@ func (g *Graph) check(tasks []Task) error {
 	var visit func(t *Task) error
 	visit = func(t *Task) error {
 		if open, seen := onPath[t.ID]; open {
-			cycle := append(path[slices.Index(path, t.ID):], t.ID)
-			return fmt.Errorf("the dependencies form a cycle: %s", strings.Join(cycle, " → "))
+			return fmt.Errorf("the dependencies form a cycle: %s → %s", strings.Join(path[slices.Index(path, t.ID):], " → "), t.ID)
 		} else if seen {
 			return nil
 		}
