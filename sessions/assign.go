@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pimux/sessions/reserve"
 	"pimux/teams"
 	"pimux/teams/graph"
 )
@@ -31,6 +32,11 @@ func (s *State) Assign(team *teams.Team, goal string, assignments []teams.Assign
 		}
 		if err := checkText("the task of "+def.Name, a.Task); err != nil {
 			return err
+		}
+		for _, path := range a.Paths {
+			if err := reserve.Check(path); err != nil {
+				return fmt.Errorf("the paths of %s: %w", def.Name, err)
+			}
 		}
 		earlier := *cmp.Or(s.Member(def.Name), &Member{})
 		earlier.Member = def

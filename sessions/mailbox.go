@@ -3,6 +3,7 @@ package sessions
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -51,6 +52,9 @@ func (b *mailbox) Queue(to string) []Message {
 // post queues a message. Its id is unique among sessions, since the lead hears from several.
 func (s *State) post(m Message, now time.Time) Message {
 	m.ID, m.State, m.Time = fmt.Sprintf("%s:%d", s.ID, len(s.messages)+1), Queued, now
+	if s.ID == Lobby { // one that was deleted and made again must not repeat the ids in a transcript
+		m.ID += "." + strconv.FormatInt(s.Created.UnixMilli(), 36)
+	}
 	s.file(m)
 	s.pending.Messages = append(s.pending.Messages, m)
 	return m

@@ -42,6 +42,8 @@ type Message struct {
 	Text  string       `json:"text"`
 	State MessageState `json:"state"`
 	Time  time.Time    `json:"time"`
+	// Reader, if set, is the id of the one Pi session that the message is for.
+	Reader string `json:"reader,omitempty"`
 	// Later holds the message until the recipient would otherwise finish.
 	Later bool `json:"later,omitempty"`
 	// Quiet puts the message into the conversation without starting a model request.

@@ -3,6 +3,7 @@ package sessions
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,8 +12,8 @@ import (
 
 // This file holds the rules for messages between agents, and for a member's questions.
 
-// SpendMessage counts a message against the budget of a member's task.
-func (s *State) SpendMessage(member string, limits Limits) error {
+// CheckBudget refuses a message from a member whose task has sent all that it may.
+func (s *State) CheckBudget(member string, limits Limits) error {
 	t := s.Graph.Active(member)
 	if t == nil {
 		return ErrNoTask
@@ -20,8 +21,14 @@ func (s *State) SpendMessage(member string, limits Limits) error {
 	if t.Sent >= limits.Messages {
 		return fmt.Errorf("you have sent the %d messages that one task may send; go on without, or put it in your handoff", limits.Messages)
 	}
-	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Sent++ })
 	return nil
+}
+
+// SpendMessage counts a message against the budget of a member's task.
+func (s *State) SpendMessage(member string) {
+	if t := s.Graph.Active(member); t != nil {
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Sent++ })
+	}
 }
 
 // Chat queues a message for a member, for each other member with an open task if to is All, or for
@@ -35,7 +42,10 @@ func (s *State) Chat(from, to, text string, now time.Time) (sent []Message, note
 	case Lead:
 		// A lead that did not ask for the work is not woken by its members.
 		m.To, m.Quiet = Lead, !s.Wake && s.Member(from) != nil
-		return []Message{s.post(m, now)}, "", nil
+		if m.Quiet {
+			note = "The lead gets this when the user next talks to it. Do not wait for an answer."
+		}
+		return []Message{s.post(m, now)}, note, nil
 	case All:
 		for _, member := range s.Members {
 			if t := s.Graph.Current(member.Name); member.Name != from && t != nil && t.Status.Open() {
@@ -61,12 +71,25 @@ func (s *State) Chat(from, to, text string, now time.Time) (sent []Message, note
 	return []Message{s.post(m, now)}, note, nil
 }
 
-// Tell queues a message for an agent outside the session, by its name.
-func (s *State) Tell(from, to, text string, now time.Time) (Message, error) {
+// Tell queues a message for a Pi that is no member of the session. It is for that Pi's present
+// session, reader, and never for another that has the same name later.
+func (s *State) Tell(from, to, reader, text string, now time.Time) (Message, error) {
 	if err := checkText("the message", text); err != nil {
 		return Message{}, err
 	}
-	return s.post(Message{Kind: KindChat, From: from, To: to, Text: text}, now), nil
+	return s.post(Message{Kind: KindChat, From: from, To: to, Reader: reader, Text: text}, now), nil
+}
+
+// Awaiting returns the messages queued for a Pi session by Tell, oldest first for each name it had.
+func (s *State) Awaiting(reader string) (queue []Message) {
+	for _, messages := range s.queues {
+		for _, m := range messages {
+			if m.Reader != "" && m.Reader == reader {
+				queue = append(queue, *m)
+			}
+		}
+	}
+	return queue
 }
 
 // Ask makes a member's task wait for an answer, and puts the question to the lead too.
@@ -78,15 +101,30 @@ func (s *State) Ask(member, question string, now time.Time) error {
 	if err := checkText("the question", question); err != nil {
 		return err
 	}
+	if s.asked(t) >= maxQuestions {
+		return fmt.Errorf(`you have asked %d questions without a word from the user; decide for yourself, or finish with status "blocked"`, maxQuestions)
+	}
 	s.Heard(member)
-	s.Pause(member, graph.PauseQuestion, "asks: "+question)
-	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Sent++ })
-	// Past a few, questions are for the person alone, so a member and the lead cannot talk forever.
-	s.post(Message{Kind: KindQuestion, From: member, To: Lead, Text: question, Quiet: !s.Wake || t.Sent > maxLeadQuestions}, now)
+	s.Pause(member, graph.PauseQuestion, "asks: "+Clip(question, noticeHandoff))
+	s.post(Message{Kind: KindQuestion, From: member, To: Lead, Text: question, Quiet: !s.Wake}, now)
 	return nil
 }
 
-const maxLeadQuestions = 12
+// maxQuestions keeps a member and the lead from asking and answering forever.
+const maxQuestions = 12
+
+// asked counts a task's questions since a person last wrote to its member.
+func (s *State) asked(t *graph.Task) (n int) {
+	for _, m := range slices.Backward(s.messages) {
+		if m.ID == t.Progress.Prompt || m.From == Person && m.To == t.Member {
+			break
+		}
+		if m.Kind == KindQuestion && m.From == t.Member {
+			n++
+		}
+	}
+	return n
+}
 
 // Asking returns the members that wait for an answer.
 func (s *State) Asking() []string {

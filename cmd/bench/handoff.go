@@ -101,11 +101,15 @@ func syncTime(r *run) time.Duration {
 	defer file.Close()
 	times := make([]time.Duration, 50)
 	for i := range times {
-		start := time.Now()
-		_, err := file.Write(make([]byte, 256))
-		r.must(err)
-		r.must(file.Sync())
-		times[i] = time.Since(start)
+		times[i] = appendAndSync(r, file)
 	}
 	return median(times)
+}
+
+func appendAndSync(r *run, file *os.File) time.Duration {
+	start := time.Now()
+	_, err := file.Write(make([]byte, 256))
+	r.must(err)
+	r.must(file.Sync())
+	return time.Since(start)
 }

@@ -10,6 +10,33 @@ import (
 	"pimux/cmd/internal/scripted"
 )
 
+func TestInterruptsInAToolAndBetweenRetries(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.PiSettings(map[string]any{"retry": map[string]any{"maxRetries": 5, "baseDelayMs": 600_000}})
+	p.Team("t", "a")
+	p.Model.On("a", scripted.Steps(sleepers("steer"), sleepers("esc"), scripted.Fail(429, "busy"), scripted.Fail(429, "busy"), scripted.Finish("ok")))
+	id := p.Start("t", rig.Assign("a"))
+	sleeper, pane := p.WaitPID("steer.front"), p.Pane(id+"/a")
+	p.Run("steer", id, "a", "--interrupt", "--wait", "stop that tool").OK()
+	p.WaitDead(sleeper)
+
+	p.WaitPID("esc.front")
+	pane.Escape()
+	p.WaitTask(id, "a", "needs_input")
+	p.Run("steer", id, "a", "after the first Esc").OK()
+	pane.WaitText("Retrying")
+	pane.Escape()
+	p.WaitTask(id, "a", "needs_input")
+
+	p.Run("steer", id, "a", "after the second Esc").OK()
+	p.WaitRequest("a", 4)
+	pane.WaitText("after the second Esc", "Retrying")
+	p.Run("steer", id, "a", "--interrupt", "try now").OK()
+	p.Wait(id).OK()
+	wantOnce(t, p.Transcript(id, "a"), "stop that tool", "after the first Esc", "after the second Esc", "try now")
+}
+
 const meddlingExtension = `import { writeFileSync } from "node:fs";
 export default function (pi) {
   pi.on("tool_call", async (event, ctx) => {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 
 	"pimux/sessions"
@@ -55,6 +56,10 @@ func (c *cli) piInstall(context.Context, api.None) error {
 		return err
 	}
 	self, err := os.Executable()
+	// A package manager's link on the PATH outlasts the version that it points to.
+	if link, lookErr := exec.LookPath("pimux"); lookErr == nil && sameFile(link, self) {
+		self = link
+	}
 	if err == nil {
 		err = pi.Install(path, self)
 	}
@@ -62,6 +67,12 @@ func (c *cli) piInstall(context.Context, api.None) error {
 		return err
 	}
 	return c.print(api.Written{Path: path, Note: "Wrote " + path + ". A Pi that is running picks it up on /reload."})
+}
+
+func sameFile(a, b string) bool {
+	one, errOne := os.Stat(a)
+	other, errOther := os.Stat(b)
+	return errOne == nil && errOther == nil && os.SameFile(one, other)
 }
 
 func (c *cli) piUninstall(context.Context, api.None) error {

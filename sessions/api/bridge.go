@@ -84,6 +84,14 @@ type Join struct {
 	Trusted bool   `json:"trusted"`
 	// Asked says that the project had something to trust, so Trusted is the user's answer.
 	Asked bool `json:"asked"`
+	// Held is the latest Orders.Held that this Pi got from any server.
+	Held []Claim `json:"held"`
+}
+
+// A Claim is a reservation as it was asked for.
+type Claim struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 // Setup tells the bridge what to offer.
@@ -96,6 +104,8 @@ type Setup struct {
 	Replace bool `json:"replace,omitempty"`
 	// Skills, if not nil, are the only skills that the model is told of.
 	Skills []string `json:"skills,omitzero"`
+	// Warning is for the person.
+	Warning string `json:"warning,omitempty"`
 }
 
 // A Tool is what a model is told about a command.
@@ -138,6 +148,8 @@ type Report struct {
 	Working bool `json:"working"`
 	// Ending is set at AtSettled.
 	Ending sessions.Ending `json:"ending"`
+	// Unstarted, at AtSettled, says that the run failed before it took its messages in.
+	Unstarted bool `json:"unstarted"`
 	// Skills, at AtReady, are the skills that Pi has found.
 	Skills    []string       `json:"skills"`
 	Usage     sessions.Usage `json:"usage"`
@@ -189,6 +201,8 @@ type Orders struct {
 	FleetKeys bool `json:"fleet_keys"`
 	// Widget holds the lines to show under a guest's prompt.
 	Widget []string `json:"widget,omitempty"`
+	// Held lists a guest's reservations. They last as long as its process, which a server may not.
+	Held []Claim `json:"held,omitempty"`
 	// Warm says that Pi may spend to keep the provider's cache warm.
 	Warm bool `json:"warm"`
 }

@@ -93,7 +93,7 @@ type FeedArgs struct {
 // A FeedPage is a stretch of the feed, oldest first.
 type FeedPage struct {
 	Entries []sessions.Entry `json:"entries"`
-	// Cursor has the last sequence number of each session.
+	// Cursor has the last sequence number of each session, and what else the next page needs.
 	Cursor map[string]int `json:"cursor"`
 }
 

@@ -4,15 +4,16 @@ package reserve
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
-	"time"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Place is where an agent works. Paths mean the same file however they are spelt there.
@@ -30,10 +31,14 @@ type Pattern struct {
 	// Path is the real path of the part before any wildcard.
 	Path string
 	key  []string // Path in the form that is compared
-	glob string   // below Path; empty for a file
+	// globs are the alternatives below Path, or nil for a file.
+	globs [][]segment
 }
 
-const wildcards = "*?[{"
+const (
+	wildcards = "*?[{"
+	maxPath   = 4096
+)
 
 // File resolves the path of one file as Pi's tools do, and then its symbolic links.
 func (p Place) File(path string) Pattern {
@@ -53,7 +58,7 @@ func (p Place) File(path string) Pattern {
 			key = filepath.Join(p.Alias, rel)
 		}
 	}
-	pattern.key = strings.FieldsFunc(fold(key), func(r rune) bool { return r == '/' })
+	pattern.key = split(key)
 	return pattern
 }
 
@@ -74,18 +79,49 @@ func realPath(path string, hops int) string {
 	return realPath(target, hops-1)
 }
 
-// fold follows the default file system of macOS, which ignores letter case.
+func split(path string) []string {
+	return strings.FieldsFunc(fold(path), func(r rune) bool { return r == '/' })
+}
+
+// fold gives one form to the spellings under which Pi's edit finds a file: accents composed or not,
+// curly apostrophes and wide spaces. The default file system of macOS also ignores letter case.
 func fold(path string) string {
 	if runtime.GOOS == "darwin" {
-		return strings.ToLower(path)
+		path = strings.ToLower(path)
 	}
-	return path
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '’':
+			return '\''
+		case unicode.Is(unicode.Zs, r):
+			return ' '
+		}
+		return r
+	}, norm.NFC.String(path))
+}
+
+// Check refuses a text that is no pattern, wherever it is used.
+func Check(text string) error {
+	wild := strings.IndexAny(text, wildcards)
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("a path to reserve is empty")
+	case len(text) > maxPath:
+		return fmt.Errorf("a path to reserve is longer than %d bytes", maxPath)
+	case wild < 0:
+	case !doublestar.ValidatePattern(text) || slices.Contains(strings.Split(text[wild:], "/"), ".."):
+		return fmt.Errorf("%q is not a valid glob", text)
+	case compile(text) == nil:
+		return fmt.Errorf("%q has more than %d alternatives", text, maxAlternatives)
+	}
+	return nil
 }
 
 // Parse reads what an agent asks to reserve. A name that exists is never a glob: app/[id] is a folder.
 func (p Place) Parse(text string) (Pattern, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return Pattern{}, errors.New("a path to reserve is empty")
+	text = strings.TrimSpace(text)
+	if err := Check(text); err != nil {
+		return Pattern{}, err
 	}
 	parts := strings.Split(text, "/")
 	for i, part := range parts {
@@ -97,120 +133,15 @@ func (p Place) Parse(text string) (Pattern, error) {
 		}
 		glob := strings.Join(parts[i:], "/")
 		if strings.HasSuffix(glob, "/") {
-			glob += "**"
-		}
-		if !doublestar.ValidatePattern(glob) {
-			return Pattern{}, fmt.Errorf("%q is not a valid glob", text)
+			glob += deep
 		}
 		pattern := p.File(strings.Join(append(parts[:i:i], "."), "/"))
-		pattern.Text, pattern.glob = filepath.Join(pattern.Text, glob), fold(glob)
+		pattern.Text, pattern.globs = filepath.Join(pattern.Text, glob), compile(fold(glob))
 		return pattern, nil
 	}
 	pattern := p.File(text)
 	if info, err := os.Stat(pattern.Path); strings.HasSuffix(text, "/") || err == nil && info.IsDir() {
-		pattern.Text, pattern.glob = pattern.Text+"/", "**"
+		pattern.Text, pattern.globs = pattern.Text+"/", compile(deep)
 	}
 	return pattern, nil
-}
-
-// Overlaps reports whether some file could fall under both patterns. Between two globs it errs
-// toward yes.
-func (a Pattern) Overlaps(b Pattern) bool {
-	if len(a.key) > len(b.key) {
-		a, b = b, a
-	}
-	for i, name := range a.key {
-		if b.key[i] != name {
-			return false
-		}
-	}
-	rest := b.key[len(a.key):]
-	switch {
-	case a.glob == "": // it may yet become a folder
-		return len(rest) > 0 || b.glob == "" || b.glob == "**"
-	case b.glob == "":
-		path := strings.Join(rest, "/")
-		return path == a.glob || doublestar.MatchUnvalidated(a.glob, path)
-	}
-	theirs := make([]segment, len(rest))
-	for i, name := range rest {
-		theirs[i] = segment{name, false}
-	}
-	return meet(segments(a.glob), append(theirs, segments(b.glob)...), map[[2]int]bool{})
-}
-
-type segment struct {
-	text string
-	wild bool
-}
-
-func segments(glob string) []segment {
-	var all []segment
-	for part := range strings.SplitSeq(glob, "/") {
-		if strings.Count(part, "{") > strings.Count(part, "}") { // the alternatives span folders
-			return append(all, segment{"**", true})
-		}
-		all = append(all, segment{part, strings.ContainsAny(part, wildcards+`\`)})
-	}
-	return all
-}
-
-// meet reports whether two lists of segments can match one path. tried keeps it from backtracking
-// into the same pair twice.
-func meet(a, b []segment, tried map[[2]int]bool) bool {
-	at := [2]int{len(a), len(b)}
-	if tried[at] {
-		return false
-	}
-	tried[at] = true
-	deep := segment{"**", true}
-	switch {
-	case len(a) > 0 && a[0] == deep:
-		return meet(a[1:], b, tried) || len(b) > 0 && meet(a, b[1:], tried)
-	case len(b) > 0 && b[0] == deep:
-		return meet(a, b[1:], tried) || len(a) > 0 && meet(a[1:], b, tried)
-	case len(a) == 0 || len(b) == 0:
-		return len(a) == len(b)
-	}
-	return a[0].meets(b[0]) && meet(a[1:], b[1:], tried)
-}
-
-func (a segment) meets(b segment) bool {
-	switch {
-	case !a.wild && !b.wild:
-		return a.text == b.text
-	case !b.wild:
-		return doublestar.MatchUnvalidated(a.text, b.text)
-	case !a.wild:
-		return b.meets(a)
-	}
-	head := func(s string) string { return s[:strings.IndexAny(s, wildcards+`\`)] }
-	tail := func(s string) string { return s[strings.LastIndexAny(s, `*?]}\`)+1:] }
-	return (strings.HasPrefix(head(a.text), head(b.text)) || strings.HasPrefix(head(b.text), head(a.text))) &&
-		(strings.HasSuffix(tail(a.text), tail(b.text)) || strings.HasSuffix(tail(b.text), tail(a.text)))
-}
-
-// maxWalk bounds the entries that Modified looks at.
-const maxWalk = 50_000
-
-// Modified returns the path of a file under the pattern that was written between two times, or "".
-func (a Pattern) Modified(since, until time.Time) (found string) {
-	seen := 0
-	_ = filepath.WalkDir(a.Path, func(path string, entry fs.DirEntry, err error) error { // the function returns no error
-		if seen++; seen > maxWalk {
-			return fs.SkipAll
-		}
-		if err != nil || entry.IsDir() && path != a.Path && (entry.Name() == ".git" || entry.Name() == ".pi" || entry.Name() == "node_modules") {
-			return fs.SkipDir
-		}
-		if entry.IsDir() || a.glob != "" && !doublestar.MatchUnvalidated(a.glob, fold(strings.TrimPrefix(path, a.Path+"/"))) {
-			return nil
-		}
-		if info, err := entry.Info(); err == nil && info.ModTime().After(since) && !info.ModTime().After(until) {
-			found = path
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
 }

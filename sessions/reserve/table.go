@@ -3,7 +3,6 @@ package reserve
 import (
 	"fmt"
 	"slices"
-	"time"
 )
 
 // MaxPerHolder bounds one holder's reservations.
@@ -14,10 +13,6 @@ type Reservation[H comparable] struct {
 	Pattern
 	Holder H
 	Reason string
-	// Checked is the time up to which changes under the pattern are accounted for.
-	Checked time.Time
-	// Existed says whether the path was there at that time.
-	Existed bool
 }
 
 // A Table holds the reservations of a project. Its zero value is empty.
@@ -47,11 +42,22 @@ func (t *Table[H]) Clash(holder H, p Pattern) *Reservation[H] {
 	return nil
 }
 
+// Over returns the reservation that covers a file, or nil. If a name that was reserved before it
+// existed has become a folder, there can be several, and the oldest counts.
+func (t *Table[H]) Over(file Pattern) *Reservation[H] {
+	for _, r := range t.all {
+		if r.Overlaps(file) && len(r.key) <= len(file.key) {
+			return r
+		}
+	}
+	return nil
+}
+
 // Add reserves a pattern that has no Clash. It reports false if the holder has it already.
 func (t *Table[H]) Add(r Reservation[H]) (bool, error) {
 	own := t.Of(r.Holder)
 	if slices.ContainsFunc(own, func(old *Reservation[H]) bool {
-		return old.Text == r.Text || r.glob == "" && old.glob != "" && old.Overlaps(r.Pattern)
+		return old.Text == r.Text || r.globs == nil && old.globs != nil && len(old.key) < len(r.key) && old.Overlaps(r.Pattern)
 	}) {
 		return false, nil
 	}

@@ -45,6 +45,13 @@ type agent struct {
 	edited  bool
 	silent  bool
 	silence *time.Timer
+	// acts counts its calls of tools that can change files, and acting says that this turn has one.
+	acts   int
+	acting bool
+	// audit is how the reserved files of others were before this turn's first shell command.
+	audit []*watch
+	// owed are the paths of a member's task that somebody else still holds.
+	owed []string
 }
 
 // A role is what differs between the lead and a member. Its methods run on the loop.
@@ -74,7 +81,7 @@ func (s *Server) spawn(a *agent, argv, env []string, dir, mark string) error {
 	if err != nil {
 		return err
 	}
-	*a = agent{id: a.id, role: a.role, pane: pane, alive: true, env: env, edited: a.edited, report: api.Report{Activity: "starting"}}
+	*a = agent{id: a.id, role: a.role, pane: pane, alive: true, env: env, edited: a.edited, owed: a.owed, report: api.Report{Activity: "starting"}}
 	s.agents[token] = a
 	s.touch()
 	return nil

@@ -44,7 +44,9 @@ func (s *Server) join(from caller, args api.Join) (api.Setup, error) {
 	s.touch()
 	s.wakeStarters()
 	s.findBranch(a)
-	return a.role.joined()
+	setup, err := a.role.joined()
+	setup.Warning = s.reclaim(a, args.Held)
+	return setup, err
 }
 
 // linked returns the agent whose bridge is calling.
@@ -73,6 +75,9 @@ func (s *Server) sync(from caller, r api.Report) (api.Orders, error) {
 		s.touch()
 	}
 	s.noteDeeds(a, r.Deeds)
+	if r.At == api.AtTurn || r.At == api.AtSettled {
+		s.endAudit(a)
+	}
 	s.watchSilence(a)
 	return a.role.reported(r)
 }
@@ -91,21 +96,27 @@ func (s *Server) input(ctx context.Context, from caller, in api.Input) (verdict 
 }
 
 func (s *Server) guard(ctx context.Context, from caller, deed api.Deed) (verdict api.Verdict, err error) {
-	var before func(context.Context)
+	var before []func(context.Context)
 	err = s.do(func() error {
 		a, err := from.linked()
 		if err != nil {
 			return err
 		}
+		a.acting, a.acts = true, a.acts+1
 		if deed.Path != "" {
 			verdict.Block = s.guardEdit(a, deed.Path)
-		} else if m, ok := a.role.(*member); ok {
-			before = m.beforeShell()
+			return nil
+		}
+		before = append(before, s.beginAudit(a))
+		if m, ok := a.role.(*member); ok {
+			before = append(before, m.beforeShell())
 		}
 		return nil
 	})
-	if before != nil {
-		before(ctx)
+	for _, look := range before {
+		if look != nil {
+			look(ctx)
+		}
 	}
 	return verdict, err
 }

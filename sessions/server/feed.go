@@ -3,8 +3,10 @@ package server
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
@@ -14,6 +16,9 @@ const defaultFeedLimit = 50
 
 func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page api.FeedPage, err error) {
 	var stored *sessions.State // of a session that is not held
+	if args.Session == "" && !args.Follow {
+		stored = s.latestUnlessHeld(from)
+	}
 	if args.Session != "" {
 		view, sess, err := s.read(from, args.Session)
 		if err != nil {
@@ -25,28 +30,50 @@ func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page
 			}
 		}
 	}
-	return page, s.await(ctx, func() (bool, error) {
+	err = s.await(ctx, func() (bool, error) {
 		var states []*sessions.State
 		for _, sess := range s.mailboxes() {
 			if sess.ID == args.Session || args.Session == "" && (sess == s.outside || from.mayUse(sess.ID, sess.Owner) == nil) {
 				states = append(states, sess.State)
 			}
 		}
-		if len(states) == 0 && stored != nil {
+		if stored != nil && s.held(stored.ID) == nil {
 			states = append(states, stored)
 		}
 		page = readFeed(states, args)
 		return len(page.Entries) > 0 || !args.Follow || args.After == nil, nil
 	})
+	return page, err
 }
+
+// latestUnlessHeld reads the latest session if the server holds none, as `pimux status` does.
+func (s *Server) latestUnlessHeld(from caller) *sessions.State {
+	var held int
+	s.post(func() { held = len(s.sessions) })
+	if held > 0 {
+		return nil
+	}
+	views, _ := s.status(s.ctx, from, api.StatusArgs{}) // the lobby's feed stands without it
+	if len(views) == 0 {
+		return nil
+	}
+	state, _, _ := s.store.Open(views[0].ID) // a damaged one gives what can be read
+	return state
+}
+
+// followedSince is the key under which a cursor has the time of its first page, in Unix milliseconds.
+const followedSince = ""
 
 func readFeed(states []*sessions.State, args api.FeedArgs) api.FeedPage {
 	page := api.FeedPage{Entries: []sessions.Entry{}, Cursor: map[string]int{}}
-	for id, seq := range args.After {
-		page.Cursor[id] = seq
-	}
+	page.Cursor[followedSince] = int(time.Now().UnixMilli())
+	maps.Copy(page.Cursor, args.After)
 	for _, state := range states {
-		for _, e := range state.Feed(args.After[state.ID]) {
+		after, known := args.After[state.ID]
+		for _, e := range state.Feed(after) {
+			if !known && e.Time.UnixMilli() < int64(args.After[followedSince]) {
+				continue // the past of a session that has been opened since is not news
+			}
 			about := args.Member == "" || strings.EqualFold(e.Who, args.Member) || strings.EqualFold(e.To, args.Member)
 			if about && (!args.Chat || e.Kind == sessions.EventMessage) {
 				page.Entries = append(page.Entries, e)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,8 +15,8 @@ import (
 // A guest is a lead without a pane: a plain Pi in another terminal, which lasts as long as its
 // connection.
 
-// widgetTasks bounds the tasks that a guest's widget names for one session.
-const widgetTasks = 6
+// widgetLines bounds a guest's widget.
+const widgetLines = 8
 
 func (s *Server) admit(join api.Join) *agent {
 	l := &lead{server: s, name: s.guestName(join.Session)}
@@ -27,9 +28,28 @@ func (s *Server) admit(join api.Join) *agent {
 
 func (s *Server) dismiss(l *lead) {
 	l.alive = false
-	s.guests = slices.DeleteFunc(s.guests, func(other *lead) bool { return other == l })
 	s.releaseAll(&l.agent)
+	s.guests = slices.DeleteFunc(s.guests, func(other *lead) bool { return other == l })
 	s.noteOutside(sessions.EventLeave, l.name, "")
+}
+
+// reclaim gives a guest the reservations that it had before a /reload, or from a server that has gone.
+func (s *Server) reclaim(a *agent, held []api.Claim) (lost string) {
+	var errs []error
+	for _, c := range held {
+		errs = append(errs, s.claim(a, []string{c.Path}, c.Reason))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return "pimux could not renew a reservation: " + err.Error()
+	}
+	return ""
+}
+
+func (s *Server) claimsOf(a *agent) (held []api.Claim) {
+	for _, r := range s.reservations.Of(a) {
+		held = append(held, api.Claim{Path: r.Text, Reason: r.Reason})
+	}
+	return held
 }
 
 // guestName follows from the Pi session, so that it is the same after a /reload or a restart.
@@ -60,20 +80,30 @@ func (l *lead) widget() []string {
 		return nil
 	}
 	lines := []string{"pimux · you are " + l.name}
+	var others []string
+	for _, other := range l.server.leads() {
+		if other != l {
+			others = append(others, other.name)
+		}
+	}
+	if len(others) > 0 {
+		lines[0] += " · also here: " + strings.Join(others, ", ")
+	}
 	for _, sess := range l.owned() {
 		if !sess.Running() {
 			continue
 		}
 		v := l.server.view(sess, sessions.Brief)
 		lines = append(lines, v.Headline())
-		shown := 0
 		for i := range v.Tasks {
-			if t := &v.Tasks[i]; t.Status.Active() && shown < widgetTasks {
-				shown++
+			if t := &v.Tasks[i]; t.Status.Active() {
 				mark := map[graph.Status]string{graph.Running: "◐", graph.NeedsInput: "! needs you:"}[t.Status]
 				lines = append(lines, fmt.Sprintf("  %s %s %s", mark, t.ID, sessions.Clip(sessions.OneLine(v.Doing(t)), 80)))
 			}
 		}
+	}
+	if len(lines) > widgetLines {
+		lines = append(lines[:widgetLines-1], "… `pimux` in any terminal shows the rest")
 	}
 	return lines
 }

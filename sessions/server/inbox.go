@@ -19,27 +19,26 @@ func (l *lead) owned() []*session {
 	return slices.DeleteFunc(slices.Clone(l.server.sessions), func(sess *session) bool { return sess.Owner != l.owner })
 }
 
-// addresses are the names under which a session holds messages for this Pi.
-func (l *lead) addresses(sess *session) (names []string) {
-	if sess.Owner == l.owner && l.server.leadOf(l.owner) == l || sess == l.server.outside && !l.guest() {
-		names = append(names, sessions.Lead)
+// mail is what a session holds for this Pi: as its owner, and in person.
+func (l *lead) mail(sess *session) []sessions.Message {
+	if l.server.leadOf(l.owner) != l {
+		return nil
 	}
-	if l.guest() && sess.Member(l.name) == nil {
-		names = append(names, l.name)
+	queue := sess.Awaiting(l.owner)
+	if sess.Owner == l.owner {
+		queue = append(queue, slices.DeleteFunc(sess.Queue(sessions.Lead), func(m sessions.Message) bool { return m.Reader != "" })...)
 	}
-	return names
+	return queue
 }
 
 // inbox is the queued messages for this Pi, from all sessions.
 func (l *lead) inbox() []sessions.Message {
 	var inbox []sessions.Message
 	for _, sess := range l.server.mailboxes() {
-		for _, name := range l.addresses(sess) {
-			for _, m := range sess.Queue(name) {
-				m.Quiet = m.Quiet || l.hushed[m.ID]
-				if sess.problem == "" && !l.has[m.ID] {
-					inbox = append(inbox, m)
-				}
+		for _, m := range l.mail(sess) {
+			m.Quiet = m.Quiet || l.hushed[m.ID]
+			if sess.problem == "" && !l.has[m.ID] {
+				inbox = append(inbox, m)
 			}
 		}
 	}
@@ -69,8 +68,10 @@ func (l *lead) acknowledge(ids []string) {
 	received := slices.Sorted(maps.Keys(l.has))
 	clear(l.has)
 	for _, sess := range l.server.mailboxes() {
-		for _, name := range l.addresses(sess) {
-			sess.Received(name, received)
+		for _, id := range received {
+			if m := sess.Message(id); m != nil && (m.Reader == l.owner || m.To == sessions.Lead && sess.Owner == l.owner) {
+				sess.Received(m.To, []string{id})
+			}
 		}
 		sess.collected = sess.collected || sess.Owner == l.owner && !sess.Running()
 		if sess.problem == "" {
@@ -94,7 +95,8 @@ func (l *lead) reported(r api.Report) (api.Orders, error) {
 	if r.At != "" {
 		l.carried = map[string]bool{}
 	}
-	if r.At == api.AtSettled && r.Ending.Aborted {
+	// Neither Esc nor a run that cannot start is followed by another try at once.
+	if r.At == api.AtSettled && (r.Ending.Aborted || r.Unstarted) {
 		hushed := map[string]bool{}
 		for _, m := range l.inbox() {
 			hushed[m.ID] = true
@@ -103,6 +105,9 @@ func (l *lead) reported(r api.Report) (api.Orders, error) {
 	}
 	l.fleetKeys, l.shown = l.wantsFleetKeys(), l.widget()
 	orders := api.Orders{FleetKeys: l.fleetKeys, Widget: l.shown, Warm: true}
+	if l.guest() {
+		orders.Held = l.server.claimsOf(&l.agent)
+	}
 	if l.ready && (r.Idle || r.At == api.AtTurn) {
 		orders.Messages = deliveries(l.deliverable())
 	}

@@ -94,7 +94,7 @@ func (m *member) mustAbort() bool {
 	return m.report.Running && (!m.onTask() || m.interrupting || m.yielding)
 }
 
-func (m *member) label() string { return fmt.Sprintf("%s of team session %s", m.name, m.sess.ID) }
+func (m *member) label() string { return m.id }
 
 func (m *member) note(kind sessions.EventKind, text string) {
 	if m.sess.Closed != sessions.Archived {
@@ -125,7 +125,7 @@ func (m *member) reported(r api.Report) (orders api.Orders, err error) {
 		m.unusable = m.checkFit(r)
 	case api.AtStart:
 		if m.run == "" && m.given() { // a person has typed into the pane
-			sess.Unpause(m.name, graph.PauseEscape, graph.PauseRounds)
+			sess.Unpause(m.name, graph.PauseEscape, graph.PauseRounds, graph.PauseQuestion)
 			m.run = m.currentRun()
 		}
 	case api.AtTurn:

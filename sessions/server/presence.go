@@ -57,7 +57,9 @@ func (s *Server) watchSilence(a *agent) {
 	}
 	limit := s.settings.SilentAfter
 	left := limit - time.Since(time.UnixMilli(a.report.Active))
-	working := a.alive && a.report.Running && a.report.Dialog == "" && limit > 0
+	// In a tool of pimux a lead only waits for its team, whose members are watched themselves.
+	waiting := a.report.Dialog != "" || strings.HasPrefix(a.report.Activity, api.TeamTool)
+	working := a.alive && a.report.Running && !waiting && limit > 0
 	if silent := working && left <= 0; silent != a.silent {
 		if a.silent = silent; silent {
 			a.role.note(sessions.EventWarning, strings.TrimSuffix(fmt.Sprintf("silent for %s, in: %s", limit, a.report.Activity), ", in: "))
@@ -94,9 +96,6 @@ func (s *Server) noteDeeds(a *agent, deeds []api.Deed) {
 			s.findBranch(a)
 		}
 	}
-	if len(deeds) > 0 {
-		s.auditReservations(a, slices.ContainsFunc(deeds, func(deed api.Deed) bool { return deed.Command != "" }))
-	}
 }
 
 // classify recognises a shell command that commits or runs tests.
@@ -113,11 +112,21 @@ func classify(command string) (kind sessions.EventKind) {
 			return arg == "test" || arg == "--test" || strings.HasPrefix(arg, "test:") || slices.Contains(testers, arg)
 		}
 		switch {
-		case program == "git" && slices.Contains(args, "commit"):
+		case program == "git" && subcommand(words[1:]) == "commit":
 			return sessions.EventCommit
 		case slices.Contains(testers, program), slices.Contains(runners, program) && slices.ContainsFunc(args, testing):
 			kind = sessions.EventTest
 		}
 	}
 	return kind
+}
+
+// subcommand skips git's own options.
+func subcommand(args []string) string {
+	for i, arg := range args {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || args[i-1] != "-C") {
+			return arg
+		}
+	}
+	return ""
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"pimux/panes"
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
 )
@@ -36,6 +35,11 @@ const (
 func (s *Server) reconcile(sess *session) {
 	// A deadline that passes from here on may not have been seen, so it still gets its timer.
 	began := time.Now()
+	for _, m := range sess.members { // what a task held is free before the next one asks for it
+		if m.reservedFor != m.currentRun() {
+			s.releaseAll(&m.agent)
+		}
+	}
 	upcoming := sess.Graph.Upcoming(sess.Concurrency(s.settings.Limits))
 	for _, def := range sess.Members {
 		if t := sess.Graph.Current(def.Name); t != nil {
@@ -115,24 +119,6 @@ func (m *member) reconcile(t *graph.Task, upcoming bool) {
 		m.cancelTimer()
 	default:
 		m.schedule(planRetire, max(s.settings.RetireAfter, visitTime-time.Since(m.visited)), m.retire)
-	}
-}
-
-// keepReservations ends those of the member's last task, and makes those of its present one.
-func (m *member) keepReservations(t *graph.Task) {
-	run := m.currentRun()
-	if m.reservedFor == run {
-		return
-	}
-	m.server.releaseAll(&m.agent)
-	m.reservedFor, m.edited, m.shelled, m.fingerprint = run, false, false, ""
-	if run == "" {
-		return
-	}
-	for _, path := range t.Paths {
-		if err := m.server.claim(&m.agent, []string{path}, "its task owns it"); err != nil {
-			m.note(sessions.EventWarning, err.Error())
-		}
 	}
 }
 

@@ -1,14 +1,17 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/reserve"
+	"pimux/teams/graph"
 )
 
 // Reservations are the project's, so that teams and guests respect each other's. They end with a
@@ -16,8 +19,16 @@ import (
 
 type reservation = reserve.Reservation[*agent]
 
-func describeClash(r *reservation) string {
-	text := fmt.Sprintf("%s is reserved by %s", r.Text, r.Holder.role.label())
+// describeClash names the holder as the agent would address a message to it.
+func describeClash(r *reservation, to *agent) string {
+	holder := r.Holder.role.label()
+	if m, ok := to.role.(*member); ok {
+		var sp speaker
+		sp.member, _ = r.Holder.role.(*member)
+		sp.lead, _ = r.Holder.role.(*lead)
+		holder = sp.nameIn(m.sess)
+	}
+	text := fmt.Sprintf("%s is reserved by %s", r.Text, holder)
 	if r.Reason != "" {
 		text += " (" + r.Reason + ")"
 	}
@@ -32,7 +43,7 @@ func (s *Server) claim(a *agent, paths []string, reason string) error {
 	}
 	for _, p := range patterns {
 		if clash := s.reservations.Clash(a, p); clash != nil {
-			return fmt.Errorf("nothing was reserved: %s", describeClash(clash))
+			return errors.New(describeClash(clash, a))
 		}
 	}
 	return s.record(a, patterns, reason)
@@ -51,7 +62,7 @@ func parsePatterns(a *agent, paths []string) (patterns []reserve.Pattern, err er
 func (s *Server) record(a *agent, patterns []reserve.Pattern, reason string) error {
 	var added []string
 	for _, p := range patterns {
-		fresh, err := s.reservations.Add(reservation{Pattern: p, Holder: a, Reason: sessions.Clip(reason, 200), Checked: time.Now(), Existed: exists(p.Path)})
+		fresh, err := s.reservations.Add(reservation{Pattern: p, Holder: a, Reason: sessions.Clip(reason, 200)})
 		if err != nil {
 			return err
 		}
@@ -77,8 +88,31 @@ func (s *Server) releaseAll(a *agent, patterns ...reserve.Pattern) []string {
 	if len(released) > 0 {
 		a.role.note(sessions.EventRelease, strings.Join(released, ", "))
 		s.touch()
+		s.wakeStarters() // a task may be owed these paths
 	}
 	return released
+}
+
+// keepReservations ends those of the member's last task, and makes those of its present one. A path
+// that another holds comes to it once that one lets go.
+func (m *member) keepReservations(t *graph.Task) {
+	run := m.currentRun()
+	fresh := m.reservedFor != run
+	if fresh {
+		m.server.releaseAll(&m.agent)
+		m.reservedFor, m.edited, m.shelled, m.fingerprint, m.owed = run, false, false, "", nil
+		if run != "" {
+			m.owed = slices.Clone(t.Paths)
+		}
+	}
+	m.owed = slices.DeleteFunc(m.owed, func(path string) bool {
+		err := m.server.claim(&m.agent, []string{path}, "its task owns it")
+		if err != nil && fresh {
+			m.note(sessions.EventWarning, err.Error())
+			m.sess.Inform(m.name, fmt.Sprintf("%s is not yours yet: %v", path, err), time.Now())
+		}
+		return err == nil
+	})
 }
 
 func (s *Server) reserve(from caller, args api.ReserveArgs) (api.Reply, error) {
@@ -90,7 +124,10 @@ func (s *Server) reserve(from caller, args api.ReserveArgs) (api.Reply, error) {
 		if len(args.Paths) == 0 {
 			return api.Reply{}, api.Errorf(api.CodeInput, "name the paths to reserve")
 		}
-		return api.Reply{Text: "Reserved."}, s.claim(a, args.Paths, args.Reason)
+		if err := s.claim(a, args.Paths, args.Reason); err != nil {
+			return api.Reply{}, fmt.Errorf("nothing was reserved: %w", err)
+		}
+		return api.Reply{Text: "Reserved."}, nil
 	}
 	patterns, err := parsePatterns(a, args.Paths)
 	if err != nil {
@@ -102,8 +139,8 @@ func (s *Server) reserve(from caller, args api.ReserveArgs) (api.Reply, error) {
 // guardEdit decides about an edit or a write that an agent is about to make.
 func (s *Server) guardEdit(a *agent, path string) string {
 	file := a.role.place().File(path)
-	if clash := s.reservations.Clash(a, file); clash != nil {
-		return describeClash(clash) + ". Do not change it by other means. Work on something else, ask the holder with team_message, or say that you are blocked."
+	if r := s.reservations.Over(file); r != nil && r.Holder != a {
+		return describeClash(r, a) + ". Do not change it by other means. Work on something else, ask the holder with team_message, or say that you are blocked."
 	}
 	m, ok := a.role.(*member)
 	if !ok {
@@ -118,37 +155,4 @@ func (s *Server) guardEdit(a *agent, path string) string {
 		}
 	}
 	return ""
-}
-
-// auditReservations follows an agent's tool calls. No guard sees what a shell command does, so after
-// one the feed flags what changed under the reservations of holders that ran no tool meanwhile.
-func (s *Server) auditReservations(by *agent, shell bool) {
-	now := time.Now()
-	var suspects []reservation
-	for _, r := range s.reservations.All() {
-		if r.Holder != by && (!shell || r.Holder.report.Activity != "") {
-			continue
-		}
-		if r.Holder != by {
-			suspects = append(suspects, *r)
-		}
-		r.Checked, r.Existed = now, exists(r.Path)
-	}
-	if len(suspects) == 0 {
-		return
-	}
-	go func() {
-		for _, r := range suspects {
-			changed := r.Modified(r.Checked, now)
-			if changed == "" && r.Existed && !exists(r.Path) {
-				changed = r.Path
-			}
-			if changed != "" {
-				s.post(func() {
-					r.Holder.role.note(sessions.EventWarning, fmt.Sprintf("%s changed while %s ran a command and its holder did not",
-						r.Holder.role.place().File(changed).Text, by.role.label()))
-				})
-			}
-		}
-	}()
 }

@@ -114,7 +114,8 @@ func (w *waiter) check() (note string, over bool) {
 	if l.spoken != w.tool.spoken {
 		return "The user has said something to you." + goesOn, true
 	}
-	if sessions.Wakes(l.inbox()) {
+	asked := func(m sessions.Message) bool { return m.Kind == sessions.KindQuestion && w.sess.Message(m.ID) != nil }
+	if inbox := l.inbox(); sessions.Wakes(inbox) || slices.ContainsFunc(inbox, asked) {
 		return "There is a message for you." + goesOn, true
 	}
 	view := w.server.view(w.sess, sessions.Brief)

@@ -15,7 +15,7 @@ import (
 
 // lobby holds the session of the agents that are in no team, and makes it if there is none.
 func (s *Server) lobby() (*session, error) {
-	if s.outside != nil {
+	if s.outside != nil && s.outside.problem == "" {
 		return s.outside, nil
 	}
 	state, journal, err := s.store.OpenLobby(time.Now())
@@ -45,105 +45,185 @@ func (s *Server) noteOutside(kind sessions.EventKind, who, text string) {
 	}
 }
 
+// A speaker is who sends a message: a member, a lead or a guest, or with neither a person.
+type speaker struct {
+	member *member
+	lead   *lead
+}
+
+// nameIn is how a session knows the speaker, which is also how its members can answer.
+func (sp speaker) nameIn(sess *session) string {
+	switch {
+	case sp.member != nil && sp.member.sess == sess:
+		return sp.member.name
+	case sp.member != nil:
+		return sp.member.id
+	case sp.lead != nil:
+		return sp.lead.nameIn(sess)
+	}
+	return sessions.Person
+}
+
+// otherLead is what the members of a guest's team call the Pi in the lead's pane.
+const otherLead = "pimux-lead"
+
+func (l *lead) nameIn(sess *session) string {
+	switch {
+	case sess.Owner == l.owner:
+		return sessions.Lead
+	case !l.guest() && sess != l.server.outside:
+		return otherLead
+	}
+	return l.name
+}
+
+func (sp speaker) checkBudget(limits sessions.Limits) error {
+	switch {
+	case sp.member != nil:
+		return sp.member.sess.CheckBudget(sp.member.name, limits)
+	case sp.lead != nil && limits.Messages == 0:
+		return errors.New("the user has switched messages between agents off")
+	case sp.lead != nil && sp.lead.sent >= limits.Messages:
+		return fmt.Errorf("you have sent the %d messages that are allowed until the user speaks again", limits.Messages)
+	}
+	return nil
+}
+
+func (sp speaker) spend() {
+	if sp.member != nil {
+		sp.member.sess.SpendMessage(sp.member.name)
+		sp.member.sess.dirty = true
+	} else if sp.lead != nil {
+		sp.lead.sent++
+	}
+}
+
 func (s *Server) message(from caller, args api.MessageArgs) (receipt api.Receipt, err error) {
-	sender, budget := sessions.Person, func() error { return nil }
-	var home *session
-	switch l := s.leadOf(from.owner); {
-	case from.who == api.Member:
-		m := from.tool.member
-		sender, home, budget = m.name, m.sess, func() error { return m.sess.SpendMessage(m.name, s.settings.Limits) }
-	case from.who == api.Agent && l == nil:
+	var sp speaker
+	if from.who == api.Member {
+		sp.member = from.tool.member
+	} else if sp.lead = s.leadOf(from.owner); from.who == api.Agent && sp.lead == nil {
 		return receipt, errors.New("this Pi has not joined pimux, so nobody could answer it; a member uses team_message, and `pimux pi install` lets a plain Pi join")
-	case from.who == api.Agent:
-		sender, budget = l.name, l.spendMessage
 	}
-	targets, err := s.address(from, home, args)
-	if err == nil {
-		err = budget()
+	if err := sp.checkBudget(s.settings.Limits); err != nil {
+		return receipt, err
 	}
-	for _, target := range targets {
+	targets, err := s.address(from, sp, args)
+	if err != nil {
+		return receipt, err
+	}
+	for i, target := range targets {
+		sent, note, err := target.post(sp.nameIn(target.sess), args.Message)
 		if err != nil {
-			break
+			return receipt, api.BadInput(err)
 		}
-		name := sender
-		if from.who == api.Agent && target.sess.Owner == from.owner {
-			name = sessions.Lead
+		if i == 0 {
+			sp.spend()
 		}
-		var sent []sessions.Message
-		if sent, receipt.Note, err = target.post(name, args.Message); err == nil {
-			receipt.Messages, err = append(receipt.Messages, sent...), s.commit(target.sess)
+		if err := s.commit(target.sess); err != nil {
+			return receipt, err
 		}
+		receipt.Messages, receipt.Note = append(receipt.Messages, sent...), note
 	}
-	return receipt, err
+	return receipt, nil
 }
 
 // A target is a recipient, with the session whose journal holds the message.
 type target struct {
-	sess    *session
-	to      string
-	outside bool // not one of the session's own
+	sess *session
+	to   string
+	// outsider is set if the recipient is not one of the session's own.
+	outsider *lead
 }
 
 func (t target) post(from, text string) ([]sessions.Message, string, error) {
-	if t.outside {
-		m, err := t.sess.Tell(from, t.to, text, time.Now())
-		return []sessions.Message{m}, "", api.BadInput(err)
+	if t.outsider == nil {
+		return t.sess.Chat(from, t.to, text, time.Now())
 	}
-	sent, note, err := t.sess.Chat(from, t.to, text, time.Now())
-	return sent, note, api.BadInput(err)
+	m, err := t.sess.Tell(from, t.outsider.nameIn(t.sess), t.outsider.owner, text, time.Now())
+	return []sessions.Message{m}, "", err
 }
 
-// address finds who a message is for. home is the sender's session, if the sender is a member.
-func (s *Server) address(from caller, home *session, args api.MessageArgs) (targets []target, err error) {
+// address finds who a message is for.
+func (s *Server) address(from caller, sp speaker, args api.MessageArgs) ([]target, error) {
 	to := strings.TrimPrefix(strings.TrimSpace(args.To), "@")
-	if args.Session != "" {
-		if home, err = s.findWritable(from, args.Session); err != nil {
-			return nil, err
+	var home *session
+	var err error
+	if id, name, qualified := strings.Cut(to, "/"); args.Session != "" {
+		home, err = s.findWritable(from, args.Session)
+	} else if qualified {
+		home, err = s.runningSession(id)
+		to = name
+	} else if sp.member != nil {
+		home = sp.member.sess
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case home == nil:
+		return s.addressAnywhere(sp, to)
+	}
+	if _, err := home.FindMember(to); err != nil {
+		for _, l := range s.leads() {
+			if l != sp.lead && (l.guest() && strings.EqualFold(to, l.name) || !l.guest() && strings.EqualFold(to, otherLead)) {
+				return []target{{home, to, l}}, nil
+			}
 		}
 	}
+	if strings.EqualFold(to, sessions.Lead) && sp.nameIn(home) == sessions.Lead {
+		return nil, api.Errorf(api.CodeInput, "you are the lead of session %s", home.ID)
+	}
+	return []target{{home, to, nil}}, nil
+}
+
+// runningSession finds a session to write to. Whoever works in the project may, since they share its files.
+func (s *Server) runningSession(prefix string) (*session, error) {
+	id, err := s.resolve(prefix)
+	if err != nil {
+		return nil, err
+	}
+	if sess := s.held(id); sess != nil && sess.Running() {
+		return sess, nil
+	}
+	return nil, fmt.Errorf("session %s is not running", id)
+}
+
+// addressAnywhere looks among the Pis that people talk to, and in the running sessions.
+func (s *Server) addressAnywhere(sp speaker, to string) (targets []target, err error) {
 	everyone := strings.EqualFold(to, sessions.All)
-	if home != nil {
-		if _, err := home.FindMember(to); err != nil && s.guestNamed(to) != nil {
-			return []target{{home, s.guestNamed(to).name, true}}, nil
-		}
-		return []target{{home, to, false}}, nil
-	}
-	var names []string
+	var present, found []string
 	for _, l := range s.leads() {
-		if names = append(names, l.name); l.owner != from.owner && (everyone || strings.EqualFold(l.name, to)) {
+		if l == sp.lead {
+			continue
+		}
+		if present = append(present, l.name); everyone || strings.EqualFold(l.name, to) {
 			lobby, err := s.lobby()
 			if err != nil {
 				return nil, err
 			}
-			targets = append(targets, target{lobby, l.name, true})
+			targets, found = append(targets, target{lobby, to, l}), append(found, l.name)
 		}
 	}
-	id, name, qualified := strings.Cut(to, "/")
-	if !qualified {
-		id, name = "", to
-	}
 	for _, sess := range s.sessions {
-		if _, err := sess.FindMember(name); sess.Running() && strings.HasPrefix(sess.ID, id) && (everyone || err == nil) {
-			targets = append(targets, target{sess, name, false})
+		if !sess.Running() {
+			continue
+		}
+		for _, m := range sess.Members {
+			present = append(present, m.Name)
+		}
+		if _, err := sess.FindMember(to); everyone || err == nil {
+			targets, found = append(targets, target{sess, to, nil}), append(found, sess.ID+"/"+to)
 		}
 	}
 	switch {
+	case len(present) == 0:
+		return nil, api.Errorf(api.CodeInput, "there is no %q: no other agent is running", to)
 	case len(targets) == 0:
-		return nil, api.Errorf(api.CodeInput, "there is nobody else named %q: no running team has such a member, and the Pis present are [%s]",
-			to, strings.Join(names, ", "))
+		return nil, api.Errorf(api.CodeInput, "there is no %q among the agents here: %s", to, sessions.Clip(strings.Join(present, ", "), 500))
 	case len(targets) > 1 && !everyone:
-		return nil, api.Errorf(api.CodeInput, "several teams have a %s; write it as SESSION/%[1]s", to)
+		return nil, api.Errorf(api.CodeInput, "%q could be %s", to, strings.Join(found, " or "))
 	}
 	return targets, nil
-}
-
-// spendMessage bounds what a lead or a guest says between two prompts of its person.
-func (l *lead) spendMessage() error {
-	if limit := l.server.settings.Limits.Messages; l.sent >= limit {
-		return fmt.Errorf("you have sent the %d messages that are allowed until the user speaks again", limit)
-	}
-	l.sent++
-	return nil
 }
 
 func (s *Server) ask(from caller, args api.AskArgs) (api.Reply, error) {

@@ -25,11 +25,15 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
     const deed = toDeed(event.toolName, event.input);
     if (!link || !deed) return undefined;
     await link.reach(false);
-    // The server must know that a tool is running before that changes a file.
+    // The server must first know what the model had heard when it made this call.
     await link.sync({ at: "" });
-    if (link.server.closed) return undefined;
-    const { block } = await link.server.call<{ block?: string }>("guard", deed);
-    return block ? { block: true, reason: block } : undefined;
+    try {
+      const { block } = await link.server.call<{ block?: string }>("guard", deed);
+      return block ? { block: true, reason: block } : undefined;
+    } catch (error) {
+      if (link.server.closed && !link.setup.pinned) return undefined; // no reservation is in force without a server
+      throw error;
+    }
   });
 
   const refuse = (): { cancel: boolean } | undefined => {
@@ -48,7 +52,14 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
 
 function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
   let last: Omit<Ending, "aborted"> = { error: "", text: "" };
+  let keyAfterError = false;
 
+  pi.on("session_start", (_event, { ui }) => {
+    ui.onTerminalInput(() => {
+      keyAfterError = last.error !== "";
+      return undefined;
+    });
+  });
   pi.on("before_agent_start", ({ systemPromptOptions: options }) => {
     const link = current();
     if (!link) return;
@@ -68,6 +79,7 @@ function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
       const text = message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
       const error = message.stopReason === "error" ? message.errorMessage || "The model request failed." : "";
       last = { error, text: text.trim() || last.text };
+      keyAfterError = false;
     }
     current()?.news();
   });
@@ -83,7 +95,10 @@ function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
   });
   pi.on("turn_start", () => current()?.news());
   // A provider's error settles like a success; only the last reply tells.
-  pi.on("agent_settled", ({ aborted }) => {
+  pi.on("agent_settled", (event, ctx) => {
+    // Esc in the pause before a retry is no abort to Pi. It has by then edited the failed reply out.
+    const aborted = event.aborted || (keyAfterError && ctx.sessionManager.getLeafEntry()?.type === "context_edit");
+    keyAfterError = false;
     current()?.activities.clear();
     void current()?.sync({ at: "settled", ending: { ...last, aborted } });
     last = { error: "", text: "" };
@@ -97,10 +112,7 @@ function forwardPresence(pi: ExtensionAPI, current: () => Link | undefined): voi
     current()?.news();
   };
   const underWay = new Map<string, Deed | undefined>();
-  const alive = (): void => {
-    const link = current();
-    if (link) link.active = Date.now();
-  };
+  const alive = (): void => current()?.alive();
   pi.on("message_update", alive);
   pi.on("tool_execution_update", alive);
   pi.on("tool_execution_start", (event, ctx) => {
@@ -136,6 +148,7 @@ function forwardPresence(pi: ExtensionAPI, current: () => Link | undefined): voi
   const showDialog = (title: string): void => {
     const link = current();
     if (link) link.dialog = title;
+    alive();
     link?.news();
   };
   pi.on("ui_prompt_start", (event) => showDialog(event.title || "a dialog"));

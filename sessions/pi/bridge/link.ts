@@ -4,9 +4,10 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Connection } from "./connection.ts";
 import { CUSTOM_TYPE, Ledger } from "./ledger.ts";
-import type { Deed, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
+import type { Claim, Deed, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
 
 const START_LIMIT_MS = 10_000;
+const ALIVE_MS = 1000;
 
 export interface CustomMessage {
   customType: string;
@@ -29,7 +30,8 @@ export class Link {
   reach: (start: boolean) => Promise<void> = async () => {};
   readonly listeners = new Map<string, (text: string) => void>();
   deeds: Deed[] = [];
-  active = 0;
+  /** Gets a guest's reservations, as the server last named them. */
+  onHeld: (held: Claim[]) => void = () => {};
   /** True once Pi has torn the session down, and ctx throws. */
   ended = false;
   readonly activities = new Map<string, string>();
@@ -43,6 +45,8 @@ export class Link {
   private ledger = new Ledger();
   private widget = "";
   private context = 0;
+  private active = 0;
+  private reportedActive = 0;
   private queue: Promise<unknown> = Promise.resolve();
   private newsQueued = false;
   private startWatch: NodeJS.Timeout | undefined;
@@ -95,6 +99,12 @@ export class Link {
     return done;
   }
 
+  /** Notes a sign of life. A stream of them makes one report a second. */
+  alive(): void {
+    this.active = Date.now();
+    if (this.active - this.reportedActive > ALIVE_MS) this.news();
+  }
+
   started(): void {
     this.running = true;
     this.active = Date.now();
@@ -105,23 +115,28 @@ export class Link {
   deliver(messages: Delivery[] | null): void {
     const fresh = this.fresh(messages);
     if (!this.idle() || fresh.length === 0) return;
-    const [first, ...rest] = fresh.map(toMessage);
-    if (first && fresh.some((message) => message.wake)) {
-      for (const message of rest) this.pi.sendMessage(message, { deliverAs: "nextTurn" });
+    // Nor is its "nextTurn" list, which keeps a message after a run has failed to start.
+    const trigger = fresh.some((message) => message.wake) ? fresh.pop() : undefined;
+    for (const message of fresh) this.pi.sendMessage(toMessage(message), { triggerTurn: false });
+    if (trigger) {
       this.started();
       this.startWatch = setTimeout(() => this.checkStart(), START_LIMIT_MS).unref();
-      this.pi.sendMessage(first, { deliverAs: "steer", triggerTurn: true });
+      this.pi.sendMessage(toMessage(trigger), { deliverAs: "steer", triggerTurn: true });
     } else {
-      for (const message of fresh) this.pi.sendMessage(toMessage(message), { triggerTurn: false });
       this.news();
     }
   }
 
   /** Pi does not settle a run that fails before it starts. */
   private checkStart(): void {
-    if (this.server.closed) return;
+    if (this.ended) return;
     if (!this.ctx.isIdle()) this.startWatch?.refresh();
-    else void this.sync({ at: "settled", ending: { aborted: false, error: "Pi did not start the run", text: "" } });
+    else
+      void this.sync({
+        at: "settled",
+        unstarted: true,
+        ending: { aborted: false, error: "Pi did not start the run", text: "" },
+      });
   }
 
   private idle(): boolean {
@@ -140,6 +155,7 @@ export class Link {
       clearTimeout(this.startWatch);
     }
     const deeds = this.deeds.splice(0);
+    this.reportedActive = this.active;
     if (this.server.closed) return [];
     // Pi counts the whole conversation for this, so it is not asked at every report.
     if (occasion.at && occasion.at !== "start") this.context = Math.round(ctx.getContextUsage()?.percent ?? 0);
@@ -164,6 +180,7 @@ export class Link {
     this.briefing = orders.briefing ?? this.briefing;
     this.fleetKeys = orders.fleet_keys;
     this.warm = orders.warm;
+    this.onHeld(orders.held ?? []);
     this.show(orders.widget ?? []);
     if (orders.abort) ctx.abort();
     if (occasion.at === "turn") return this.fresh(orders.messages);

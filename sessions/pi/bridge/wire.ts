@@ -15,6 +15,12 @@ export interface Setup {
   replace?: boolean;
   pinned?: string;
   skills?: string[];
+  warning?: string;
+}
+
+export interface Claim {
+  path: string;
+  reason: string;
 }
 
 export type Moment = "ready" | "start" | "turn" | "settled" | "compacted" | "";
@@ -30,6 +36,7 @@ export interface Occasion {
   at: Moment;
   working?: boolean;
   ending?: Ending;
+  unstarted?: boolean;
   skills?: string[];
 }
 
@@ -59,6 +66,7 @@ export interface GuestKit {
 
 export interface Orders {
   widget?: string[];
+  held?: Claim[];
   messages: Delivery[] | null;
   abort: boolean;
   prompt?: string;

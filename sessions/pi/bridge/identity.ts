@@ -1,0 +1,38 @@
+// Who this Pi is to the server.
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Connection } from "./connection.ts";
+import type { Claim, Setup } from "./wire.ts";
+
+/** What outlasts /new, /resume and /reload, which load the bridge again. */
+export interface Identity {
+  socket: string;
+  token: string;
+  asked: boolean;
+  loaded: boolean;
+  held: Claim[];
+}
+
+/** A guest gives its socket; a Pi that pimux started has it in its environment. */
+export function identity(socket = process.env.PIMUX_SOCKET ?? ""): Identity {
+  const global = globalThis as { pimuxIdentity?: Identity };
+  global.pimuxIdentity ??= { socket, token: process.env.PIMUX_TOKEN ?? "", asked: false, loaded: false, held: [] };
+  // A Pi that this one starts from its shell must not pass for it.
+  delete process.env.PIMUX_TOKEN;
+  return global.pimuxIdentity;
+}
+
+export async function join(server: Connection, ctx: ExtensionContext, self: Identity): Promise<Setup> {
+  const setup = await server.call<Setup>("join", {
+    token: self.token,
+    session: ctx.sessionManager.getSessionId(),
+    file: ctx.sessionManager.getSessionFile() ?? "",
+    dir: ctx.cwd,
+    pid: process.pid,
+    trusted: ctx.isProjectTrusted(),
+    asked: self.asked,
+    held: self.held,
+  });
+  if (setup.warning) ctx.ui.notify(setup.warning, "warning");
+  return setup;
+}

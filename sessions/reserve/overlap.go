@@ -1,0 +1,138 @@
+package reserve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// deep is the segment of a glob that stands for any number of names.
+const deep = "**"
+
+// maxAlternatives bounds what the braces of one glob may stand for.
+const maxAlternatives = 256
+
+// Overlaps reports whether some file could fall under both patterns. It is exact, except that it
+// errs toward yes between two names that both have a ? or a character class, or one of those and a *.
+func (a Pattern) Overlaps(b Pattern) bool {
+	if len(a.key) > len(b.key) {
+		a, b = b, a
+	}
+	if !slices.Equal(a.key, b.key[:len(a.key)]) {
+		return false
+	}
+	if a.globs == nil {
+		return true // what does not exist yet may become a folder
+	}
+	var rest []segment
+	for _, name := range b.key[len(a.key):] {
+		rest = append(rest, segment{text: name})
+	}
+	theirs := b.globs
+	if theirs == nil {
+		if len(rest) == 0 {
+			return true
+		}
+		theirs = [][]segment{nil}
+	}
+	for _, own := range a.globs {
+		for _, other := range theirs {
+			if meet(own, slices.Concat(rest, other), map[[2]int]bool{}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// A segment is a name in a path, or with wild a pattern for one.
+type segment struct {
+	text string
+	wild bool
+}
+
+// compile splits a valid glob into the segments of each of its alternatives. It returns nil if
+// there are too many.
+func compile(glob string) (globs [][]segment) {
+	for todo := []string{glob}; len(todo) > 0; todo = todo[1:] {
+		if len(globs)+len(todo) > maxAlternatives {
+			return nil
+		}
+		if choices := expand(todo[0]); choices != nil {
+			todo = append(todo, choices...)
+			continue
+		}
+		var segments []segment
+		for part := range strings.SplitSeq(todo[0], "/") {
+			if part != "" && part != "." {
+				segments = append(segments, segment{part, strings.ContainsAny(part, wildcards+`\`)})
+			}
+		}
+		globs = append(globs, segments)
+	}
+	return globs
+}
+
+// expand writes out the first pair of braces, or returns nil if there is none.
+func expand(glob string) (choices []string) {
+	var depth, open, from int
+	inClass := false
+	for i := 0; i < len(glob); i++ {
+		switch c := glob[i]; {
+		case c == '\\':
+			i++
+		case inClass || c == '[':
+			inClass = c != ']'
+		case c == '{':
+			if depth++; depth == 1 {
+				open, from = i, i+1
+			}
+		case c == ',' && depth == 1:
+			choices, from = append(choices, glob[from:i]), i+1
+		case c == '}' && depth > 1:
+			depth--
+		case c == '}' && depth == 1:
+			choices = append(choices, glob[from:i])
+			for n, choice := range choices {
+				choices[n] = glob[:open] + choice + glob[i+1:]
+			}
+			return choices
+		}
+	}
+	return nil
+}
+
+// meet reports whether two lists of segments can match one path. tried keeps it from backtracking
+// into the same pair twice.
+func meet(a, b []segment, tried map[[2]int]bool) bool {
+	at := [2]int{len(a), len(b)}
+	if tried[at] {
+		return false
+	}
+	tried[at] = true
+	switch anyDepth := (segment{deep, true}); {
+	case len(a) > 0 && a[0] == anyDepth:
+		return meet(a[1:], b, tried) || len(b) > 0 && meet(a, b[1:], tried)
+	case len(b) > 0 && b[0] == anyDepth:
+		return meet(a, b[1:], tried) || len(a) > 0 && meet(a[1:], b, tried)
+	case len(a) == 0 || len(b) == 0:
+		return len(a) == len(b)
+	}
+	return a[0].meets(b[0]) && meet(a[1:], b[1:], tried)
+}
+
+func (a segment) meets(b segment) bool {
+	switch {
+	case a.text == b.text: // [id] also stands for a folder of that name that is yet to be made
+		return true
+	case !b.wild:
+		return a.wild && doublestar.MatchUnvalidated(a.text, b.text)
+	case !a.wild:
+		return b.meets(a)
+	}
+	head := func(s string) string { return s[:strings.IndexAny(s, wildcards+`\`)] }
+	tail := func(s string) string { return s[strings.LastIndexAny(s, `*?]\`)+1:] }
+	return (strings.HasPrefix(head(a.text), head(b.text)) || strings.HasPrefix(head(b.text), head(a.text))) &&
+		(strings.HasSuffix(tail(a.text), tail(b.text)) || strings.HasSuffix(tail(b.text), tail(a.text)))
+}
