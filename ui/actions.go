@@ -64,13 +64,23 @@ func actionNamed(name string) action {
 	case "wider":
 		return action{run: func(a *app) { a.resizeSidebar(a.geometry.plan.Sidebar.W + 2) }}
 	case "steer":
-		return action{run: (*app).steer, why: whyNoTeam}
+		return action{run: (*app).steer, why: whyNoSteer}
 	case "type":
 		return action{run: (*app).startTyping, why: whyNoPane}
 	case "transcript":
 		return action{run: (*app).read, why: whyNoTranscript}
 	case "diff":
 		return action{run: (*app).diff, why: whyNoDiff}
+	case "merge":
+		return action{run: func(a *app) { a.runLine(api.Merge.Name) }, why: whyNoDiff}
+	case "feed", "chat":
+		return action{run: func(a *app) { a.showThread(name == "chat") }}
+	case "board":
+		return action{run: (*app).showBoard, why: whyNoTeams}
+	case "decide":
+		return action{run: (*app).decide, why: whyNoDecision}
+	case "raise":
+		return action{run: (*app).raise, why: whyNoRaise}
 	case "copy":
 		return action{run: (*app).copyMode, why: whyNoScreen}
 	case "restart":
@@ -154,7 +164,14 @@ func whyNoTeam(_ *app, e *entry) string {
 	return unless(e.session != nil, "Select a team or a member first")
 }
 
-func whyNoPane(_ *app, e *entry) string { return unless(!e.isTeam(), "Select a member first") }
+func whyNoSteer(a *app, e *entry) string {
+	_, threaded := layerOf[*thread](a)
+	return unless(e.pane == nil || threaded, "Select a team or a member first")
+}
+
+func whyNoPane(_ *app, e *entry) string {
+	return cmp.Or(unless(!e.isTeam(), "Select a member first"), unless(e.guest == nil, "%s runs in another terminal", e.name))
+}
 
 func whyNotAlive(_ *app, e *entry) string { return unless(e.alive(), "Nothing runs in this pane") }
 
@@ -162,8 +179,8 @@ func whyNoScreen(a *app, e *entry) string {
 	return unless(a.viewer.Screen(e.Pane) != nil, "%s has no screen to copy from", e.name)
 }
 
-func whyNoTranscript(a *app, e *entry) string {
-	return cmp.Or(whyNoPane(a, e), unless(e.transcript() != "", "%s has no saved conversation", e.name))
+func whyNoTranscript(_ *app, e *entry) string {
+	return cmp.Or(unless(!e.isTeam(), "Select a member first"), unless(e.transcript() != "", "%s has no saved conversation", e.name))
 }
 
 func whyNoRestart(_ *app, e *entry) string {
@@ -171,13 +188,13 @@ func whyNoRestart(_ *app, e *entry) string {
 }
 
 func whyNoRetry(a *app, e *entry) string {
-	status := graph.Status(e.status)
-	return cmp.Or(whyNoTeam(a, e), unless(!status.Open() && status != graph.Completed, "%s has nothing to try again", e.name))
+	stopped := e.member != nil && canRetry(e.task) || e.isTeam() && e.session.Status != graph.Running && e.session.Status != graph.Completed
+	return cmp.Or(whyNoTeam(a, e), unless(stopped, "%s has nothing to try again", e.name))
 }
 
-func whyNoStop(_ *app, e *entry) string {
+func whyNoStop(a *app, e *entry) string {
 	if e.isTeam() {
 		return unless(e.session.Status == graph.Running, "%s has already ended", e.name)
 	}
-	return unless(e.alive() || !e.isPi(), "%s is not running", e.name)
+	return cmp.Or(whyNoPane(a, e), unless(e.alive() || !e.isPi(), "%s is not running", e.name))
 }

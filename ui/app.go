@@ -65,6 +65,7 @@ type app struct {
 	term    terminal
 	client  *api.Client
 	project api.Project
+	local   Local
 	now     func() time.Time
 
 	settings Settings
@@ -86,7 +87,9 @@ type app struct {
 	history  *history
 	steering steering
 	pictures map[string]*picture
+	texts    map[string]*texts
 	drag     dragFunc
+	click    click
 
 	// stale means that more than a pane's output has changed since the last frame.
 	stale bool
@@ -108,13 +111,16 @@ type app struct {
 func newApp(ctx context.Context, s server, v viewer, t terminal, settings Settings, fleet api.Fleet) *app {
 	a := &app{
 		Box: tview.NewBox(), ctx: ctx, server: s, viewer: v, term: t, now: time.Now,
-		fleet: fleet, mode: modePane, stale: true, pictures: map[string]*picture{},
-		roster:   roster{selected: api.LeadPane, folded: map[string]bool{}},
+		fleet: fleet, mode: modePane, stale: true, pictures: map[string]*picture{}, texts: map[string]*texts{},
+		roster:   roster{selected: api.LeadPane, folded: map[string]bool{}, noticed: map[string]string{}},
 		geometry: geometry{split: 0.5},
 	}
 	a.host = reader.Host{Post: a.post, Go: t.Go, Copy: t.Copy}
 	a.roster.build(&a.fleet)
 	a.configure(settings)
+	if fleet.Cue.Missed {
+		a.obey(fleet.Cue)
+	}
 	a.offerWelcome()
 	return a
 }

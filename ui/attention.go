@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
@@ -29,12 +30,28 @@ func (a *app) nextWanting() *entry {
 	return queue[0]
 }
 
-// markSeen tells the server when the person has a member that ended in front of them.
+// markSeen notes that the person has an alert, or a member that has ended, in front of them.
 func (a *app) markSeen() {
-	if e := a.roster.current(); e.Unseen && e.member != nil && a.mode != modeFleet && !a.unfocused && !slices.ContainsFunc(a.layers, coversScreen) {
+	e := a.roster.current()
+	if a.mode == modeFleet || a.unfocused || slices.ContainsFunc(a.layers, coversScreen) {
+		return
+	}
+	if e.alert.key != "" {
+		a.roster.noticed[e.id], e.noticed = e.alert.key, true
+	}
+	if e.Unseen && e.member != nil {
 		e.Unseen = false
 		request(a, api.Seen, e.memberArgs())
 	}
+}
+
+// occasion changes when there may be something new to announce about an entry.
+func (e *entry) occasion() string {
+	task, reason := cmp.Or(e.held, e.task, &sessions.TaskView{}), e.alert.key
+	if e.waitsForYou() {
+		reason = fmt.Sprint(task.ID, " ", task.Progress.Pause, task.Holds)
+	}
+	return e.status + " " + reason
 }
 
 // announce rings once for all that has come to need the person, or has ended, since old.
@@ -42,11 +59,11 @@ func (a *app) announce(old *roster) {
 	news := ""
 	for _, e := range a.roster.all {
 		switch was := old.find(e.id); {
-		case was == nil || was.status == e.status:
+		case was == nil && !e.waitsForYou(), was != nil && was.occasion() == e.occasion():
 		case e.id == a.roster.selected && a.mode == modePane && !a.unfocused: // they are typing into it
 		case e.needsYou():
-			news = e.name + " needs you: " + cmp.Or(e.doing(), "it waits for input")
-		case e.isTeam() && was.session.Status == graph.Running && e.session.Status != graph.Cancelled:
+			news = e.name + " needs you: " + cmp.Or(e.need(), "it waits for input")
+		case e.isTeam() && was.status == string(graph.Running) && was.status != e.status && e.session.Status != graph.Cancelled:
 			news = cmp.Or(news, fmt.Sprintf("%s: %s", e.name, cells.Word(e.status)))
 		}
 	}

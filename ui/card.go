@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -28,11 +29,7 @@ func (a *app) drawCard(s tcell.Screen, t tile) {
 	}
 	lines := a.card.lines[t.id]
 	if lines == nil {
-		if lines = []cells.Line{nil}; t.isTeam() {
-			lines = append(lines, a.report(t.session, box.W)...)
-		} else {
-			lines = append(lines, a.taskLines(t.task, box.W)...)
-		}
+		lines = append([]cells.Line{nil}, a.cardLines(t.entry, box.W)...)
 		a.card.lines[t.id] = lines
 	}
 	if t.id == a.roster.selected {
@@ -45,6 +42,55 @@ func (a *app) drawCard(s tcell.Screen, t tile) {
 	}
 }
 
+func (a *app) cardLines(e *entry, width int) []cells.Line {
+	switch {
+	case e.guest != nil:
+		return cells.Line{cells.S(e.name+" is a Pi in another terminal. You can write to it, and read its chat and its conversation.", a.th.Dim)}.Wrap(width)
+	case e.isTeam():
+		return append(a.offers(e, width), a.report(e.session, width)...)
+	case e.task.ID == "":
+		return []cells.Line{{cells.S(e.name+" has no task.", a.th.Dim)}}
+	}
+	full, _ := a.withTexts(e.session, e.task)
+	lines := a.taskLines(&full, width)
+	if keys := a.remedies(e.session, e.task, a.mode); len(keys) > 0 {
+		lines = slices.Insert(lines, 0, keys, nil)
+	}
+	return lines
+}
+
+// offers are what a team needs or has ready, each with its key.
+func (a *app) offers(e *entry, width int) (lines []cells.Line) {
+	offer := func(text string, style tcell.Style, action, label string) {
+		if key := a.keyFor(action); key != "" {
+			lines = append(lines, cells.Line{cells.S(text+"  ", style), cells.S(key, a.th.Key), cells.S(" "+label, a.th.Dim)}.Wrap(width)...)
+		}
+	}
+	s := e.session
+	if i := slices.IndexFunc(s.Tasks, func(t sessions.TaskView) bool { return t.Status == graph.NeedsInput && undecided(&t) }); i >= 0 {
+		offer(s.Tasks[i].ID+" "+cells.Truncate(s.Tasks[i].Reason, 100), a.th.Attention, "decide", "approve or reject")
+	}
+	if runsLow(s) {
+		offer(budgetText(s), a.th.Warning, "raise", "double it")
+	}
+	if s.Base != "" && s.Status != graph.Running {
+		offer("The members worked in worktrees.", a.th.Text, "merge", "merge into your branch")
+	}
+	if len(lines) > 0 {
+		lines = append(lines, nil)
+	}
+	return lines
+}
+
+// budgetLine is what a session has spent, and of what.
+func (a *app) budgetLine(s *sessions.View) cells.Line {
+	text := cells.Cost(s.Usage.Cost)
+	if s.Budget != (sessions.Budget{}) {
+		text += fmt.Sprintf(" · %.0f%% of %s", 100*s.Spent, limitText(s.Budget))
+	}
+	return cells.Line{cells.S(text, a.budgetStyle(s))}
+}
+
 // report is a session's goal, the picture of its graph, and what its tasks have come to.
 func (a *app) report(s *sessions.View, width int) []cells.Line {
 	lines := cells.Line{cells.S(s.Goal, a.th.Title)}.Wrap(width)
@@ -55,13 +101,7 @@ func (a *app) report(s *sessions.View, width int) []cells.Line {
 	if s.Problem != "" {
 		lines = append(lines, append(cells.Line{cells.S(s.Problem, a.th.Error)}.Wrap(width), nil)...)
 	}
-	nodes := make([]diagram.Node, len(s.Tasks))
-	for i := range s.Tasks {
-		task := &s.Tasks[i]
-		name, state := a.taskHeading(task)
-		nodes[i] = diagram.Node{ID: task.ID, After: task.DependsOn, Title: name, Detail: state, Border: a.th.Status(string(task.Status)).Bold(false)}
-	}
-	lines = append(lines, diagram.Draw(nodes, width, a.th.Dim)...)
+	lines = append(lines, a.graph(s, width)...)
 	for i := range s.Tasks {
 		if task := &s.Tasks[i]; cmp.Or(task.Summary, task.Error, task.Reason) != "" {
 			lines = append(append(lines, nil), a.taskLines(task, width)...)
@@ -70,34 +110,67 @@ func (a *app) report(s *sessions.View, width int) []cells.Line {
 	return lines
 }
 
+func (a *app) graph(s *sessions.View, width int) []cells.Line {
+	nodes := make([]diagram.Node, len(s.Tasks))
+	for i := range s.Tasks {
+		task := &s.Tasks[i]
+		name, state := a.taskHeading(task)
+		nodes[i] = diagram.Node{ID: task.ID, After: task.DependsOn, Title: name, Detail: state, Border: a.th.Status(string(task.Status)).Bold(false)}
+	}
+	return diagram.Draw(nodes, width, a.th.Dim)
+}
+
 func (a *app) taskHeading(task *sessions.TaskView) (name, state cells.Line) {
 	status := string(task.Status)
 	style := a.th.Status(status)
 	state = cells.Line{cells.S(cells.Word(status), style)}
-	if len(task.Runs) > 0 && task.Status != graph.NeedsInput {
+	if retry := retryText(task, a.now()); retry != "" {
+		state = cells.Line{cells.S(retry, a.th.Warning)}
+	} else if len(task.Runs) > 0 && task.Status != graph.NeedsInput {
 		state = append(state, cells.S(" · "+cells.Elapsed(task.Elapsed(a.now())), a.th.Dim))
 	}
 	return cells.Line{cells.S(cells.Glyph(status)+" ", style), cells.S(task.ID, a.th.Title)}, state
 }
 
-func (a *app) taskLines(task *sessions.TaskView, width int) []cells.Line {
+func (a *app) taskTitle(task *sessions.TaskView) cells.Line {
 	name, state := a.taskHeading(task)
-	lines := []cells.Line{slices.Concat(name, cells.Line{cells.S("  ", a.th.Text)}, state)}
+	title := slices.Concat(name, cells.Line{cells.S(" · ", a.th.Dim)}, state)
+	if task.Member != task.ID {
+		title = append(title, cells.S(" · "+task.Member, a.th.Dim))
+	}
+	return title
+}
+
+func (a *app) taskLines(task *sessions.TaskView, width int) []cells.Line {
+	return append([]cells.Line{a.taskTitle(task)}, a.taskBody(task, "  ", width)...)
+}
+
+// taskBody puts what is wrong first, then the result, and last the task as it was given.
+func (a *app) taskBody(task *sessions.TaskView, indent string, width int) (lines []cells.Line) {
 	add := func(label, text string, style tcell.Style) {
-		if text == "" {
-			return
-		}
-		for _, line := range (cells.Line{cells.S(label, a.th.Dim), cells.S(text, style)}).Wrap(width - 2) {
-			lines = append(lines, append(cells.Line{cells.S("  ", style)}, line...))
+		if text != "" {
+			lines = append(lines, indented(indent, cells.Line{cells.S(label, a.th.Dim), cells.S(text, style)}, width)...)
 		}
 	}
-	for _, id := range task.WaitsFor {
-		add("waits for ", id, a.th.Text)
+	if task.Exhausted {
+		add("", fmt.Sprintf("out of tries after %d errors of the provider", task.Tries), a.th.Warning)
 	}
-	add("task: ", task.Text, a.th.Text)
 	add("", task.Reason, a.th.Warning)
 	add("", task.Error, a.th.Error)
+	add("warning: ", task.Warning, a.th.Warning)
+	add("risks: ", strings.Join(task.Risks, ", "), a.th.Warning)
+	if task.Status == graph.Waiting && slices.Contains(task.Holds, graph.HoldBlock) {
+		add("", "blocked until you approve it", a.th.Warning)
+	}
 	add("summary: ", task.Summary, a.th.Text)
 	add("handoff: ", task.Handoff, a.th.Text)
+	if task.Text != "" {
+		add("after: ", strings.Join(task.DependsOn, ", "), a.th.Text)
+	}
+	if task.Text == "" || len(task.WaitsFor) < len(task.DependsOn) {
+		add("waits for ", strings.Join(task.WaitsFor, ", "), a.th.Text)
+	}
+	add("owns: ", strings.Join(task.Paths, ", "), a.th.Text)
+	add("task: ", task.Text, a.th.Text)
 	return lines
 }

@@ -1,13 +1,13 @@
 package ui
 
 import (
-	"encoding/json"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/spf13/pflag"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
@@ -15,21 +15,24 @@ import (
 	"pimux/ui/widget"
 )
 
-func offerable(c *api.Command) bool { return c.Group != "" && !c.Local && c.Who&api.Person != 0 }
+func offerable(c *api.Command) bool {
+	return c.Group != "" && c.Who&api.Person != 0 && c != api.ServerRun.Command && c != api.PiBridge.Command
+}
 
 // usageOf is a command's positional arguments, such as "ID MEMBER TEXT...".
 func usageOf(c *api.Command) string {
 	return strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(c.Usage(), c.Name), "|-", ""))
 }
 
+// findCommand takes the longest name that fits, so that `config get` is not `config`.
 func findCommand(words []string) (command *api.Command, rest []string) {
 	for _, c := range api.Commands() {
 		name := strings.Fields(c.Name)
-		if offerable(c) && len(words) >= len(name) && slices.Equal(words[:len(name)], name) {
-			return c, words[len(name):]
+		if offerable(c) && len(words) >= len(name) && slices.Equal(words[:len(name)], name) && (command == nil || len(c.Name) > len(command.Name)) {
+			command, rest = c, words[len(name):]
 		}
 	}
-	return nil, nil
+	return command, rest
 }
 
 // splitWords splits at spaces. A quote counts only if it opens a word and is closed, so that an
@@ -49,27 +52,50 @@ func splitWords(line string) []string {
 	return words
 }
 
-// withSelection puts the selected session, member or pane where the words leave them out.
+// withSelection puts the selected session, member, task or pane where the words leave them out.
 func (a *app) withSelection(c *api.Command, words []string) []string {
-	usage, e := strings.Fields(usageOf(c)), a.roster.current()
-	given := len(words) > 0 && !strings.HasPrefix(words[0], "-")
+	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	c.Bind(flags)
+	_ = flags.Parse(words) // Command.Parse reports what is wrong
+	given, usage, e := flags.Args(), append(strings.Fields(usageOf(c)), "", ""), a.roster.current()
 	switch {
-	case len(usage) == 0:
-	case usage[0] == "PANE" && !given && e.Pane != "":
+	case usage[0] == "PANE" && len(given) == 0 && e.Pane != "":
 		return append([]string{e.Pane}, words...)
-	case usage[0] == "ID" && a.team() != nil:
-		named := given && (len(usage) == 1 || len(words[0]) >= 4 &&
-			slices.ContainsFunc(a.fleet.Sessions, func(s sessions.View) bool { return strings.HasPrefix(s.ID, words[0]) }))
-		if named {
-			break
-		}
-		s := a.team().session
-		if len(usage) > 1 && usage[1] == "MEMBER" && e.member != nil && (!given || !slices.Contains(recipients(s), words[0])) {
-			words = append([]string{e.member.Name}, words...)
-		}
-		return append([]string{s.ID}, words...)
+	case usage[0] == "ID|FILE" && len(given) == 0 && e.transcript() != "":
+		return append([]string{e.transcript()}, words...)
+	case usage[0] != "ID" || a.team() == nil || len(given) > 0 && (usage[1] == "" || a.namesSession(given)):
+		return words
 	}
-	return words
+	s, task := a.team().session, a.selectedTask()
+	switch {
+	case usage[1] == "MEMBER" && e.member != nil && (len(given) == 0 || !namesMember(s, given[0])):
+		words = append([]string{e.member.Name}, words...)
+	case usage[1] == "TASK" && task != nil && len(given) == 0:
+		words = append([]string{task.ID}, words...)
+	}
+	return append([]string{s.ID}, words...)
+}
+
+func namesMember(s *sessions.View, word string) bool {
+	return slices.ContainsFunc(append(memberNames(s), sessions.All), func(name string) bool { return strings.EqualFold(name, strings.TrimPrefix(word, "@")) })
+}
+
+// namesSession tells an id from the first word of a text. A mistyped id must be refused, never sent
+// as text, so whatever looks like one counts, whether or not the session exists.
+func (a *app) namesSession(words []string) bool {
+	word := strings.ToLower(words[0])
+	if len(word) >= 6 && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789") {
+		return true
+	}
+	var live []string
+	for _, s := range a.fleet.Sessions {
+		if live = append(live, s.ID); strings.HasPrefix(s.ID, word) && len(words) > 1 && (namesMember(&s, words[1]) || s.Task(words[1]) != nil) {
+			return true
+		}
+	}
+	_, err := sessions.NewStore(a.project.Root).Resolve(word, live)
+	return err == nil && (len(word) >= 4 || strings.ContainsAny(word, "0123456789") && strings.ContainsAny(word, "abcdef"))
 }
 
 // runLine runs a command line. If that is not complete or not right, the person gets to edit it.
@@ -81,6 +107,9 @@ func (a *app) runLine(line string) {
 	}
 	filled := a.withSelection(c, words)
 	args, err := c.Parse(filled)
+	if err == nil {
+		err = c.Check(args)
+	}
 	if err != nil {
 		if len(words) > 0 {
 			a.warn("%v", err)
@@ -93,8 +122,12 @@ func (a *app) runLine(line string) {
 	// The sidebar shows how the work goes, so there is nothing to wait for.
 	setFlag(args, "Detach")
 	setFlag(args, "Background")
+	run := func() { a.runCommand(c, args) }
+	if c.Local {
+		run = func() { a.runLocal(c, filled) }
+	}
 	if c.Confirm == "" {
-		a.runCommand(c, args)
+		run()
 		return
 	}
 	text := "pimux " + strings.Join(append([]string{c.Name}, filled...), " ")
@@ -103,7 +136,7 @@ func (a *app) runLine(line string) {
 			text += "\n" + cells.Truncate(s.Team+": "+s.Goal, 100)
 		}
 	}
-	a.confirm(widget.Confirm{Title: c.Confirm, Text: text}, func() { a.runCommand(c, args) })
+	a.confirm(widget.Confirm{Title: c.Confirm, Text: text}, run)
 }
 
 // setFlag sets a switch among a command's arguments, and reports whether that changed anything.
@@ -114,71 +147,4 @@ func setFlag(args any, name string) bool {
 	}
 	field.SetBool(true)
 	return true
-}
-
-func (a *app) runCommand(c *api.Command, args any) {
-	a.stoppingServer = a.stoppingServer || c == api.ServerStop.Command
-	background(a, func() (result json.RawMessage, err error) {
-		err = a.server.Call(a.ctx, c.Name, args, &result)
-		return result, err
-	}, func(result json.RawMessage, err error) {
-		switch {
-		case err == nil:
-			a.present(c, result)
-		case api.CodeOf(err) == api.CodeConfirm && setFlag(args, "Yes"):
-			a.confirm(widget.Confirm{Title: c.Name, Text: err.Error()}, func() { a.runCommand(c, args) })
-		default:
-			a.warn("%v", err)
-		}
-	})
-}
-
-// present shows a command's result. Those that change the fleet need no more than a word.
-func (a *app) present(c *api.Command, result json.RawMessage) {
-	var views api.Listing
-	var value map[string]any
-	switch _ = json.Unmarshal(result, &value); { // a result need not be an object
-	case c == api.Status.Command && json.Unmarshal(result, &views) == nil && len(views) == 0:
-		a.inform("There is no team session")
-	case c == api.Status.Command, c == api.Result.Command && json.Unmarshal([]byte("["+string(result)+"]"), &views) == nil:
-		a.push(&pager{title: c.Name, lines: func(width int) (lines []cells.Line) {
-			for i := range views {
-				lines = append(append(lines, a.report(&views[i], width)...), nil)
-			}
-			return lines
-		}})
-	case c == api.PaneNew.Command, a.presentWorktrees(c, result):
-	case value["tasks"] != nil:
-		a.inform("%s: %v is %v", c.Name, value["team"], value["status"])
-	case value["note"] != nil:
-		a.inform("%s: %v", c.Name, value["note"])
-	case c == api.Steer.Command:
-		a.inform("%s: queued", c.Name)
-	case c.Confirm != "" || value != nil && len(value) == 0:
-		a.inform("%s: done", c.Name)
-	default:
-		text := readable(result)
-		a.push(&pager{title: c.Name, lines: func(width int) []cells.Line { return cells.Line{cells.S(text, a.th.Text)}.Wrap(width) }})
-	}
-}
-
-// readable writes JSON as YAML, with its keys in their order.
-func readable(data json.RawMessage) string {
-	var root yaml.Node
-	if yaml.Unmarshal(data, &root) != nil {
-		return string(data)
-	}
-	var plain func(n *yaml.Node)
-	plain = func(n *yaml.Node) {
-		n.Style = 0
-		for _, child := range n.Content {
-			plain(child)
-		}
-	}
-	plain(&root)
-	text, err := yaml.Marshal(&root)
-	if err != nil {
-		return string(data)
-	}
-	return strings.TrimSpace(string(text))
 }

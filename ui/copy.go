@@ -33,12 +33,8 @@ func (a *app) copyMode() {
 
 // copier returns the layer of copy mode, or nil.
 func (a *app) copier() *copier {
-	for _, l := range a.layers {
-		if c, ok := l.(*copier); ok {
-			return c
-		}
-	}
-	return nil
+	c, _ := layerOf[*copier](a)
+	return c
 }
 
 func (*copier) mode() string { return "copy" }

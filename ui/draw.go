@@ -6,6 +6,7 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
@@ -35,6 +36,7 @@ func (a *app) Draw(s tcell.Screen) {
 		for _, t := range a.geometry.tiles {
 			a.drawTile(s, t)
 		}
+		a.drawNeed(s)
 		a.drawStatus(s)
 		if a.sidebarShown() {
 			a.drawSidebar(s)
@@ -64,6 +66,9 @@ func (a *app) drawTile(s tcell.Screen, t tile) {
 			border = a.th.BorderFocus
 		}
 		cells.Frame(s, t.frame, border, a.title(t.entry), a.spending(t.entry))
+		if !t.isLead() { // Pi's own footer says it, and the lead's frame should be quiet
+			putFootline(s, t.frame, a.presence(t.entry))
+		}
 	}
 	switch screen := a.viewer.Screen(t.Pane); {
 	case a.history.shows(t.Pane):
@@ -78,24 +83,30 @@ func (a *app) drawTile(s tcell.Screen, t tile) {
 // showsCard reports whether an entry has no pane worth showing. A Pi started ahead of need is empty.
 func (a *app) showsCard(e *entry) bool {
 	typing := e.id == a.roster.selected && a.mode == modePane
-	return e.session != nil && (e.Pane == "" || e.task.Status == graph.Waiting && !typing)
+	return e.pane == nil && (e.Pane == "" || e.unstarted() && !typing)
 }
 
 // title names an entry and says what it does, as in "◐ tester · working · edit parser.go".
 func (a *app) title(e *entry) cells.Line {
 	style := a.th.Status(e.status)
 	line := cells.Line{cells.S(cells.Glyph(e.status)+" ", style), cells.S(e.name, a.th.Title)}
+	if e.member != nil && e.task.ID != "" && e.task.ID != e.member.Name {
+		line = append(line, cells.S(" · "+e.task.ID, a.th.Text))
+	}
 	// "exited with code 1" and "waits for tester" already name the state.
-	if (e.isPi() || e.isTeam()) && e.status != "exited" && e.status != string(graph.Waiting) {
+	if (e.pane == nil || e.isLead()) && e.status != "exited" && e.status != string(graph.Waiting) {
 		line = append(line, cells.S(" · ", a.th.Dim), cells.S(cells.Word(e.status), style))
 	}
-	if doing := e.doing(); doing != "" {
-		line = append(line, cells.S(" · "+doing, a.th.Dim))
+	if doing := e.doing(a.now()); doing != "" {
+		line = append(line, cells.S(" · "+sessions.Clip(doing, 1000), a.th.Dim))
 	}
 	return line
 }
 
 func (a *app) spending(e *entry) cells.Line {
+	if e.isTeam() {
+		return a.budgetLine(e.session)
+	}
 	text := ""
 	if e.Context > 0 {
 		text = fmt.Sprintf("%d%% ctx · ", e.Context)
@@ -117,6 +128,14 @@ func putLines(s tcell.Screen, r cells.Rect, lines []cells.Line) {
 func (a *app) putRow(s tcell.Screen, r cells.Rect, line cells.Line) {
 	cells.Fill(s, r, a.th.Text)
 	cells.Put(s, r.X, r.Y, r.W, line)
+}
+
+// putFootline writes into the left of a frame's bottom edge, and leaves room for a footnote.
+func putFootline(s tcell.Screen, frame cells.Rect, line cells.Line) {
+	if room := frame.W - 18; len(line) > 0 && room > 8 {
+		gap := cells.Line{cells.S(" ", tcell.StyleDefault)}
+		cells.Put(s, frame.X+2, frame.Y+frame.H-1, room+2, slices.Concat(gap, line.Truncate(room), gap))
+	}
 }
 
 // putFootnote writes into the right end of a frame's bottom edge.

@@ -18,7 +18,7 @@ func TestSidebarAndFrameSayWhatMembersDo(t *testing.T) {
 	s.shows("pimux · shop-api", "development   1/4 $0.63", "done · 12k tok · $0.21", "▸◐ tester             0:41", "   edit parser.go",
 		"waits for tester, impl…", "36k tok · $0.63", "◐ tester · working", "41% ctx · $0.21", "│the tester's Pi", " FLEET  ↑↓ select", "esc lead")
 	s.press("jj")
-	s.shows("○ reviewer  waiting", "waits for implementer")
+	s.shows("○ reviewer · waiting", "task: the text of reviewer")
 	s.press("\x1b[H", "j")
 	s.shows("Add discount codes", "╭ ✓ architect ─", "▼")
 }
@@ -72,8 +72,8 @@ func TestBordersStayStraight(t *testing.T) {
 
 func TestEveryViewFitsEverySize(t *testing.T) {
 	for _, size := range [][2]int{{1, 1}, {5, 2}, {20, 5}, {60, 12}, {80, 24}, {300, 90}} {
-		for _, keys := range []string{"", "w", "w/x", "g", "v", "z", "G", "2\rone\ntwo @", "2[/", ":", "?", "2x", ":list\r", "bw"} {
-			s := newStage(t, size[0], size[1], development())
+		for _, keys := range []string{"", "w", "w/x", "g", "v", "z", "G", "2\rone\ntwo @", "2[/", ":", "?", "2x", ":list\r", "bw", "B", "Ba", "2f", "2c\r", "y", "3", "4"} {
+			s := newStage(t, size[0], size[1], held())
 			s.screens["7f3a9c/tester"] = &panes.Screen{}
 			rows := strings.Split(s.press(prefix+keys, "\x1b[<0;3;3M\x1b[<32;40;9M\x1b[<0;40;9m", prefix+keys), "\n")
 			if size[0] >= 20 && !strings.Contains(rows[len(rows)-1], s.app.badge()) {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -42,11 +43,7 @@ func (a *app) update(fleet api.Fleet) {
 	a.fleet = fleet
 	a.roster.build(&a.fleet)
 	a.announce(&old)
-	for _, l := range a.layers {
-		if m, ok := l.(*mounted); ok && m.update != nil {
-			m.update()
-		}
-	}
+	maps.DeleteFunc(a.texts, func(id string, _ *texts) bool { return a.roster.find(teamID(id)) == nil })
 	if a.roster.find(a.roster.selected) == nil {
 		// A view of the whole screen does not depend on the selection, so it stays.
 		if !slices.ContainsFunc(a.layers, coversScreen) {
@@ -55,6 +52,7 @@ func (a *app) update(fleet api.Fleet) {
 		a.choose(a.roster.lead())
 		a.mode = modePane
 	}
+	a.tellLayers()
 	if cued {
 		a.obey(fleet.Cue)
 	}

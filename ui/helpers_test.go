@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,9 +31,11 @@ type stage struct {
 	app *app
 	sim *term.Sim
 
-	queue   []func()
-	calls   []string
-	refuse  error
+	queue  []func()
+	calls  []string
+	refuse error
+	// answers are by command. Without one, status answers from the fleet and is not recorded.
+	answers map[string]any
 	screens map[string]*panes.Screen
 	view    panes.View
 	written map[string]string
@@ -42,10 +45,11 @@ type stage struct {
 }
 
 func newStage(t testing.TB, w, h int, teams ...sessions.View) *stage {
-	s := &stage{t: t, sim: term.NewSim(w, h), screens: map[string]*panes.Screen{}, written: map[string]string{}}
+	s := &stage{t: t, sim: term.NewSim(w, h), screens: map[string]*panes.Screen{}, written: map[string]string{}, answers: map[string]any{}}
 	settings := Settings{Keys: keymap.Default(), Theme: themes.Default(), SidebarWidth: 28, Mouse: true, Bell: true, Desktop: true}
 	s.app = newApp(t.Context(), s, s, s, settings, fleetOf(teams...))
 	s.app.project.Root, s.app.now = "/src/shop-api", func() time.Time { return noon }
+	s.app.local = func(_ context.Context, words []string) (string, error) { return fmt.Sprintf("ran %q", words), s.refuse }
 	s.app.ticking = true // the clock stands still
 	s.app.handle(term.Resize{W: w, H: h})
 	return s
@@ -92,12 +96,17 @@ func (s *stage) output(pane, text string) {
 // press gives the app each piece of raw input in turn, and returns the screen.
 func (s *stage) press(raw ...string) string {
 	for _, piece := range raw {
-		for _, ev := range input.Decode(piece) {
-			s.app.handle(ev)
-		}
+		s.hasten(piece)
 		s.screen()
 	}
 	return s.screen()
+}
+
+// hasten gives the app input before any background work is done.
+func (s *stage) hasten(raw string) {
+	for _, ev := range input.Decode(raw) {
+		s.app.handle(ev)
+	}
 }
 
 func (s *stage) update(fleet api.Fleet) string {
@@ -106,10 +115,14 @@ func (s *stage) update(fleet api.Fleet) string {
 }
 
 func (s *stage) screen() string {
-	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
-		s.queue[0]()
+	for {
+		for ; len(s.queue) > 0; s.queue = s.queue[1:] {
+			s.queue[0]()
+		}
+		if screen := s.sim.Draw(s.app); len(s.queue) == 0 {
+			return screen
+		}
 	}
-	return s.sim.Draw(s.app)
 }
 
 // shows checks that the screen has each text, and lacks each that starts with "!".
@@ -133,6 +146,16 @@ func (s *stage) called(want ...string) {
 }
 
 func (s *stage) Call(_ context.Context, name string, args, result any) error {
+	if listing, ok := result.(*api.Listing); ok && s.answers[name] == nil {
+		for _, v := range s.app.fleet.Sessions {
+			v.Tasks = slices.Clone(v.Tasks)
+			for i := range v.Tasks {
+				v.Tasks[i].Text = "the text of " + v.Tasks[i].ID
+			}
+			*listing = append(*listing, v)
+		}
+		return nil
+	}
 	data, err := json.Marshal(args)
 	if err != nil {
 		return err
@@ -140,7 +163,10 @@ func (s *stage) Call(_ context.Context, name string, args, result any) error {
 	if s.calls = append(s.calls, fmt.Sprintf("%s %s", name, data)); s.refuse != nil {
 		return s.refuse
 	}
-	return json.Unmarshal([]byte("{}"), result)
+	if data, err = json.Marshal(s.answers[name]); err != nil {
+		return err
+	}
+	return json.Unmarshal(data, result)
 }
 
 func (s *stage) Snapshot(_ context.Context, id string) (*panes.Screen, error) {

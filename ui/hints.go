@@ -35,6 +35,7 @@ func (a *app) hintLine(width int) cells.Line {
 	if a.geometry.spec.Zoom {
 		right = append(right, cells.S(cells.Truncate(a.roster.current().name, 20)+" · zoomed ", a.th.Accent))
 	}
+	right = right.Truncate(max(0, width-cells.Width(badge.Text)-2))
 	for hints := a.hints(mode); ; {
 		line := cells.Line{badge}
 		for i, h := range hints {
@@ -77,6 +78,8 @@ func (a *app) hints(mode string) []hint {
 		} else {
 			add(a.chord("fleet"), "fleet", "")
 		}
+		add(a.chord("decide"), "approve", "decide")
+		add(a.chord("raise"), "raise", "raise")
 		add(a.chord("attention"), "attention", "attention")
 		add(a.chord("palette"), "commands", "")
 		add(a.chord("detach"), "detach", "")
@@ -94,6 +97,9 @@ func (a *app) hints(mode string) []hint {
 		key, action := keymap.Display(b.Keys[0]), b.Action
 		if action == "down" {
 			key = keymap.Display(a.keys.Key(mode, "up")) + key
+		}
+		if board, ok := a.top().(*board); ok && !a.prefixed && board.whyNot(a, action) != "" {
+			continue
 		}
 		if len(a.layers) > 0 && !a.prefixed {
 			action = "" // a layer's actions are its own

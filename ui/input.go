@@ -42,7 +42,7 @@ func (a *app) route(ev input.Event) (changed bool) {
 			a.top().handle(a, ev)
 		case a.keyMode() == modePane:
 			a.typeIn(ev)
-		case a.roster.current().session != nil:
+		case a.roster.current().pane == nil:
 			a.steer()
 			a.top().handle(a, ev)
 		default:

@@ -10,7 +10,6 @@ import (
 	"pgregory.net/rapid"
 
 	"pimux/keymap"
-	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
@@ -129,7 +128,7 @@ func TestPaletteFillsInTheSelection(t *testing.T) {
 	s.called(
 		`steer {"session_id":"7f3a9c","member":"tester","message":"don't stop"}`,
 		`steer {"session_id":"7f3a9c","member":"reviewer","message":"a  b"}`,
-		`run {"goal":"fix it","team":"t","detach":true}`)
+		`run {"goal":"fix it","team":"t","background":true}`)
 	s.shows("tester has nothing to try again")
 
 	s.press(":close --mode delete\r")
@@ -171,15 +170,15 @@ func TestSelectionReturnsToTheLeadWhenItsEntryGoes(t *testing.T) {
 }
 
 func TestAnyInputAmidAnyChangeKeepsTheScreenWhole(t *testing.T) {
-	steps := append(strings.Fields("j k w g v z G b x y n p o ; a i / : ? [ V @ 1 3 r <"),
+	steps := append(strings.Fields("j k w g v z G b x y n p o ; a i / : ? [ V @ 1 3 r < B f c e S R + m"),
 		prefix, prefix, prefix, esc, "\r", "\r", "\t", " ", "\x1b[5~", "\x1b[H", "\x1b[F", "\x1b[200~a\nb\x1b[201~",
 		"\x1b[<0;4;7M", "\x1b[<0;29;7M", "\x1b[<0;50;9M", "\x1b[<32;70;30M", "\x1b[<0;70;2m", "\x1b[<64;50;9M", "\x1b[<65;4;9M")
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		_ = flag.Set("rapid.seed", "1")
 	}
-	fleets := []api.Fleet{{}, fleetOf(), fleetOf(development()), fleetOf(teamOf("tester failed", "other needs_input"))}
+	fleets := []api.Fleet{{}, fleetOf(), fleetOf(development()), fleetOf(teamOf("tester failed", "other needs_input")), withGuest(fleetOf(held()))}
 	rapid.Check(t, func(r *rapid.T) {
-		s := newStage(t, 90, 24, development())
+		s := newStage(t, 90, 24, held())
 		s.output(api.LeadPane, strings.Repeat("a line\r\n", 30))
 		s.output("7f3a9c/tester", "\x1b[?1049h\x1b[?1002hfull screen")
 		for range 60 {
@@ -187,9 +186,7 @@ func TestAnyInputAmidAnyChangeKeepsTheScreenWhole(t *testing.T) {
 			case len(steps):
 				s.update(rapid.SampledFrom(fleets).Draw(r, "fleet"))
 			case len(steps) + 1: // keys that come faster than the server answers
-				for _, ev := range input.Decode(prefix + "[" + rapid.SampledFrom(steps).Draw(r, "hasty") + rapid.SampledFrom(steps).Draw(r, "hasty")) {
-					s.app.handle(ev)
-				}
+				s.hasten(prefix + "[" + rapid.SampledFrom(steps).Draw(r, "hasty") + rapid.SampledFrom(steps).Draw(r, "hasty"))
 			default:
 				if screen := s.press(steps[n]); !strings.Contains(screen, "\n "+s.app.badge()+" ") {
 					r.Fatalf("no hint row:\n%s", screen)

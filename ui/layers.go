@@ -28,6 +28,25 @@ func (a *app) top() layer {
 	return a.layers[len(a.layers)-1]
 }
 
+// layerOf returns the lowest layer of a type.
+func layerOf[L layer](a *app) (found L, ok bool) {
+	for _, l := range a.layers {
+		if found, ok = l.(L); ok {
+			break
+		}
+	}
+	return found, ok
+}
+
+// tellLayers lets the layers that show something of the fleet catch up with it.
+func (a *app) tellLayers() {
+	for _, l := range a.layers {
+		if f, ok := l.(interface{ follow(*app) }); ok && slices.Contains(a.layers, l) {
+			f.follow(a)
+		}
+	}
+}
+
 // drop removes a layer, if it is still there.
 func (a *app) drop(l layer) {
 	if i := slices.Index(a.layers, l); i >= 0 {
@@ -96,7 +115,11 @@ func (p *prompt) handle(a *app, ev input.Event) {
 			p.cancel()
 		}
 	case p.changed != nil && distance(motion, 1) != 0:
-		a.move(motion)
+		if b, open := layerOf[*board](a); open {
+			b.move(distance(motion, b.list.H))
+		} else {
+			a.move(motion)
+		}
 	case p.editor.Handle(ev, a.keys) && p.changed != nil:
 		p.changed(p.editor.Text())
 	}
@@ -106,44 +129,4 @@ func (p *prompt) draw(a *app, s tcell.Screen) {
 	r, label := a.statusRow(), cells.Line{cells.S(" "+p.label+" › ", a.th.Accent)}.Truncate(a.statusRow().W/2)
 	a.putRow(s, r, label)
 	p.editor.Draw(s, cells.Rect{X: r.X + label.Width(), Y: r.Y, W: r.W - label.Width(), H: 1}, a.th, true)
-}
-
-// A pager shows text that a command returned.
-type pager struct {
-	title string
-	lines func(width int) []cells.Line
-	box   cells.Rect
-	top   int
-}
-
-func (*pager) mode() string      { return "pager" }
-func (p *pager) purpose() string { return p.title }
-
-func (p *pager) handle(a *app, ev input.Event) {
-	switch action := a.actionOf(p.mode(), ev); action {
-	case "back":
-		a.drop(p)
-	case "yank":
-		text := ""
-		for _, line := range p.lines(p.box.W) {
-			text += line.String() + "\n"
-		}
-		a.copyText(text)
-	default:
-		p.top += distance(action, p.box.H) + wheelRows(ev)
-	}
-}
-
-func (p *pager) draw(a *app, s tcell.Screen) {
-	widget.Backdrop(s, a.body(), a.th)
-	width := min(100, a.body().W-4)
-	lines := p.lines(max(1, width-4))
-	frame := a.body().Center(width, min(len(lines)+2, a.body().H-2))
-	cells.Fill(s, frame, a.th.Text)
-	p.box = cells.Frame(s, frame, a.th.BorderFocus, cells.Line{cells.S(p.title, a.th.Title)}, nil).Inset(1, 0)
-	p.top = max(0, min(p.top, len(lines)-p.box.H))
-	putLines(s, p.box, lines[p.top:])
-	if len(lines)-p.top > p.box.H {
-		putFootnote(s, frame, cells.S("↓ more", a.th.Dim))
-	}
 }

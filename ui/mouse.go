@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"time"
+
 	"pimux/panes/input"
 	"pimux/panes/vt"
 	"pimux/ui/copymode"
@@ -48,7 +50,7 @@ func (a *app) mouse(m input.Mouse) (changed bool) {
 		} else if click && m.Y < len(a.sidebar.rows) {
 			a.clickSidebar(m)
 		}
-	case click && !a.geometry.spec.Zoom && plan.Status.Contains(m.X, m.Y) && a.roster.current().session != nil:
+	case click && !a.geometry.spec.Zoom && plan.Status.Contains(m.X, m.Y) && a.whyNot("steer") == "":
 		a.steer()
 	case click && a.onDivider(m):
 		a.drag = a.moveDivider
@@ -69,6 +71,8 @@ func takesMouse(a *app, l layer, m input.Mouse) bool {
 		return false
 	case *mounted:
 		return l.area(a).Contains(m.X, m.Y)
+	case *thread:
+		return a.tileOf(a.roster.current()).frame.Contains(m.X, m.Y)
 	}
 	return true
 }
@@ -140,7 +144,11 @@ func (a *app) mouseInTile(t tile, m input.Mouse, click bool) {
 			a.scrollBy(e, rows)
 		}
 	case click && !a.showsCard(e):
-		a.drag = a.selectFrom(t, m)
+		if a.click.repeats(m, a.now()) {
+			a.selectWord(t, m)
+		} else {
+			a.drag = a.selectFrom(t, m)
+		}
 	}
 }
 
@@ -170,10 +178,40 @@ func (a *app) selectFrom(t tile, press input.Mouse) dragFunc {
 			if moveTo(v, m); m.Action != input.MouseRelease {
 				return
 			}
-			a.copyText(v.Text())
-			if v.Shape = copymode.None; v.Below() == 0 && a.copier() == nil {
-				a.history = nil
-			}
+			a.copySelection(v)
 		})
+	}
+}
+
+func (a *app) copySelection(v *copymode.View) {
+	a.copyText(v.Text())
+	if v.Shape = copymode.None; v.Below() == 0 && a.copier() == nil {
+		a.history = nil
+	}
+}
+
+// A click is the last press in a pane.
+type click struct {
+	x, y int
+	at   time.Time
+}
+
+// repeats notes a press, and reports whether it makes a double click.
+func (c *click) repeats(m input.Mouse, now time.Time) bool {
+	last := *c
+	*c = click{m.X, m.Y, now}
+	return last.x == m.X && last.y == m.Y && now.Sub(last.at) < 400*time.Millisecond
+}
+
+// selectWord marks the word under a press, and copies it on the release.
+func (a *app) selectWord(t tile, m input.Mouse) {
+	a.withHistory(t.entry, func(v *copymode.View) {
+		p := pointIn(t, m)
+		v.SelectWord(copymode.Point{X: p.X, Y: v.Top + p.Y})
+	})
+	a.drag = func(m input.Mouse) {
+		if m.Action == input.MouseRelease {
+			a.withHistory(t.entry, a.copySelection)
+		}
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"strconv"
 
 	"pimux/panes/input"
+	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/teams/graph"
 	"pimux/ui/widget"
 )
 
@@ -35,7 +37,9 @@ func (a *app) open(e *entry) {
 		a.startTyping()
 		return
 	}
-	if a.mode = modeWatch; e.retired() && e.transcript() != "" {
+	if a.mode = modeWatch; e.guest != nil {
+		a.showThread(true)
+	} else if e.retired() && e.transcript() != "" && !e.needsYou() && !e.unstarted() {
 		a.read()
 	}
 }
@@ -152,8 +156,16 @@ func (a *app) retry() {
 	if e := a.roster.current(); e.isTeam() {
 		request(a, api.Resume, e.sessionArgs())
 	} else {
-		request(a, api.Retry, api.RetryArgs{SessionArgs: e.sessionArgs(), Task: e.task.ID})
+		a.retryTask(e.session, e.task)
 	}
+}
+
+func canRetry(t *sessions.TaskView) bool {
+	return t.ID != "" && !t.Status.Open() && t.Status != graph.Completed
+}
+
+func (a *app) retryTask(s *sessions.View, t *sessions.TaskView) {
+	request(a, api.Retry, api.RetryArgs{SessionArgs: api.SessionArgs{Session: s.ID}, Task: t.ID})
 }
 
 func (a *app) stop() {
@@ -166,7 +178,7 @@ func (a *app) stop() {
 		stop = func() { request(a, api.Cancel, e.sessionArgs()) }
 	case e.isLead():
 		question.Text = "Its Pi ends. The conversation is kept, and the teams go on."
-	case e.member != nil && !e.working():
+	case e.member != nil && (!e.working() || e.unstarted()):
 		question.Text = "Its idle Pi ends, and comes back when it is needed."
 	case e.member != nil:
 		question.Text = "Its task is cancelled, and what depends on it does not run. The conversation is kept."

@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -75,9 +74,6 @@ func (a *app) palette() {
 			continue
 		}
 		item := widget.Item{Label: c.Name, Detail: c.Summary, Key: a.keyFor(":" + c.Name), Value: func() { a.runLine(c.Name) }}
-		if strings.HasPrefix(usageOf(c), "ID") {
-			item.Disabled = a.whyNot("graph")
-		}
 		// An action and a command of one name do the same thing, and the action has the key.
 		if !slices.ContainsFunc(items, func(action widget.Item) bool { return action.Label == c.Name }) {
 			commands = append(commands, item)

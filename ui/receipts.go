@@ -16,7 +16,13 @@ const (
 )
 
 func (a *app) steerLabel(e *entry, style tcell.Style) cells.Line {
-	return cells.Line{cells.S(" steer "+cells.Truncate(e.recipient(), 20)+" › ", style)}
+	verb := " steer "
+	if e.asks() {
+		verb = " answer "
+	} else if e.session == nil {
+		verb = " message "
+	}
+	return cells.Line{cells.S(verb+cells.Truncate(e.recipient(), 20)+" › ", style)}
 }
 
 // sent returns the person's messages to the selected team, oldest first.
@@ -41,6 +47,9 @@ func (a *app) lastReceipt(e *entry) cells.Line {
 	if len(a.steering.outbox) > 0 {
 		return cells.Line{cells.S("sending… ", a.th.Dim)}
 	}
+	if e.session == nil {
+		return nil
+	}
 	for _, m := range slices.Backward(sent(e.session)) {
 		if e.isTeam() || m.To == e.member.Name {
 			return cells.Line{cells.S("last: ", a.th.Dim), a.receipt(m), cells.S(" ", a.th.Dim)}
@@ -59,12 +68,20 @@ func (st *steering) field(a *app) cells.Rect {
 	return r
 }
 
-// above is what stands over the draft: the names that complete it, or else the latest messages.
-func (st *steering) above(a *app, width int) (title string, lines []cells.Line) {
+// above is what stands over the draft: the names that complete it, else the question that it
+// answers, else the latest messages.
+func (st *steering) above(a *app, width int) (title cells.Line, lines []cells.Line) {
 	e := a.roster.current()
-	if names := st.editor(e).Candidates(); len(names) > 0 {
+	if names := st.editor(a, e).Candidates(); len(names) > 0 {
 		lines = cells.Line{cells.S(strings.Join(names, " "), a.th.Accent)}.Wrap(width)
-		return "names", lines[:min(len(lines), maxReceipts)]
+		return cells.Line{cells.S("names", a.th.Dim)}, lines[:min(len(lines), maxReceipts)]
+	}
+	if e.member != nil && e.waitsForYou() {
+		title, text := a.needPanel(e)
+		return title, text.Wrap(width)
+	}
+	if _, threaded := layerOf[*thread](a); threaded || e.session == nil {
+		return nil, nil
 	}
 	messages := sent(e.session)
 	for _, m := range messages[max(0, len(messages)-maxReceipts):] {
@@ -74,21 +91,30 @@ func (st *steering) above(a *app, width int) (title string, lines []cells.Line) 
 		}
 		lines = append(lines, cells.Spread(line, cells.Line{a.receipt(m)}, width))
 	}
-	return "sent", lines
+	return cells.Line{cells.S("sent", a.th.Dim)}, lines
 }
 
 func (st *steering) height(a *app) int { return st.field(a).H }
+
+// top is the first row that the input covers, with what stands above it.
+func (st *steering) top(a *app) int {
+	y := st.field(a).Y
+	if _, lines := st.above(a, a.statusRow().W-4); len(lines) > 0 {
+		return max(min(1, y), y-len(lines)-2)
+	}
+	return y
+}
 
 func (st *steering) draw(a *app, s tcell.Screen) {
 	e, row, field := a.roster.current(), a.statusRow(), st.field(a)
 	cells.Fill(s, cells.Rect{X: row.X, Y: field.Y, W: row.W, H: field.H}, a.th.Text)
 	if title, lines := st.above(a, row.W-4); len(lines) > 0 {
-		frame := cells.Rect{X: row.X, Y: field.Y - len(lines) - 2, W: row.W, H: len(lines) + 2}
+		frame := cells.Rect{X: row.X, Y: st.top(a), W: row.W, H: field.Y - st.top(a)}
 		cells.Fill(s, frame, a.th.Text)
-		putLines(s, cells.Frame(s, frame, a.th.BorderFocus, cells.Line{cells.S(title, a.th.Dim)}, nil).Inset(1, 0), lines)
+		a.putWindow(s, frame, cells.Frame(s, frame, a.th.BorderFocus, title, nil).Inset(1, 0), lines, &st.read)
 	} else if field.H > 1 {
 		a.closeFrameAbove(s, row.Row(1-field.H))
 	}
 	cells.Put(s, row.X, field.Y, row.W, a.steerLabel(e, a.th.Accent))
-	st.editor(e).Draw(s, field, a.th, true)
+	st.editor(a, e).Draw(s, field, a.th, true)
 }

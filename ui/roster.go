@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
@@ -11,18 +12,25 @@ import (
 	"pimux/ui/cells"
 )
 
-// An entry is something that the sidebar lists: a pane, a team session, or one of its members.
+// An entry is something that the sidebar lists: a pane, a guest, a team session, or one of its members.
 type entry struct {
 	sessions.Presence
-	id, name string
-	usage    sessions.Usage
+	id, name, model string
+	usage           sessions.Usage
 	// status is a task's status, or "idle" or "exited".
 	status string
 
-	pane    *api.Pane      // of the lead or of a command
+	pane    *api.Pane // of the lead or of a command
+	guest   *api.Pane
 	session *sessions.View // of a team or a member
 	member  *sessions.MemberView
-	task    *sessions.TaskView // never nil for a member
+	task    *sessions.TaskView // never nil for a member, and empty if it has none
+
+	// held is a team's task that needs input and that no member stands for.
+	held  *sessions.TaskView
+	alert alert
+	// noticed means that the person has looked at the alert.
+	noticed bool
 }
 
 func (e *entry) isLead() bool { return e.id == api.LeadPane }
@@ -39,8 +47,12 @@ func (e *entry) retired() bool {
 	return e.member != nil && !e.alive() && (len(e.task.Runs) > 0 || e.usage.Tokens > 0)
 }
 
-func (e *entry) working() bool  { return e.member != nil && e.task.Status.Active() }
-func (e *entry) needsYou() bool { return !e.isTeam() && e.status == string(graph.NeedsInput) }
+func (e *entry) working() bool { return e.member != nil && e.task.Status.Active() }
+
+// unstarted reports whether the entry is a member whose task waits or is held.
+func (e *entry) unstarted() bool {
+	return e.member != nil && (e.task.Status == graph.Waiting || e.task.Progress.Pause == graph.PauseHold)
+}
 
 func (e *entry) transcript() string {
 	switch {
@@ -48,6 +60,8 @@ func (e *entry) transcript() string {
 		return e.session.Transcript(e.member.Name)
 	case e.pane != nil:
 		return e.pane.Transcript
+	case e.guest != nil:
+		return e.guest.Transcript
 	}
 	return ""
 }
@@ -59,12 +73,20 @@ func (e *entry) memberArgs() api.MemberArgs {
 }
 
 // doing says in a few words what the entry does, waits for or failed of. It may be empty.
-func (e *entry) doing() string {
+func (e *entry) doing(now time.Time) string {
 	switch {
 	case e.pane != nil:
-		return cmp.Or(e.pane.Exit, e.pane.Dialog, e.Activity)
+		return cmp.Or(e.pane.Exit, e.need(), e.Activity)
+	case e.guest != nil:
+		return cmp.Or(e.need(), e.Activity)
 	case e.member == nil:
-		return e.session.Problem
+		return cmp.Or(e.session.Problem, e.need())
+	case e.task.ID == "":
+		return "has no task"
+	case retryText(e.task, now) != "":
+		return retryText(e.task, now) + ": " + e.task.Reason
+	case e.task.Status == graph.Running && e.alert.key != "":
+		return strings.TrimSuffix(e.alert.text+": "+e.Activity, ": ")
 	case e.task.Status == graph.Running:
 		return e.Activity
 	case e.task.Status == graph.NeedsInput:
@@ -74,11 +96,11 @@ func (e *entry) doing() string {
 	case e.task.Status == graph.Waiting:
 		return "waits for its turn"
 	}
-	return e.task.Error
+	return cmp.Or(flaw(e.task), e.task.Error)
 }
 
 func paneEntry(p *api.Pane) *entry {
-	e := &entry{Presence: p.Presence, id: p.Pane, name: p.Name, usage: p.Usage, status: "idle", pane: p}
+	e := &entry{Presence: p.Presence, id: p.Pane, name: p.Name, model: p.Model, usage: p.Usage, status: "idle", pane: p}
 	switch {
 	case p.Exit != "":
 		e.status = "exited"
@@ -90,12 +112,19 @@ func paneEntry(p *api.Pane) *entry {
 	return e
 }
 
-func teamID(session string) string { return "team:" + session }
+func guestEntry(p *api.Pane) *entry {
+	e := paneEntry(p)
+	e.id, e.pane, e.guest = "guest:"+p.Name, nil, p
+	return e
+}
+
+func teamID(session string) string           { return "team:" + session }
+func memberID(session, member string) string { return "member:" + session + "/" + member }
 
 func memberEntry(s *sessions.View, m *sessions.MemberView) *entry {
 	task := cmp.Or(s.Task(m.Task), &sessions.TaskView{})
 	return &entry{
-		Presence: m.Presence, id: "member:" + s.ID + "/" + m.Name, name: cmp.Or(m.DisplayName, m.Name), usage: m.Usage,
+		Presence: m.Presence, id: memberID(s.ID, m.Name), model: m.Model, name: cmp.Or(m.DisplayName, m.Name), usage: m.Usage,
 		status: cmp.Or(string(task.Status), "idle"), session: s, member: m, task: task,
 	}
 }
@@ -108,6 +137,8 @@ type roster struct {
 	selected, before string
 	filter           string
 	folded           map[string]bool
+	// noticed has the key of the alert that the person has last looked at, by entry.
+	noticed map[string]string
 }
 
 func (r *roster) build(fleet *api.Fleet) {
@@ -119,13 +150,20 @@ func (r *roster) build(fleet *api.Fleet) {
 	for i := range fleet.Panes {
 		r.all = append(r.all, paneEntry(&fleet.Panes[i]))
 	}
+	for i := range fleet.Guests {
+		r.all = append(r.all, guestEntry(&fleet.Guests[i]))
+	}
 	// The newest team is the one most likely to matter, so it sits under the lead.
 	for i := range slices.Backward(fleet.Sessions) {
 		s := &fleet.Sessions[i]
-		r.all = append(r.all, &entry{id: teamID(s.ID), name: s.Team, usage: s.Usage, status: string(s.Status), session: s})
+		r.all = append(r.all, &entry{id: teamID(s.ID), name: s.Team, usage: s.Usage, status: string(s.Status), session: s, held: heldAside(s)})
 		for j := range s.Members {
 			r.all = append(r.all, memberEntry(s, &s.Members[j]))
 		}
+	}
+	for _, e := range r.all {
+		e.alert = alertOf(e)
+		e.noticed = r.noticed[e.id] == e.alert.key
 	}
 	r.list()
 }
@@ -153,8 +191,15 @@ func (r *roster) list() {
 func (e *entry) matches(filter string) bool {
 	text := e.name + " " + e.status + " " + cells.Word(e.status)
 	if e.member != nil {
-		text += " " + e.member.Name + " " + e.member.Role + " " + e.session.Team + " " + e.session.ID
+		text += " " + e.member.Name + " " + e.member.Role + " " + e.task.ID + " " + e.session.Team + " " + e.session.ID
 	}
+	if e.guest != nil {
+		text += " guest"
+	}
+	return hasWords(text, filter)
+}
+
+func hasWords(text, filter string) bool {
 	text = strings.ToLower(text)
 	return !slices.ContainsFunc(strings.Fields(strings.ToLower(filter)), func(word string) bool { return !strings.Contains(text, word) })
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -99,6 +100,16 @@ func (a *app) totalLine(width int) cells.Line {
 	return cells.Spread(cells.Line{cells.S(" total", a.th.Dim)}, cells.Line{cells.S(usageText(total)+" ", a.th.Dim)}, width)
 }
 
+func progressText(s *sessions.View) string {
+	done := 0
+	for i := range s.Tasks {
+		if s.Tasks[i].Status == graph.Completed {
+			done++
+		}
+	}
+	return fmt.Sprintf("%d/%d", done, len(s.Tasks))
+}
+
 func usageText(u sessions.Usage) string {
 	return cells.Tokens(int(u.Tokens)) + " tok · " + cells.Cost(u.Cost)
 }
@@ -137,17 +148,14 @@ func (a *app) headline(e *entry) (left, right cells.Line) {
 	switch {
 	case e.isTeam():
 		glyph, name.Style = cells.S("▾ ", a.th.Dim), a.th.Title
-		done := 0
-		for _, task := range e.session.Tasks {
-			if task.Status == graph.Completed {
-				done++
-			}
-		}
-		progress := fmt.Sprintf("%d/%d ", done, len(e.session.Tasks))
+		progress := progressText(e.session) + " "
 		if e.session.Status != graph.Running {
 			progress = cells.Glyph(e.status) + " " + progress
 		}
 		right, note.Text = cells.Line{cells.S(progress, status)}, cells.Cost(e.usage.Cost)
+		if note.Style = a.budgetStyle(e.session); e.needsYou() {
+			name.Style = a.th.Attention
+		}
 		if a.roster.folded[e.session.ID] && a.roster.filter == "" {
 			glyph.Text = "› "
 			if slices.ContainsFunc(e.session.Tasks, func(t sessions.TaskView) bool { return t.Status == graph.NeedsInput }) {
@@ -155,7 +163,9 @@ func (a *app) headline(e *entry) (left, right cells.Line) {
 			}
 		}
 	case e.needsYou():
-		name.Style, note = a.th.Attention, cells.S(cells.Word(e.status), a.th.Attention)
+		name.Style, note = a.th.Attention, cells.S(cells.Word(string(graph.NeedsInput)), a.th.Attention)
+	case e.guest != nil:
+		note.Text = "guest"
 	case e.pane != nil && (e.isLead() || !e.alive()):
 		note.Text = cells.Word(e.status)
 	case e.member != nil && len(e.task.Runs) > 0 && e.task.Status != graph.Waiting:
@@ -170,27 +180,34 @@ func (a *app) headline(e *entry) (left, right cells.Line) {
 // details are the rows under an entry's first.
 func (a *app) details(e *entry, d density) []cells.Span {
 	status, selected := graph.Status(e.status), e.id == a.roster.selected
-	doing := cells.S(e.doing(), a.th.Dim)
+	doing := cells.S(sessions.Clip(e.doing(a.now()), 500), a.th.Dim)
 	switch {
-	case e.isTeam() && doing.Text != "":
+	case e.isTeam() && e.session.Problem != "":
 		doing.Style = a.th.Error
+	case e.isTeam() && e.held != nil:
+		doing.Style = a.th.NeedsInput
+	case e.isTeam() && runsLow(e.session):
+		doing = cells.S(budgetText(e.session), a.th.Warning)
 	case e.isTeam():
 		doing.Text = e.session.Goal
-	case e.member == nil || status == graph.Waiting || status == graph.NeedsInput:
+	case e.member == nil || e.task.ID == "" || status == graph.Waiting || status == graph.NeedsInput:
+	case e.alert.key != "" || flaw(e.task) != "" || retryText(e.task, a.now()) != "":
+		doing = cells.S(cmp.Or(e.alert.text, doing.Text), a.th.Warning)
 	case status == graph.Running || status == graph.Completed:
 		doing.Text = cmp.Or(doing.Text, cells.Word(e.status))
 	default:
-		if doing = cells.S(cells.Word(e.status), a.th.Status(e.status)); e.doing() != "" {
-			doing.Text += ": " + e.doing()
-		}
+		doing = cells.S(strings.TrimSuffix(cells.Word(e.status)+": "+doing.Text, ": "), a.th.Status(e.status))
 	}
 	var rows []cells.Span
+	if e.working() && e.task.ID != e.member.Name && (d != packed || selected) {
+		rows = append(rows, cells.S(e.task.ID, a.th.Text))
+	}
 	if doing.Text != "" && (d == roomy || d == terse && status != graph.Completed || selected || e.needsYou()) {
 		rows = append(rows, doing)
 	}
 	switch {
 	case d != roomy || e.usage.Tokens == 0 || e.isTeam():
-	case e.member != nil && status == graph.Completed:
+	case e.member != nil && status == graph.Completed && doing.Style == a.th.Dim:
 		rows[0].Text += " · " + usageText(e.usage)
 	default:
 		rows = append(rows, cells.S(usageText(e.usage), a.th.Dim))

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
@@ -19,6 +20,15 @@ func (a *app) inform(format string, args ...any) {
 	a.notice = notice{text: fmt.Sprintf(format, args...)}
 }
 func (a *app) warn(format string, args ...any) { a.notice = notice{fmt.Sprintf(format, args...), true} }
+
+// conclude says how a command went.
+func (a *app) conclude(err error, success string) {
+	if err != nil {
+		a.warn("%v", err)
+	} else {
+		a.inform("%s", success)
+	}
+}
 
 // drawNotice writes the notice into the status row and up from there, above a field that is in use.
 func (a *app) drawNotice(s tcell.Screen) {
@@ -50,7 +60,9 @@ func (a *app) closeFrameAbove(s tcell.Screen, row cells.Rect) {
 // statusRow is the row under the panes, less what a floating sidebar covers.
 func (a *app) statusRow() cells.Rect {
 	plan := a.geometry.plan
-	if plan.Floating && a.sidebarShown() {
+	if slices.ContainsFunc(a.layers, coversScreen) {
+		plan.Status.X, plan.Status.W = 0, a.geometry.spec.W
+	} else if plan.Floating && a.sidebarShown() {
 		plan.Status.X, plan.Status.W = plan.Sidebar.W, plan.Status.W-plan.Sidebar.W
 	}
 	return plan.Status
@@ -60,6 +72,7 @@ func (a *app) statusRow() cells.Rect {
 func (a *app) drawStatus(s tcell.Screen) {
 	r, e := a.statusRow(), a.roster.current()
 	var left, right cells.Line
+	_, threaded := layerOf[*thread](a)
 	switch needy, _ := a.wanting(); {
 	case a.keyMode() == modeExited && e.pane != nil:
 		left = cells.Line{cells.S(" "+e.name+" "+e.pane.Exit, a.th.Warning)}
@@ -67,7 +80,7 @@ func (a *app) drawStatus(s tcell.Screen) {
 		left = cells.Line{cells.S(" the Pi of "+e.name+" is not running", a.th.Warning)}
 	case a.geometry.spec.Zoom:
 		return
-	case e.session != nil && a.mode != modePane:
+	case e.pane == nil && a.mode != modePane, threaded:
 		left, right = append(a.steerLabel(e, a.th.Dim), cells.S(a.steering.draft(e.id).Text(), a.th.Dim)), a.lastReceipt(e)
 	case len(a.settings.Problems) > 0:
 		left = cells.Line{cells.S(" "+a.configProblem(), a.th.Warning)}

@@ -13,17 +13,21 @@ import (
 	"pimux/ui/widget"
 )
 
-// steering is the input for messages to the selected member, or to all of the selected team.
+// steering is the input for messages to the selected member or guest, or to all of the selected team.
 type steering struct {
 	// drafts are by entry id.
 	drafts  map[string]*widget.Editor
 	history []string
 	// outbox is sent one at a time, which keeps the messages in order.
 	outbox []outgoing
+	// read is how far the question above the input is scrolled.
+	read int
 }
 
 type outgoing struct {
 	api.SteerArgs
+	// outside marks a recipient that is in no team, and so gets a plain message.
+	outside bool
 	// draft gets the typed text back if the message is refused.
 	draft *widget.Editor
 	typed string
@@ -40,24 +44,29 @@ func (st *steering) draft(id string) *widget.Editor {
 }
 
 func (a *app) steer() {
-	// Only the member's own transcript stays open under the input.
+	// Only the recipient's own transcript or thread stays open under the input.
 	for _, l := range a.layers {
-		if m, ok := l.(*mounted); !ok || m.whole {
+		_, threaded := l.(*thread)
+		if m, ok := l.(*mounted); !threaded && (!ok || m.whole) {
 			a.drop(l)
 		}
 	}
+	if a.roster.current().session == nil && len(a.layers) == 0 {
+		a.showThread(true) // outside a team, the chat is where a message's state shows
+	}
+	a.steering.read = 0
 	a.push(&a.steering)
 }
 
 func (*steering) mode() string { return "steer" }
 
 // editor is the selected entry's draft, with the shared history and its team's names.
-func (st *steering) editor(e *entry) *widget.Editor {
+func (st *steering) editor(a *app, e *entry) *widget.Editor {
 	editor := st.draft(e.id)
 	editor.History = st.history
 	editor.Complete = func(word string) []string {
 		var found []string
-		for _, name := range recipients(e.session) {
+		for _, name := range a.recipients(e) {
 			if word != "" && strings.HasPrefix("@"+strings.ToLower(name), strings.ToLower(word)) {
 				found = append(found, "@"+name+" ")
 			}
@@ -67,17 +76,32 @@ func (st *steering) editor(e *entry) *widget.Editor {
 	return editor
 }
 
-func recipients(s *sessions.View) []string {
-	var names []string
-	for _, m := range s.Members {
-		names = append(names, m.Name)
+// recipients are the names that a message from an entry's input can start with.
+func (a *app) recipients(e *entry) (names []string) {
+	if e.session != nil {
+		names = memberNames(e.session)
+	} else {
+		names = []string{sessions.Lead}
+	}
+	for _, guest := range a.fleet.Guests {
+		names = append(names, guest.Name)
 	}
 	return append(names, sessions.All)
 }
 
+func memberNames(s *sessions.View) (names []string) {
+	for _, m := range s.Members {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
 // recipient is who a message goes to unless it names others.
 func (e *entry) recipient() string {
-	if e.member == nil {
+	switch {
+	case e.session == nil:
+		return e.name
+	case e.member == nil:
 		return sessions.All
 	}
 	return e.member.Name
@@ -85,17 +109,25 @@ func (e *entry) recipient() string {
 
 func (st *steering) handle(a *app, ev input.Event) {
 	e := a.roster.current()
-	editor := st.editor(e)
+	editor := st.editor(a, e)
 	switch action := a.actionOf(st.mode(), ev); action {
 	case "send", "later", "interrupt":
-		st.send(a, e, api.SteerArgs{SessionArgs: e.sessionArgs(), Later: action == "later", Interrupt: action == "interrupt"})
+		st.send(a, e, api.SteerArgs{Later: action == "later", Interrupt: action == "interrupt"})
 	case "back":
 		a.drop(st)
+	case "page_up", "page_down":
+		st.read += distance(action, 5)
 	case "recipient":
 		if len(editor.Candidates()) == 0 || !editor.Handle(ev, a.keys) {
-			team := where(a.roster.all, func(o *entry) bool { return o.session == e.session })
+			team := where(a.roster.all, func(o *entry) bool { return o.session == e.session && o.pane == nil || o == e })
+			t, threaded := layerOf[*thread](a)
 			a.closeLayers()
-			a.choose(team[(slices.Index(team, e)+1)%len(team)])
+			if a.choose(team[(slices.Index(team, e)+1)%len(team)]); a.roster.current().pane == nil && a.mode == modePane && e.pane != nil {
+				a.mode = modeWatch
+			}
+			if threaded {
+				a.showThread(t.args.Chat)
+			}
 			a.steer()
 		}
 	default:
@@ -108,8 +140,8 @@ func (st *steering) handle(a *app, ev input.Event) {
 }
 
 func (st *steering) send(a *app, e *entry, args api.SteerArgs) {
-	editor := st.editor(e)
-	to, text, err := address(editor.Text(), recipients(e.session))
+	editor := st.editor(a, e)
+	to, text, err := address(editor.Text(), a.recipients(e))
 	if err != nil {
 		a.warn("%v", err)
 		return
@@ -121,11 +153,21 @@ func (st *steering) send(a *app, e *entry, args api.SteerArgs) {
 	if len(to) == 0 {
 		to = []string{e.recipient()}
 	}
+	outside := func(name string) bool {
+		return e.session == nil || name != sessions.All && !slices.Contains(memberNames(e.session), name)
+	}
+	if (args.Later || args.Interrupt) && slices.ContainsFunc(to, outside) {
+		a.warn("Only a team's member can be interrupted, or get a message when it finishes")
+		return
+	}
+	if e.session != nil {
+		args.SessionArgs = e.sessionArgs()
+	}
 	typed, idle := editor.Submit(), len(st.outbox) == 0
 	st.history = editor.History
 	for _, name := range to {
 		args.Member, args.Message = name, text
-		st.outbox = append(st.outbox, outgoing{args, editor, typed})
+		st.outbox = append(st.outbox, outgoing{args, outside(name), editor, typed})
 	}
 	if idle {
 		st.flush(a)
@@ -134,7 +176,7 @@ func (st *steering) send(a *app, e *entry, args api.SteerArgs) {
 
 func (st *steering) flush(a *app) {
 	m := st.outbox[0]
-	call(a, api.Steer, m.SteerArgs, func(receipt api.Receipt, err error) {
+	done := func(receipt api.Receipt, err error) {
 		if err != nil {
 			a.warn("Not sent to %s: %v", m.Member, err)
 			m.draft.SetText(cmp.Or(m.draft.Text(), m.typed))
@@ -144,7 +186,12 @@ func (st *steering) flush(a *app) {
 		if st.outbox = st.outbox[1:]; len(st.outbox) > 0 {
 			st.flush(a)
 		}
-	})
+	}
+	if m.outside {
+		call(a, api.Message, api.MessageArgs{To: m.Member, Message: m.Message}, done)
+	} else {
+		call(a, api.Steer, m.SteerArgs, done)
+	}
 }
 
 // address takes the @names off the start of a message. A word such as @src/main.go is no name.

@@ -8,6 +8,7 @@ package ui
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"pimux/keymap"
 	"pimux/panes"
@@ -34,13 +35,17 @@ type Options struct {
 	Settings Settings
 	// Changes brings the settings again whenever they change. It may be nil.
 	Changes <-chan Settings
+	Local   Local
 }
+
+// Local runs a command line of the CLI without a terminal, and returns all that it has printed.
+type Local func(ctx context.Context, words []string) (string, error)
 
 // ErrDemo is Run's result when the person chose to see the demo.
 var ErrDemo = errors.New("the demo was chosen")
 
 // Run takes over the terminal until the person detaches, ctx ends or the server is gone.
-func Run(ctx context.Context, opts Options) error {
+func Run(ctx context.Context, opts Options) (err error) {
 	terminal, err := term.Open()
 	if err != nil {
 		return err
@@ -59,7 +64,13 @@ func Run(ctx context.Context, opts Options) error {
 	defer viewer.Close()
 
 	a := newApp(ctx, opts.Client, viewer, terminal, opts.Settings, fleet)
-	a.client, a.project = opts.Client, opts.Client.Project
+	a.client, a.project, a.local = opts.Client, opts.Client.Project, opts.Local
+	saveDrafts := a.steering.restore(draftsPath(a.project))
+	defer func() {
+		if lost := saveDrafts(); lost != nil {
+			err = errors.Join(err, fmt.Errorf("your unsent drafts could not be kept: %w", lost))
+		}
+	}()
 	defer a.closeLayers()
 	terminal.Go(func() { a.follow(fleet.Version) })
 	terminal.Go(func() {

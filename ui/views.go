@@ -31,14 +31,20 @@ type mounted struct {
 // mount opens a view in place of whatever is open.
 func (a *app) mount(m *mounted) {
 	a.closeLayers()
-	if a.push(m); m.update != nil {
-		m.update()
-	}
+	a.push(m)
+	m.follow(a)
 }
 
 func coversScreen(l layer) bool {
 	m, ok := l.(*mounted)
-	return ok && m.whole
+	_, isBoard := l.(*board)
+	return ok && m.whole || isBoard
+}
+
+func (m *mounted) follow(*app) {
+	if m.update != nil {
+		m.update()
+	}
 }
 
 func (m *mounted) mode() string { return m.Mode() }

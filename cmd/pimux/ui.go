@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"syscall"
 
 	"pimux/cmd/pimux/internal/config"
@@ -27,7 +29,7 @@ func runUI(ctx context.Context, client *api.Client) error {
 	if err != nil {
 		settings.Problems = append(settings.Problems, fmt.Sprintf("changes to the settings will need a restart: %v", err))
 	}
-	err = ui.Run(ctx, ui.Options{Client: client, Settings: settings, Changes: changes})
+	err = ui.Run(ctx, ui.Options{Client: client, Settings: settings, Changes: changes, Local: runSelf})
 	if !errors.Is(err, ui.ErrDemo) {
 		return err
 	}
@@ -36,6 +38,29 @@ func runUI(ctx context.Context, client *api.Client) error {
 		return err
 	}
 	return syscall.Exec(self, []string{os.Args[0], "demo"}, os.Environ())
+}
+
+// runSelf gives the palette every command that the CLI runs by itself.
+func runSelf(ctx context.Context, words []string) (string, error) {
+	const limit = 1 << 20
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(ctx, self, words...)
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return "", err
+	}
+	cmd.Stderr, cmd.SysProcAttr = cmd.Stdout, &syscall.SysProcAttr{Setsid: true} // out of the terminal's reach
+	if err := cmd.Start(); err != nil {
+		return "", err
+	}
+	output, err := io.ReadAll(io.LimitReader(pipe, limit))
+	if more, _ := io.Copy(io.Discard, pipe); more > 0 {
+		output = fmt.Appendf(output, "\n… and %d bytes more; a shell shows them all", more)
+	}
+	return string(output), errors.Join(err, cmd.Wait())
 }
 
 func uiSettings(c config.Config, problems []config.Problem) ui.Settings {

@@ -77,6 +77,8 @@ type Cue struct {
 	Show CueKind `json:"show"`
 	// Target is a pane's id for CuePane, and a session's id or empty for CueSessions and CueStats.
 	Target string `json:"target,omitempty"`
+	// Missed marks a cue that came with no client attached. It is for the first that attaches.
+	Missed bool `json:"missed,omitempty"`
 }
 
 // CueKind is what a cue asks for.

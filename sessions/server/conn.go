@@ -91,7 +91,10 @@ func (s *Server) serve(c *conn) {
 		return
 	}
 	if hello.Stream == api.StreamScreen {
-		s.post(s.touch)
+		s.post(func() {
+			s.cue.Missed = false
+			s.touch()
+		})
 		s.hub.Serve(c.Conn)
 		return
 	}

@@ -19,7 +19,7 @@ const watchPace = 10 * time.Millisecond
 func (s *Server) touch() { s.touched = true }
 
 func (s *Server) show(what api.CueKind, target string) {
-	s.cue = api.Cue{Seq: s.cue.Seq + 1, Show: what, Target: target}
+	s.cue = api.Cue{Seq: s.cue.Seq + 1, Show: what, Target: target, Missed: what == api.CuePane && !s.attached()}
 	s.touch()
 }
 

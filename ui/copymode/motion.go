@@ -46,6 +46,23 @@ func (v *View) Move(motion string) {
 	v.MoveTo(p)
 }
 
+// SelectWord selects all between the blanks around p, so that a path or an address is one word.
+func (v *View) SelectWord(p Point) {
+	v.MoveTo(p)
+	edge := func(dir int) Point {
+		at := Point{v.cellAt(v.Cursor).x, v.Cursor.Y}
+		for v.cellAt(at).class != blank {
+			next, ok := v.step(at, dir)
+			if !ok || v.cellAt(next).class == blank || next.Y != at.Y && !v.Rows[min(at.Y, next.Y)].Wrapped() {
+				break
+			}
+			at = next
+		}
+		return at
+	}
+	v.Shape, v.anchor, v.Cursor = Chars, edge(-1), edge(1)
+}
+
 func (v *View) page(n int) Point {
 	p := Point{v.Cursor.X, v.Cursor.Y + n}
 	v.Scroll(n)

@@ -3,6 +3,7 @@
 package diagram
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 
@@ -32,6 +33,7 @@ func Draw(nodes []Node, width int, edge tcell.Style) []cells.Line {
 type vertex struct {
 	node    *Node
 	parents []*vertex
+	bit     int
 	stage   int
 	x       int
 }
@@ -40,28 +42,27 @@ type vertex struct {
 func stagesOf(nodes []Node) [][]*vertex {
 	byID := map[string]*vertex{}
 	for i := range nodes {
-		byID[nodes[i].ID] = &vertex{node: &nodes[i]}
+		byID[nodes[i].ID] = &vertex{node: &nodes[i], bit: i}
 	}
-	ancestors := map[*vertex]map[*vertex]bool{}
+	// Each set of ancestors has a bit for each node.
+	ancestors := map[*vertex]*big.Int{}
 	var place func(v *vertex)
 	place = func(v *vertex) {
 		if ancestors[v] != nil {
 			return
 		}
-		above := map[*vertex]bool{}
+		above := new(big.Int)
 		ancestors[v] = above
 		for _, id := range v.node.After {
 			if p := byID[id]; p != nil && p != v && !slices.Contains(v.parents, p) {
 				place(p)
 				v.parents, v.stage = append(v.parents, p), max(v.stage, p.stage+1)
-				for q := range ancestors[p] {
-					above[q] = true
-				}
+				above.Or(above, ancestors[p])
 			}
 		}
-		v.parents = slices.DeleteFunc(v.parents, func(p *vertex) bool { return above[p] })
+		v.parents = slices.DeleteFunc(v.parents, func(p *vertex) bool { return above.Bit(p.bit) == 1 })
 		for _, p := range v.parents {
-			above[p] = true
+			above.SetBit(above, p.bit, 1)
 		}
 	}
 	var stages [][]*vertex

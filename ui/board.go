@@ -1,0 +1,208 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"pimux/panes/input"
+	"pimux/sessions"
+	"pimux/teams/graph"
+	"pimux/ui/cells"
+)
+
+// The board lists the tasks of the selected team by their state, beside all about one of them.
+type board struct {
+	session *sessions.View
+	// selected is a task's id.
+	selected, filter string
+	// rows are the tasks that the filter leaves, each group under a heading.
+	rows []boardRow
+
+	list, detail   cells.Rect
+	top, detailTop int
+}
+
+type boardRow struct {
+	heading string
+	task    *sessions.TaskView
+}
+
+// openBoard shows a team's tasks, starting at one of them if task is not empty.
+func (a *app) openBoard(team *entry, task string) {
+	a.closeLayers()
+	if a.roster.current().session != team.session {
+		a.choose(team)
+		a.mode = modeWatch
+	}
+	b := &board{session: team.session, selected: task}
+	b.arrange()
+	a.push(b)
+}
+
+func (a *app) showBoard() {
+	id := ""
+	if t := a.selectedTask(); t != nil {
+		id = t.ID
+	}
+	a.openBoard(a.team(), id)
+}
+
+// selectedTask returns the board's selection, else the selected member's task, else nil.
+func (a *app) selectedTask() *sessions.TaskView {
+	if b, open := layerOf[*board](a); open {
+		return b.task()
+	}
+	if e := a.roster.current(); e.member != nil && e.task.ID != "" {
+		return e.task
+	}
+	return nil
+}
+
+func (*board) mode() string { return "board" }
+
+func (b *board) task() *sessions.TaskView { return b.session.Task(b.selected) }
+
+func (b *board) follow(a *app) {
+	if team := a.roster.find(teamID(b.session.ID)); team != nil {
+		b.session = team.session
+		b.arrange()
+	} else {
+		a.closeLayers()
+	}
+}
+
+func groupOf(status graph.Status) string {
+	switch {
+	case status.Stopped():
+		return "stopped"
+	case status.Finished():
+		return "done"
+	}
+	return cells.Word(string(status))
+}
+
+func (b *board) arrange() {
+	groups := map[string][]boardRow{}
+	for i := range b.session.Tasks {
+		t := &b.session.Tasks[i]
+		if b.filter == "" || hasWords(strings.Join([]string{t.ID, t.Member, t.Role, string(t.Status), groupOf(t.Status), t.Summary, flaw(t)}, " "), b.filter) {
+			groups[groupOf(t.Status)] = append(groups[groupOf(t.Status)], boardRow{task: t})
+		}
+	}
+	b.rows = nil
+	for _, name := range []string{"needs you", "stopped", "working", "waiting", "done"} {
+		if len(groups[name]) > 0 {
+			b.rows = append(append(b.rows, boardRow{}, boardRow{heading: name}), groups[name]...)
+		}
+	}
+	if b.rows = b.rows[min(1, len(b.rows)):]; b.index() < 0 {
+		b.selected = ""
+		b.move(0)
+	}
+}
+
+func (b *board) index() int {
+	return slices.IndexFunc(b.rows, func(r boardRow) bool { return r.task != nil && r.task.ID == b.selected })
+}
+
+func (b *board) move(by int) {
+	tasks := slices.DeleteFunc(slices.Clone(b.rows), func(r boardRow) bool { return r.task == nil })
+	if at := slices.IndexFunc(tasks, func(r boardRow) bool { return r.task.ID == b.selected }); len(tasks) > 0 {
+		b.selected, b.detailTop = tasks[max(0, min(at+by, len(tasks)-1))].task.ID, 0
+	}
+}
+
+func (b *board) setFilter(text string) {
+	b.filter = text
+	b.arrange()
+}
+
+func (b *board) handle(a *app, ev input.Event) {
+	if m, ok := ev.(input.Mouse); ok {
+		b.mouse(m)
+		return
+	}
+	action := a.actionOf(b.mode(), ev)
+	if why := b.whyNot(a, action); why != "" {
+		a.warn("%s", why)
+		return
+	}
+	switch action {
+	case "up", "down", "page_up", "page_down", "top", "bottom":
+		b.move(distance(action, b.list.H))
+	case "read_on":
+		b.detailTop += max(1, b.detail.H/2)
+	case "read_back":
+		b.detailTop -= max(1, b.detail.H/2)
+	case "filter":
+		a.ask(&prompt{label: "filter", changed: b.setFilter, cancel: func() { b.setFilter("") }}, b.filter)
+	case "watch", "steer":
+		if a.open(b.memberOf(a, b.task())); action == "steer" {
+			a.steer()
+		}
+	case "add":
+		b.add(a)
+	case "edit":
+		b.edit(a)
+	case "split":
+		b.split(a)
+	case "block":
+		b.block(a)
+	case "reset":
+		b.reset(a)
+	case "retry":
+		a.retryTask(b.session, b.task())
+	case "back":
+		if b.filter == "" {
+			a.drop(b)
+		}
+		b.setFilter("")
+	default:
+		a.do(action)
+	}
+}
+
+func (b *board) memberOf(a *app, t *sessions.TaskView) *entry {
+	return a.roster.find(memberID(b.session.ID, t.Member))
+}
+
+// whyNot says why an action cannot act on the selected task, or is empty.
+func (b *board) whyNot(a *app, action string) string {
+	t := b.task()
+	switch {
+	case action == "decide", action == "raise":
+		return a.whyNot(action)
+	case !slices.Contains([]string{"watch", "steer", "edit", "split", "block", "reset", "retry"}, action):
+		return ""
+	case t == nil:
+		return "No task is selected"
+	}
+	unstarted := t.Status == graph.Waiting || t.Progress.Pause == graph.PauseHold
+	state := cells.Word(string(t.Status))
+	switch action {
+	case "edit":
+		return unless(unstarted || t.Status.Stopped(), "%s is %s; block or reset it first", t.ID, state)
+	case "split":
+		return unless(unstarted && !t.Plans && t.Check == "", "Only a waiting task that neither plans nor checks can be split")
+	case "block":
+		return cmp.Or(unless(t.Status.Open(), "%s has ended", t.ID), unless(!slices.Contains(t.Holds, graph.HoldBlock), "%s is blocked already", t.ID))
+	case "reset":
+		return unless(!unstarted || t.Starts > 0, "%s has not started", t.ID)
+	case "retry":
+		return unless(canRetry(t), "%s has nothing to try again", t.ID)
+	}
+	return unless(b.memberOf(a, t) != nil, "%s has no member yet", t.ID)
+}
+
+func (b *board) mouse(m input.Mouse) {
+	row := b.top + m.Y - b.list.Y
+	switch rows := wheelRows(m); {
+	case rows != 0 && b.detail.Contains(m.X, m.Y):
+		b.detailTop += rows
+	case rows != 0:
+		b.move(rows / 3)
+	case m.Action == input.MousePress && b.list.Contains(m.X, m.Y) && row < len(b.rows) && b.rows[row].task != nil:
+		b.selected, b.detailTop = b.rows[row].task.ID, 0
+	}
+}

@@ -1,0 +1,180 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+// held is a team whose implementer has asked a question, and whose reviewer waits for an approval.
+func held() sessions.View {
+	team := teamOf("architect completed", "tester running architect", "implementer needs_input architect", "reviewer waiting")
+	team.Tasks[2].Progress.Pause, team.Tasks[2].Reason = graph.PauseQuestion, "asks: Percent or cents?"
+	hold(&team.Tasks[3], graph.HoldPlan)
+	return team
+}
+
+func hold(t *sessions.TaskView, why graph.Hold) {
+	t.Status, t.Holds, t.Progress.Pause, t.Reason = graph.NeedsInput, []graph.Hold{why}, graph.PauseHold, "waits for you to approve"
+}
+
+func TestAPlanIsShownBeforeItIsApproved(t *testing.T) {
+	s := newStage(t, 80, 24, held())
+	s.hasten(prefix + "yy") // faster than the texts come
+	s.shows("Approve the plan of development?", "the text of reviewer", "the text of tester")
+	s.called()
+	s.press("y")
+	s.called(`approve {"session_id":"7f3a9c","task":"reviewer"}`)
+	s.press(prefix+"y", "r", "y")
+	s.called(`reject {"session_id":"7f3a9c","task":"reviewer"}`)
+}
+
+func TestADecisionClosesWhenItBecomesAnother(t *testing.T) {
+	s, team := newStage(t, 80, 24, held()), held()
+	s.press(prefix + "y")
+	hold(&team.Tasks[3], graph.HoldRisk)
+	s.update(fleetOf(team))
+	s.shows("!Approve the", "no longer waits for that decision")
+	s.called()
+}
+
+func TestAHeldTaskBehindABusyMemberNeedsYou(t *testing.T) {
+	s, team := newStage(t, 100, 30, development()), development()
+	team.Tasks = append(team.Tasks, sessions.TaskView{Task: graph.Task{ID: "migrate", Member: "tester", Risks: []string{"database"}}})
+	hold(&team.Tasks[4], graph.HoldRisk)
+	team.Members = append(team.Members, sessions.MemberView{Name: "spare"})
+	s.update(fleetOf(team))
+	s.shows("1 needs you", "has no task")
+	if want := []string{"bell", "development needs you: migrate waits for you to approve"}; !slices.Equal(s.alerts, want) {
+		t.Errorf("alerts %q, want %q", s.alerts, want)
+	}
+	s.press(prefix+"a", "y")
+	s.shows("Approve the risky task migrate?", "risks: database", "the text of migrate", "!the text of tester")
+}
+
+func TestALowBudgetRingsOnceAndIsRaisedWithOneKey(t *testing.T) {
+	s, team := newStage(t, 100, 30, development()), development()
+	s.press(prefix + "+")
+	s.shows("No budget runs low")
+	for _, spent := range []float64{0.79, 0.8, 0.85} {
+		team.Budget, team.Spent = sessions.Budget{Cost: 1}, spent
+		s.update(fleetOf(team))
+	}
+	s.shows("85% of budget used", "1 needs you")
+	if len(s.alerts) != 2 {
+		t.Errorf("alerts %q", s.alerts)
+	}
+	s.press(prefix + "a")
+	s.update(fleetOf(team))
+	s.shows("85% of $1.00", "!1 needs you")
+	team.Budget.Cost = 2
+	s.answers["raise"] = team
+	s.press("+")
+	s.called(`raise {"session_id":"7f3a9c"}`)
+	s.shows("is now $2.00")
+}
+
+func TestRetriesSilenceAndFlawsStandOut(t *testing.T) {
+	team := teamOf("a running", "b failed", "c completed", "d running")
+	team.Tasks[0].Progress.RetryAt, team.Tasks[0].Reason = noon.Add(12*time.Second), "the provider failed: 429"
+	team.Tasks[1].Exhausted, team.Tasks[1].Error, team.Members[1].Unseen = true, "overloaded", true
+	team.Tasks[2].Warning, team.Members[2].Unseen = "no change", true
+	team.Members[3].Silent, team.Members[3].Branch, team.Members[3].Reserved = true, "main", []string{"a.go"}
+	s := newStage(t, 120, 30, team)
+	s.shows("retries in 0:12", "out of tries: over", "warning: no change", "silent since", "3 need you")
+	s.press(prefix + "4")
+	s.shows("on main · silent since", "reserved a.go", "2 need you")
+}
+
+func TestTheBoardChangesTasks(t *testing.T) {
+	s := newStage(t, 120, 30, development())
+	s.press(prefix+"B", "e")
+	s.shows("working 2", "task: the text of tester", "after: architect", "tester is working; block or reset it first")
+	s.press("b", "y", "R", "y", "jj", "e", "!\t\x15arch\t\r", "e", "\t\x15\r", "S", "\ttwo\tthree\r", "a", "more\ttes\t\treviewer\r")
+	s.called(
+		`task block {"session_id":"7f3a9c","task":"tester"}`,
+		`task reset {"session_id":"7f3a9c","task":"tester"}`,
+		`task edit {"session_id":"7f3a9c","task":"reviewer","text":"the text of reviewer!","depends_on":["architect"]}`,
+		`task edit {"session_id":"7f3a9c","task":"reviewer","depends_on":[]}`,
+		`task split {"session_id":"7f3a9c","task":"reviewer","parts":["the text of reviewer","two","three"]}`,
+		`task add {"session_id":"7f3a9c","text":"more","role":"tester","depends_on":["reviewer"]}`)
+
+	s.refuse = errors.New("there is no task nope")
+	s.press("a", "a long thought\t\tnope\r")
+	s.shows("there is no task nope", "a long thought")
+	s.press(esc)
+	s.shows("Leave without saving?")
+}
+
+func hundreds() sessions.View {
+	team := development()
+	for i := range 500 {
+		task := graph.Task{ID: fmt.Sprint("step-", i), Member: "tester", Status: graph.Waiting, DependsOn: []string{team.Tasks[i+3].ID}}
+		team.Tasks = append(team.Tasks, sessions.TaskView{Task: task, WaitsFor: task.DependsOn})
+	}
+	return team
+}
+
+func TestTheBoardWithHundredsOfTasks(t *testing.T) {
+	s := newStage(t, 80, 24, hundreds())
+	s.press(prefix + "B")
+	s.shows("waiting 501", "1/504 done")
+	s.press("/step-49", "\x1b[B\r")
+	s.shows("waiting 11", "▸○ step-490", "after: step-489")
+	s.press(esc, "G")
+	s.shows("▸✓ architect")
+}
+
+func BenchmarkHundredsOfTasks(b *testing.B) {
+	for _, key := range []string{"B", "G"} {
+		b.Run(key, func(b *testing.B) {
+			fleet := fleetOf(hundreds())
+			s := newStage(b, 150, 42, fleet.Sessions...)
+			for s.press(prefix + key); b.Loop(); {
+				s.update(fleet)
+			}
+		})
+	}
+}
+
+func TestThePaletteNeverSendsAnIdAsText(t *testing.T) {
+	s := newStage(t, 100, 30, development())
+	s.press(prefix+"2", ":steer 0badc0de ada hi\r", ":steer --later 7f reviewer hi\r", ":steer @Reviewer hi\r", ":steer decade of 7 tests\r", ":task block\r")
+	s.called(
+		`steer {"session_id":"0badc0de","member":"ada","message":"hi"}`,
+		`steer {"session_id":"7f","member":"reviewer","message":"hi","later":true}`,
+		`steer {"session_id":"7f3a9c","member":"@Reviewer","message":"hi"}`,
+		`steer {"session_id":"7f3a9c","member":"tester","message":"decade of 7 tests"}`,
+		`task block {"session_id":"7f3a9c","task":"tester"}`)
+}
+
+func TestThePaletteShowsResults(t *testing.T) {
+	s := newStage(t, 100, 40)
+	s.answers["plan"] = api.Preview{View: development(), Shape: "complex", Prompts: map[string]string{"architect": "Design it."}}
+	s.press(prefix+":", "plan a goal\r")
+	s.shows("╭ ✓ architect", "Nothing has been started", "Design it.")
+	s.press(esc, prefix+":", "config get ui.theme\r")
+	s.shows(`ran ["config" "get" "ui.theme"]`)
+	s.refuse = errors.New("exit status 1")
+	s.press(esc, prefix+":", "doctor\r")
+	s.shows("doctor failed")
+}
+
+func TestEveryCommandHasWordsForItsResult(t *testing.T) {
+	for _, c := range api.Commands() {
+		_, describes := c.Result.MethodByName("String")
+		if offerable(c) && !c.Local && !describes && !slices.Contains([]string{"sessions.View", "api.None"}, c.Result.String()) {
+			t.Errorf("the palette cannot show the %s of %s", c.Result, c.Name)
+		}
+		if found, rest := findCommand(strings.Fields(c.Name)); offerable(c) && (found != c || len(rest) > 0) {
+			t.Errorf("the palette does not find %s", c.Name)
+		}
+	}
+}
