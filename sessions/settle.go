@@ -109,7 +109,7 @@ func (s *State) FallBack(member, why string, limits Limits) bool {
 	if t == nil {
 		return false
 	}
-	models := []string{cmp.Or(t.Model, def.Model)}
+	models := []string{cmp.Or(t.Model, def.Model, s.DefaultModel)}
 	for _, model := range slices.Concat(def.FallbackModels, limits.FallbackModels) {
 		if !slices.Contains(models, model) {
 			models = append(models, model)
@@ -157,4 +157,13 @@ func (s *State) Launch(member string) teams.Member {
 		def.Thinking = ""
 	}
 	return def
+}
+
+// WayBack is the model for a Pi that is launched without one, if it needs any. Pi would keep the last
+// model of the conversation, which may have been one task's own or a fallback.
+func (s *State) WayBack(member string) string {
+	if last := s.meters[member].Model; last == "" || last == s.DefaultModel {
+		return ""
+	}
+	return s.DefaultModel
 }

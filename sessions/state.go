@@ -46,6 +46,8 @@ type Header struct {
 	// Worked is how long some task has been running, up to Since if that is not zero.
 	Worked time.Duration `json:"worked,omitempty"`
 	Since  time.Time     `json:"since,omitzero"`
+	// DefaultModel is the one that Pi chose for a member that named none.
+	DefaultModel string `json:"default_model,omitempty"`
 	// Warned says that the feed has told of the budget running low.
 	Warned bool `json:"warned,omitempty"`
 	// Result is the id of the message that reported the end, or empty while the session runs.
@@ -239,6 +241,9 @@ func (s *State) Measure(member string, meter Meter) {
 	}
 	if s.pending.Meters == nil {
 		s.pending.Meters = map[string]Meter{}
+	}
+	if s.DefaultModel == "" && s.meters[member].Model == "" && s.Launch(member).Model == "" {
+		s.DefaultModel = meter.Model
 	}
 	if t, was := s.Graph.Active(member), s.meters[member]; t != nil && meter.Usage != was.Usage {
 		s.Graph.Edit(t.ID, func(t *graph.Task) {

@@ -18,6 +18,8 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"handoff", "from one task's last reply to the next task's first request, against pi-subagents", handoff},
 	{"message", "from sending a message to an idle lead's model request, against sendMessage inside Pi", message},
+	{"workflow", "the default workflow from start to end, against the model's own time", workflow},
+	{"scheduler", "the rules' time for 10,000 tasks, against 1,000", scheduler},
 	{"transcript", "time and memory to show a 50 MB transcript, against pi --session", openTranscript},
 	{"search", "a search through 1 GB of transcripts, against ripgrep", search},
 	{"listing", "a list of 1,000 sessions, against cat", listing},

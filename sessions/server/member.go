@@ -137,7 +137,7 @@ func (m *member) reported(r api.Report) (orders api.Orders, err error) {
 		m.endRun()
 	}
 	if m.ready && m.unusable != "" && sess.Graph.Active(m.name) != nil {
-		sess.Fail(m.name, m.unusable, now)
+		m.giveUp(r.SignedOut)
 		m.stop()
 	}
 	m.server.advance(sess)
@@ -252,6 +252,13 @@ func (m *member) typed(in api.Input) (api.InputVerdict, error) {
 	return api.InputVerdict{Handled: true, Notice: note}, err
 }
 
+// giveUp fails the task of a Pi that is unusable, unless another model may help and there is one.
+func (m *member) giveUp(modelAtFault bool) {
+	if !modelAtFault || !m.sess.FallBack(m.name, m.unusable, m.server.settings.Limits) {
+		m.sess.Fail(m.name, m.unusable, time.Now())
+	}
+}
+
 // maxMisfires bounds the relaunches of a Pi that lost the race for a lock in its config folder.
 const maxMisfires = 3
 
@@ -277,6 +284,6 @@ func (m *member) exited(exit panes.Exit) {
 		why = fmt.Sprintf("Pi did not start (%s): %s", exit, words)
 	}
 	m.unusable = why
-	sess.Fail(m.name, why, time.Now())
+	m.giveUp(m.join.Session == "" && m.def.Model != "" && strings.Contains(strings.ToLower(why), "model"))
 	_ = m.server.commit(sess) // the session shows the problem
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -215,7 +216,9 @@ func (m *member) start() error {
 	for _, c := range m.commands {
 		ours = append(ours, c.Tool)
 	}
-	argv := sess.launch.pi.Member(m.def, transcript, ours, s.leadFor(sess.Owner).bequest())
+	def := m.def
+	def.Model = cmp.Or(def.Model, sess.WayBack(m.name))
+	argv := sess.launch.pi.Member(def, transcript, ours, s.leadFor(sess.Owner).bequest())
 	m.litter, sess.dirty = true, true
 	return s.spawn(&m.agent, argv, sess.launch.env, dir, s.project.Mark(sess.ID, m.name))
 }
