@@ -1,15 +1,19 @@
 package sessions
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
 
 	"pimux/teams/graph"
 )
@@ -20,6 +24,34 @@ const ServerLost = "the server ended while the task was open"
 // List returns every session, newest first, without reading a transcript. live are the sessions
 // that a server holds; any other that looks as if it ran has been interrupted.
 func (st Store) List(live []View) ([]View, error) {
+	heads, err := st.list(live, true)
+	views := make([]View, len(heads))
+	for i, h := range heads {
+		views[i] = h.View
+	}
+	return views, err
+}
+
+// A Head is a session in a listing that must be quick. Its Tasks and Members may be left unread.
+type Head struct {
+	View
+	stored []byte // the View's JSON, without its opening brace and Dir
+}
+
+// Heads is List for callers that need no tasks and members, other than to pass them on as JSON.
+func (st Store) Heads(live []View) ([]*Head, error) { return st.list(live, false) }
+
+// AppendJSON appends the whole View.
+func (h *Head) AppendJSON(out []byte) ([]byte, error) {
+	if h.stored == nil {
+		data, err := json.Marshal(h.View)
+		return append(out, data...), err
+	}
+	dir, err := json.Marshal(h.Dir)
+	return append(fmt.Appendf(out, `{"dir":%s,`, dir), h.stored...), err
+}
+
+func (st Store) list(live []View, whole bool) ([]*Head, error) {
 	ids, err := st.ids()
 	if err != nil {
 		return nil, err
@@ -29,20 +61,22 @@ func (st Store) List(live []View) ([]View, error) {
 			ids = slices.Delete(ids, i, i+1)
 		}
 	}
-	views := make([]View, len(ids), len(ids)+len(live))
+	heads := make([]*Head, len(ids), len(ids)+len(live))
 	var wg sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
+	var next atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
 		wg.Go(func() {
-			for i := worker; i < len(ids); i += workers {
-				views[i] = st.summary(ids[i])
+			for i := next.Add(1) - 1; i < int64(len(ids)); i = next.Add(1) - 1 {
+				heads[i] = st.summary(ids[i], whole)
 			}
 		})
 	}
 	wg.Wait()
-	views = append(views, live...)
-	slices.SortFunc(views, func(a, b View) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
-	return views, nil
+	for _, v := range live {
+		heads = append(heads, &Head{View: v})
+	}
+	slices.SortFunc(heads, func(a, b *Head) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
+	return heads, nil
 }
 
 // Find returns the session whose id starts with prefix: from live, or in full from its journal.
@@ -61,17 +95,24 @@ func (st Store) Find(prefix string, live []View) (View, error) {
 	return st.Read(id, Full), nil
 }
 
-func (st Store) summary(id string) View {
+// summary reads state.json, or the journal if that is ahead of it.
+func (st Store) summary(id string, whole bool) *Head {
 	dir := st.Dir(id)
+	data, err := os.ReadFile(dir + "/" + snapshotName)
+	// Quotes inside a JSON string are escaped, so these can only be keys.
+	start, tasks := bytes.Index(data, []byte(`"id":`)), bytes.Index(data, []byte(`,"tasks":[`))
+	var stored []byte
+	if !whole && start >= 0 && tasks > start && gjson.ValidBytes(data) {
+		stored, data = bytes.TrimSpace(data[start:]), append(data[:tasks:tasks], '}')
+	}
 	var snap snapshot
-	data, err := os.ReadFile(filepath.Join(dir, snapshotName))
 	if err == nil && json.Unmarshal(data, &snap) == nil && snap.Format == Format && snap.ID == id && snap.Status != graph.Running {
-		if info, err := os.Stat(filepath.Join(dir, journalName)); err == nil && info.Size() == snap.JournalSize {
+		if info, err := os.Stat(dir + "/" + journalName); err == nil && info.Size() == snap.JournalSize {
 			snap.Dir = dir
-			return snap.View
+			return &Head{snap.View, stored}
 		}
 	}
-	return st.Read(id, Brief)
+	return &Head{View: st.Read(id, Brief)}
 }
 
 // Read describes a session that no server holds, from its journal. It changes nothing on disk.

@@ -65,6 +65,8 @@ func listing(r *run) {
 	if n := p.Run("sessions", "--json").OK().Get(`#(status=="completed")#|#`).Int(); n != sessions {
 		r.Fatalf("%d of %d sessions are listed as completed", n, sessions)
 	}
-	ours, theirs := race(r, p, 21, []string{p.Bin(), "sessions"}, cat)
-	r.report(row{what: "list 1,000 sessions", unit: "ms", ours: ours, theirs: theirs, peer: "cat", atMost: 3})
+	for _, as := range []string{"--json=false", "--json"} {
+		ours, theirs := race(r, p, 21, []string{p.Bin(), "sessions", as}, cat)
+		r.report(row{what: "list 1,000 sessions" + map[string]string{"--json": " as JSON"}[as], unit: "ms", ours: ours, theirs: theirs, peer: "cat", atMost: 3})
+	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -19,12 +20,12 @@ func (c *cli) sessions(ctx context.Context, _ api.None) error {
 	if err != nil {
 		return err
 	}
-	views, err := c.store().List(live)
+	views, err := c.store().Heads(live)
 	if err != nil {
 		return err
 	}
 	if c.json {
-		return c.print(views)
+		return c.printHeads(views)
 	}
 	if len(views) == 0 {
 		fmt.Println("There are no team sessions. `pimux run GOAL` starts one.")
@@ -48,4 +49,22 @@ func (c *cli) sessions(ctx context.Context, _ api.None) error {
 			cells.Age(now.Sub(v.Updated)), cells.Cost(v.Usage.Cost), oneLine(about, 100))
 	}
 	return out.Flush()
+}
+
+// printHeads passes the stored JSON on, since decoding and encoding it would take most of the time.
+func (c *cli) printHeads(heads []*sessions.Head) (err error) {
+	out := []byte{'['}
+	for i, h := range heads {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if out, err = h.AppendJSON(out); err != nil {
+			return err
+		}
+	}
+	if out = append(out, "]\n"...); isTerminal(os.Stdout) {
+		return c.print(json.RawMessage(out))
+	}
+	_, err = os.Stdout.Write(out)
+	return err
 }
