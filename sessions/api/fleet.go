@@ -130,4 +130,7 @@ type ServerInfo struct {
 	Panes    int    `json:"panes"`
 	Clients  int    `json:"clients"`
 	Sessions int    `json:"sessions"`
+	// Goroutines and HeapBytes, which is as of the last garbage collection, show a leak.
+	Goroutines int    `json:"goroutines"`
+	HeapBytes  uint64 `json:"heap_bytes"`
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/metrics"
 	"time"
 
 	"pimux/sessions"
@@ -149,6 +151,9 @@ func (s *Server) info(caller, api.None) (api.ServerInfo, error) {
 		PID: os.Getpid(), Root: s.project.Root, Socket: s.project.Socket(), Log: s.project.Log(),
 		Panes: len(s.agents), Clients: s.clients(),
 	}
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(heap)
+	info.Goroutines, info.HeapBytes = runtime.NumGoroutine(), heap[0].Value.Uint64()
 	for _, sh := range s.shells {
 		if sh.exit == "" {
 			info.Panes++

@@ -163,6 +163,7 @@ func (s *Server) settle() {
 		s.reconcile(s.sessions[i])
 	}
 	if s.touched {
+		s.trim()
 		s.pokeLeads()
 		s.touched = false
 		s.version++

@@ -30,6 +30,8 @@ type session struct {
 	collected bool
 	// vetted says that the session is known not to have come with the repository.
 	vetted bool
+	// held is when the server took the session up.
+	held time.Time
 	// sweeps counts the clean-ups that must end before a Pi starts.
 	sweeps int
 
@@ -42,7 +44,7 @@ type session struct {
 }
 
 func (s *Server) hold(state *sessions.State, journal *sessions.Journal) *session {
-	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true}
+	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true, held: time.Now()}
 	i, _ := slices.BinarySearchFunc(s.sessions, state.Created, func(other *session, t time.Time) int { return other.Created.Compare(t) })
 	s.sessions = slices.Insert(s.sessions, i, sess)
 	s.touch()
