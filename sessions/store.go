@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Store is a project's folder of sessions.
@@ -21,10 +20,6 @@ func NewStore(root string) Store { return Store{filepath.Join(root, ".pi", "team
 
 // Dir is the folder of a session.
 func (st Store) Dir(id string) string { return filepath.Join(st.dir, id) }
-
-// Lobby is the id of the project's one session without tasks. It holds the messages and the feed of
-// agents that are in no team, and is never listed.
-const Lobby = ".lobby"
 
 // NewID returns a random session id.
 func NewID() string {
@@ -74,18 +69,6 @@ func (st Store) Open(id string) (*State, *Journal, error) {
 		return s, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, &Journal{dir: st.Dir(id), size: size}, nil
-}
-
-// OpenLobby opens the Lobby, and makes it first if there is none.
-func (st Store) OpenLobby(now time.Time) (*State, *Journal, error) {
-	if info, err := os.Stat(filepath.Join(st.Dir(Lobby), journalName)); err == nil && info.Size() > 0 {
-		return st.Open(Lobby)
-	}
-	if err := os.RemoveAll(st.Dir(Lobby)); err != nil {
-		return nil, nil, err
-	}
-	journal, err := st.Create(Lobby)
-	return New(Header{ID: Lobby, Created: now}), journal, err
 }
 
 // ErrForeign marks a session folder that pimux did not write, and so never changes.

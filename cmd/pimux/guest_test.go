@@ -98,7 +98,7 @@ func TestGuestsTalkWithinABudgetAndADeadOneIsDropped(t *testing.T) {
 		case news == "Reserve.":
 			return reservePaths("mine", "lib/")
 		case news == "Write.":
-			return overwrite("lib/x.go", "x")
+			return overwrite("x.go", "x")
 		case strings.Contains(news, "Hang."):
 			return scripted.Hang()
 		case strings.Contains(news, "ping"): // each would answer the other forever
@@ -109,7 +109,8 @@ func TestGuestsTalkWithinABudgetAndADeadOneIsDropped(t *testing.T) {
 	one := p.Terminal(120, 40, "pi", "Reserve.")
 	one.WaitText("Heard: Reserved.")
 	holder := waitGuest(p, "the reservation", holding)
-	two := p.Terminal(120, 40, "pi", "Write.")
+	p.Write("lib/old.go", "x")
+	two := p.Terminal(120, 40, "sh", "-c", "cd lib && exec pi Write.")
 	two.WaitText("reserved by "+holder.Name+" (mine)", "also here: "+holder.Name)
 	waitGuest(p, "the second guest", func(g api.Pane) bool { return g.Name != holder.Name && !g.Busy })
 
@@ -128,7 +129,7 @@ func TestGuestsTalkWithinABudgetAndADeadOneIsDropped(t *testing.T) {
 	p.Run("message", holder.Name, "x").Exits(2, holder.Name)
 	two.Submit("Write.")
 	two.WaitText("Heard: Success")
-	waitFeed(p, holder.Name+" join", holder.Name+" release: lib/", holder.Name+" leave", "(queued): Sent before the kill.")
+	waitFeed(p, holder.Name+" join", holder.Name+" release: lib/", holder.Name+" leave", "(queued): Sent before the kill.", "edit: lib/x.go")
 
 	// A Pi without a terminal joins too, and still exits when it is done.
 	wantWords(t, "pi --print", p.Spawn(p.Command("env", "pi", "--print", "Reserve."))().OK().Stdout, "Reserved.")

@@ -61,3 +61,40 @@ func TestReservationsKeepMembersOutOfEachOthersFiles(t *testing.T) {
 	p.Run("cancel", id).OK()
 	waitFeed(p, "b release: lib/free.txt, docs/b.md, lib/x.go")
 }
+
+func TestAMemberReachesTheHolderInAnotherTeam(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a", "b")
+	asked, answered := scripted.NewGate(), scripted.NewGate()
+	// Each takes the address from what it was told last.
+	addressAfter := func(r scripted.Request, lead string) string {
+		_, rest, _ := strings.Cut(newsOf(r), lead)
+		return strings.TrimRight(strings.Fields(rest + " nobody")[0], ":")
+	}
+	p.Model.On("a", func(r scripted.Request) scripted.Reply {
+		return []scripted.Reply{
+			overwrite("x.go", "a's"), scripted.Bash("true").After(asked),
+			scripted.Call("team_reserve", scripted.Args{"paths": []string{}, "release": true}).
+				Call("team_message", scripted.Args{"to": addressAfter(r, "Message from "), "message": "It is yours."}),
+			scripted.Hang(),
+		}[r.Turn]
+	})
+	p.Model.On("b", func(r scripted.Request) scripted.Reply {
+		return []scripted.Reply{
+			overwrite("x.go", "b's"), tell(addressAfter(r, "reserved by "), "May I have x.go?"), scripted.Bash("true").After(answered),
+			overwrite("x.go", "b's"), scripted.Finish("ok"),
+		}[r.Turn]
+	})
+	first := p.Start("t", rig.Assign("a"))
+	p.WaitRequest("a", 2)
+	second := p.Start("t", rig.Assign("b"))
+	p.WaitRequest("b", 3)
+	asked.Open()
+	p.WaitRequest("a", 4)
+	answered.Open()
+	p.Wait(second).OK()
+	wantOnce(t, p.Transcript(first, "a"), "May I have x.go?")
+	wantOnce(t, p.Transcript(second, "b"), "It is yours.")
+	wantEqual(t, "the file", p.Read("x.go"), "b's")
+}

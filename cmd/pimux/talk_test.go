@@ -87,14 +87,16 @@ func TestAQuestionIsAnsweredByTheLeadOrAPerson(t *testing.T) {
 	p.Team("t", "a")
 	args := rig.StartArgs("t", rig.Assign("a"))
 	args["background"] = false
-	p.Model.On("a", scripted.Steps(ask("Which colour?"), ask("Which size?"), ask("Which shape?"), tell("lead", "Nearly there."), scripted.Hang()))
+	waiting := scripted.NewGate()
+	p.Model.On("a", scripted.Steps(ask("Which colour?"), ask("Which size?").After(waiting), ask("Which shape?"), tell("lead", "Nearly there."), scripted.Hang()))
 	p.Model.On(scripted.Lead, func(r scripted.Request) scripted.Reply {
 		switch news := newsOf(r); {
 		case r.Turn == 0:
 			return scripted.Call("team_start", args)
 		case strings.Contains(news, "Which colour?"):
 			id := p.Run("sessions", "--json").Get("0.id").Str
-			return scripted.Call("team", scripted.Args{"action": "respond", "session_id": id, "member": "a", "message": "Blue."})
+			return scripted.Call("team", scripted.Args{"action": "respond", "session_id": id, "member": "a", "message": "Blue."}).
+				Call("bash", scripted.Args{"command": "touch waiting; pimux result --wait " + id})
 		}
 		return scripted.Say("Noted.")
 	})
@@ -105,6 +107,9 @@ func TestAQuestionIsAnsweredByTheLeadOrAPerson(t *testing.T) {
 	wantWords(t, "the first answer", newsOf(p.WaitRequest("a", 2)), "from the lead", "Blue.")
 	id := p.Run("sessions", "--json").Get("0.id").Str
 
+	p.WaitFor("the lead to wait in its shell", func() bool { _, err := os.Stat(p.Path("waiting")); return err == nil })
+	waiting.Open()
+	wantWords(t, "the end of that wait", newsOf(p.WaitRequest(scripted.Lead, 3)), "has a question for you", "Which size?")
 	p.WaitTask(id, "a", "needs_input")
 	lead.WaitText("Which size?")
 	p.WaitIdle("lead")

@@ -2,6 +2,7 @@
 package reserve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -19,6 +20,8 @@ import (
 // A Place is where an agent works. Paths mean the same file however they are spelt there.
 type Place struct {
 	Dir, Home string
+	// Root, if set, is the folder that people read paths from, in place of Dir.
+	Root string
 	// Alias, if set, stands for Dir in comparisons. It lets the worktrees of one session share
 	// their reservations.
 	Alias string
@@ -53,7 +56,7 @@ func (p Place) File(path string) Pattern {
 	}
 	path = realPath(filepath.Clean(path), 40)
 	pattern, key := Pattern{Text: path, Path: path}, path
-	if rel, err := filepath.Rel(realPath(p.Dir, 40), path); err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(realPath(cmp.Or(p.Root, p.Dir), 40), path); err == nil && filepath.IsLocal(rel) {
 		if pattern.Text = rel; p.Alias != "" {
 			key = filepath.Join(p.Alias, rel)
 		}

@@ -40,7 +40,7 @@ func (s *Server) join(from caller, args api.Join) (api.Setup, error) {
 	if a == nil {
 		return api.Setup{}, errUnknownPi
 	}
-	from.conn.agent, a.link, a.join, a.ready = a, from.conn, args, false
+	from.agent, a.link, a.join, a.ready = a, from.conn, args, false
 	s.touch()
 	s.wakeStarters()
 	s.findBranch(a)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,7 +48,11 @@ func (s *Server) reclaim(a *agent, held []api.Claim) (lost string) {
 
 func (s *Server) claimsOf(a *agent) (held []api.Claim) {
 	for _, r := range s.reservations.Of(a) {
-		held = append(held, api.Claim{Path: r.Text, Reason: r.Reason})
+		path := r.Text
+		if !filepath.IsAbs(path) {
+			path = s.project.Root + "/" + path
+		}
+		held = append(held, api.Claim{Path: path, Reason: r.Reason})
 	}
 	return held
 }

@@ -189,7 +189,7 @@ func (l *lead) joined() (api.Setup, error) {
 func (l *lead) label() string { return l.name }
 
 func (l *lead) place() reserve.Place {
-	return reserve.Place{Dir: l.join.Dir, Home: getenv(l.env, "HOME")}
+	return reserve.Place{Dir: l.join.Dir, Root: l.server.project.Root, Home: getenv(l.env, "HOME")}
 }
 
 // note leaves out the edits of a lead that works alone, so that using Pi creates no files of pimux.

@@ -70,7 +70,7 @@ func (s *Server) outcome(ctx context.Context, from caller, sess *session, wait b
 			waiting, cancel = context.WithTimeout(ctx, timeout)
 		}
 		defer cancel()
-		w := waiter{server: s, sess: sess, tool: from.tool}
+		w := waiter{server: s, sess: sess, tool: from.tool, owner: from.owner}
 		err = s.await(waiting, func() (over bool, _ error) {
 			out.Note, over = w.check()
 			return over, nil
@@ -100,21 +100,25 @@ type waiter struct {
 	server *Server
 	sess   *session
 	tool   *toolCall
+	owner  string // the Pi session that waits, if one does
 }
 
 func (w *waiter) check() (note string, over bool) {
 	if !w.sess.Running() {
 		return "", true
 	}
-	if w.tool == nil {
+	const goesOn = " The team goes on, and its result will come as a message."
+	asked := func(m sessions.Message) bool { return m.Kind == sessions.KindQuestion && w.sess.Message(m.ID) != nil }
+	if w.tool == nil { // a lead hears nothing in its shell either
+		if l := w.server.leadOf(w.owner); l != nil && l.report.Running && slices.ContainsFunc(l.inbox(), asked) {
+			return "A member has a question for you." + goesOn, true
+		}
 		return "", false
 	}
-	const goesOn = " The team goes on, and its result will come as a message."
 	l := w.tool.lead
 	if l.spoken != w.tool.spoken {
 		return "The user has said something to you." + goesOn, true
 	}
-	asked := func(m sessions.Message) bool { return m.Kind == sessions.KindQuestion && w.sess.Message(m.ID) != nil }
 	if inbox := l.inbox(); sessions.Wakes(inbox) || slices.ContainsFunc(inbox, asked) {
 		return "There is a message for you." + goesOn, true
 	}

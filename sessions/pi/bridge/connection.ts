@@ -3,6 +3,8 @@
 import { connect, type Socket } from "node:net";
 import { PROTOCOL } from "./wire.ts";
 
+const OTHER_VERSION = "The pimux server is of another version. Run `pimux server stop`, then /reload.";
+
 export class ServerError extends Error {
   readonly code: number;
 
@@ -16,6 +18,7 @@ interface Incoming {
   id?: number;
   method?: string;
   params?: unknown;
+  protocol?: number;
   result?: unknown;
   error?: { code: number; message: string };
 }
@@ -82,6 +85,7 @@ export class Connection {
       const waiter = this.waiters.get(id);
       this.waiters.delete(id);
       if (message.error) waiter?.reject(new ServerError(message.error.code, message.error.message));
+      else if (id === 0 && message.protocol !== PROTOCOL) waiter?.reject(new Error(OTHER_VERSION));
       else waiter?.resolve(message.result);
     }
   }
