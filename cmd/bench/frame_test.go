@@ -11,11 +11,15 @@ func TestTableSaysWhichTargetsWereMissed(t *testing.T) {
 		{what: "quick", unit: "ms", ours: 70, theirs: 1400, peer: "other", atMost: 0.1},
 		{what: "slow", unit: "ms", ours: 141, theirs: 1400, peer: "other", atMost: 0.1},
 		{what: "sync", unit: "ms", ours: 0.25},
+		{what: "still", theirs: 3, peer: "other", zero: true},
+		{what: "restless", ours: 1, theirs: 4, peer: "other", zero: true},
 	}), "\n")
 	for i, want := range []string{
 		"quick 70 ms 1400 ms other 0.050 ≤ 0.1 met",
 		"slow 141 ms 1400 ms other 0.101 ≤ 0.1 MISSED",
 		"sync 0.25 ms",
+		"still 0 3 other 0.000 0 met",
+		"restless 1 4 other 0.250 0 MISSED",
 	} {
 		if got := strings.Join(strings.Fields(lines[i+1]), " "); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -23,6 +23,11 @@ var benchmarks = []benchmark{
 	{"transcript", "time and memory to show a 50 MB transcript, against pi --session", openTranscript},
 	{"search", "a search through 1 GB of transcripts, against ripgrep", search},
 	{"listing", "a list of 1,000 sessions, against cat", listing},
+	{"output", "CPU and clock time for a pane's output, against tmux and zellij", output},
+	{"echo", "from a key to its echo, idle and among floods, against tmux and zellij", echo},
+	{"memory", "16 panes with full scrollback, against tmux and zellij", memory},
+	{"idle", "bytes and wake-ups with 64 idle panes", idle},
+	{"status", "pimux status, against tmux ls", status},
 }
 
 func main() {

@@ -14,11 +14,14 @@ type row struct {
 	ours, theirs float64
 	peer         string  // "" for a figure that stands alone
 	atMost       float64 // the target for ours/theirs, or 0 for none
+	zero         bool    // the target is that ours is 0
 }
 
 func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-func (r row) missed() bool { return r.atMost > 0 && r.ours > r.atMost*r.theirs }
+func (r row) missed() bool {
+	return r.atMost > 0 && r.ours > r.atMost*r.theirs || r.zero && r.ours != 0
+}
 
 func (r row) figure(v float64) string {
 	if v >= 100 {
@@ -41,6 +44,9 @@ func table(rows []row) string {
 		}
 		if r.atMost > 0 {
 			target, verdict = fmt.Sprintf("≤ %.3g", r.atMost), "met"
+		}
+		if r.zero {
+			target, verdict = "0", "met"
 		}
 		if r.missed() {
 			verdict = "MISSED"
