@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"pimux/panes/vt"
 )
@@ -32,6 +33,7 @@ type Hub struct {
 	// Focused panes have a poller to themselves, so that an echo never queues behind a flood.
 	focused, others *poller
 	running         sync.WaitGroup // the panes' processes
+	compressing     atomic.Bool    // a call of compress is due
 
 	mu      sync.Mutex
 	panes   map[string]*Pane

@@ -3,6 +3,7 @@ package panes
 import (
 	"errors"
 	"os/exec"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -33,6 +34,7 @@ type Pane struct {
 	kill     *time.Timer // set by Stop
 	watchers []*client
 	typed    bool // the next output is probably an echo
+	fresh    int  // bytes of output since the hub last looked for scrollback to compress
 	raw      bool // the program has taken the keyboard, as Pi does while its UI runs
 
 	term  *vt.Terminal // nil once the screen is frozen
@@ -165,7 +167,7 @@ func (p *Pane) pollWith(poller *poller) {
 func (p *Pane) read(buf []byte) int {
 	p.mu.Lock()
 	var out vt.Output
-	n := 0
+	n, typed := 0, p.typed
 	if p.poller != nil {
 		var err error
 		if n, err = unix.Read(p.fd, buf); n > 0 {
@@ -174,8 +176,12 @@ func (p *Pane) read(buf []byte) int {
 			p.pollWith(nil)
 		}
 	}
+	echoed := typed && !p.typed
 	p.mu.Unlock()
 	p.hub.announce(p.id, out)
+	if echoed {
+		runtime.Gosched() // this thread sends the echo sooner than another can be woken for it
+	}
 	return max(n, 0)
 }
 
@@ -191,6 +197,9 @@ func (p *Pane) interpret(b []byte) vt.Output {
 	p.send(out.Reply)
 	p.resumeIfSuspended(term.Modes())
 	p.changed()
+	if p.fresh += len(b); term.Compressible() >= minCompress {
+		p.hub.compressSoon()
+	}
 	if p.typed && !term.InFrame() {
 		p.typed = false
 		for _, c := range p.watchers {
@@ -217,7 +226,9 @@ func (p *Pane) resumeIfSuspended(m vt.Modes) {
 func (p *Pane) write(b []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.typed = true
+	if p.typed = true; p.poller == p.hub.focused {
+		p.hub.others.pause()
+	}
 	p.send(b)
 }
 

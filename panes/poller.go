@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,6 +15,7 @@ import (
 type poller struct {
 	wakeR, wakeW *os.File // a byte in this pipe says that set has changed, and its end stops the loop
 	done         chan struct{}
+	pausedAt     atomic.Pointer[time.Time]
 
 	mu    sync.Mutex
 	set   map[*Pane]unix.PollFd
@@ -55,6 +58,13 @@ func (l *poller) remove(p *Pane) {
 	l.wake()
 }
 
+// pauseTime is long enough for a key to reach a program and for a quick echo to reach the screen.
+const pauseTime = 2 * time.Millisecond
+
+// pause stops the reading for a moment. Programs that flood then block on their ptys, and leave the cores to others.
+// However often it is called, one read follows each pause.
+func (l *poller) pause() { l.pausedAt.Store(new(time.Now())) }
+
 func (l *poller) wake() {
 	if !l.woken {
 		l.woken = true
@@ -76,6 +86,9 @@ func (l *poller) run() {
 				p.flush()
 			}
 			if events&^unix.POLLOUT != 0 {
+				if at := l.pausedAt.Swap(nil); at != nil {
+					time.Sleep(pauseTime - time.Since(*at))
+				}
 				p.read(buf)
 			}
 		}

@@ -18,19 +18,21 @@ const (
 type history struct {
 	chunks []chunk
 	count  int // rows in all chunks, some of which may have expired
-	bytes  int
+	bytes  int // before compression
+	small  int // how many of the chunks, from the oldest, are compressed
 }
 
 type chunk struct {
 	data  []byte
 	count int
+	size  int // the capacity that data had before compression
 }
 
 func (h *history) len() int { return min(h.count, MaxHistory) }
 
 func (h *history) push(row []byte) {
 	need := len(row) + binary.MaxVarintLen32
-	if n := len(h.chunks); n == 0 || cap(h.chunks[n-1].data)-len(h.chunks[n-1].data) < need {
+	if n := len(h.chunks); n == h.small || cap(h.chunks[n-1].data)-len(h.chunks[n-1].data) < need {
 		h.grow(need)
 	}
 	c := &h.chunks[len(h.chunks)-1]
@@ -46,10 +48,10 @@ func (h *history) grow(need int) {
 		old = h.remove(0)
 	}
 	data := old.data[:0]
-	if cap(data) < need {
+	if cap(data) < max(need, chunkSize) {
 		data = make([]byte, 0, max(need, chunkSize))
 	}
-	h.chunks = append(h.chunks, chunk{data: data})
+	h.chunks = append(h.chunks, chunk{data: data, size: cap(data)})
 	h.bytes += cap(data)
 }
 
@@ -57,15 +59,17 @@ func (h *history) remove(i int) chunk {
 	c := h.chunks[i]
 	h.chunks = slices.Delete(h.chunks, i, i+1)
 	h.count -= c.count
-	h.bytes -= cap(c.data)
+	if h.bytes -= c.size; i < h.small {
+		h.small--
+	}
 	return c
 }
 
 // rows returns a copy of the scrollback, oldest row first.
 func (h *history) rows() []Row {
 	rows := make([]Row, 0, h.count)
-	for _, c := range h.chunks {
-		rows = c.appendRows(rows)
+	for i := range h.chunks {
+		rows = appendRows(rows, h.plain(i))
 	}
 	return rows[h.count-h.len():]
 }
@@ -74,7 +78,9 @@ func (h *history) rows() []Row {
 func (h *history) pop(n int) []Row {
 	var rows []Row
 	for len(rows) < n && len(h.chunks) > 0 {
-		rows = append(h.remove(len(h.chunks)-1).appendRows(nil), rows...)
+		last := len(h.chunks) - 1
+		rows = append(appendRows(nil, h.plain(last)), rows...)
+		h.remove(last)
 	}
 	keep := max(0, len(rows)-n)
 	for _, r := range rows[:keep] {
@@ -83,10 +89,10 @@ func (h *history) pop(n int) []Row {
 	return rows[keep:]
 }
 
-func (c chunk) appendRows(rows []Row) []Row {
-	all := Row(c.data)
+func appendRows(rows []Row, data []byte) []Row {
+	all := Row(data)
 	for at := 0; at < len(all); {
-		size, n := binary.Uvarint(c.data[at:])
+		size, n := binary.Uvarint(data[at:])
 		at += n + int(size)
 		rows = append(rows, all[at-int(size):at])
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -52,6 +53,7 @@ type Terminal struct {
 	pending  []byte // sequences that go out with the next frame
 	dirty    bool
 	skip     bool
+	relaying bool
 	stopped  bool
 	mouse    vt.MouseTracking
 	title    string
@@ -221,6 +223,22 @@ func (t *Terminal) dispatch(events []input.Event) {
 		_, t.skip = ev.(input.KeyRelease)
 		t.handle(ev)
 		t.dirty = t.dirty || !t.skip
+		if _, key := ev.(input.Key); key || !t.skip {
+			t.relay(t.skip)
+		}
+	}
+}
+
+// relay keeps the process to one thread while keys pass through it without changing the screen. A key and its echo cross
+// several goroutines, and with more threads each crossing wakes one and may wait for it to get a core.
+func (t *Terminal) relay(on bool) {
+	if on == t.relaying {
+		return
+	}
+	if t.relaying = on; on {
+		runtime.GOMAXPROCS(1)
+	} else {
+		runtime.SetDefaultGOMAXPROCS()
 	}
 }
 
