@@ -11,6 +11,8 @@ import (
 type needle struct {
 	text   []byte
 	probes [3]int
+	// rarity is higher for a text that is less likely to occur.
+	rarity int
 }
 
 func newNeedle(text string) needle {
@@ -28,8 +30,11 @@ func newNeedle(text string) needle {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return rank(a) - rank(b) })
-	last := len(order) - 1
-	return needle{[]byte(text), [3]int{order[0], order[min(1, last)], order[min(2, last)]}}
+	last, rarity := len(order)-1, 0
+	for i := range order {
+		rarity += len(letters) - rank(i)
+	}
+	return needle{[]byte(text), [3]int{order[0], order[min(1, last)], order[min(2, last)]}, rarity}
 }
 
 // caseBit is all that ASCII letters differ in. Ignoring it in other bytes too only adds candidates.

@@ -14,7 +14,8 @@ import (
 // bytes for what any line with a match must contain, and only those lines are decoded.
 type Query struct {
 	folded string
-	// A line may match if it has one of the anchors, or if it has a \u escape and all the words.
+	// A line may match if it has one of the anchors, or if it has a \u escape and all the words, which
+	// are in order of rarity.
 	// The escape may stand for a character of the text, or start a colour between two words.
 	anchors, words []needle
 	escapes        bool
@@ -44,6 +45,7 @@ func NewQuery(text string) *Query {
 	for word := range strings.FieldsFuncSeq(q.folded, func(r rune) bool { return !isWordByte(r) }) {
 		q.words = append(q.words, newNeedle(word))
 	}
+	slices.SortStableFunc(q.words, func(a, b needle) int { return b.rarity - a.rarity })
 	q.escapes = len(q.words) != 1 || string(q.words[0].text) != q.folded
 	return q
 }
@@ -96,25 +98,33 @@ func (q *Query) Matches(b *Block) bool {
 // candidates returns the start of each line of data that may have a match, in order.
 func (q *Query) candidates(data []byte) []int {
 	var starts []int
-	collect := func(n *needle, words []needle) {
+	collect := func(n *needle, fits func(line []byte) bool) {
 		for at := 0; at < len(data); {
 			i := n.index(data[at:])
 			if i < 0 {
 				return
 			}
-			start := bytes.LastIndexByte(data[:at+i], '\n') + 1
-			text := firstLine(data[start:])
-			if !slices.ContainsFunc(words, func(w needle) bool { return w.index(text) < 0 }) {
+			start := at + bytes.LastIndexByte(data[at:at+i], '\n') + 1
+			line := firstLine(data[start:])
+			if fits(line) {
 				starts = append(starts, start)
 			}
-			at = start + len(text) + 1
+			at = start + len(line) + 1
 		}
 	}
-	for i := range q.anchors {
-		collect(&q.anchors[i], nil)
+	escape := needle{text: []byte(`\u`), probes: [3]int{0, 1, 1}}
+	if len(q.words) > 0 { // a line of either kind has every word, so one pass finds both
+		collect(&q.words[0], func(line []byte) bool {
+			in := func(n needle) bool { return n.index(line) >= 0 }
+			if !q.escapes {
+				return true
+			}
+			return (in(escape) || slices.ContainsFunc(q.anchors, in)) && !slices.ContainsFunc(q.words[1:], func(n needle) bool { return !in(n) })
+		})
+		return starts
 	}
-	if q.escapes {
-		collect(&needle{text: []byte(`\u`), probes: [3]int{0, 1, 1}}, q.words)
+	for _, n := range append([]needle{escape}, q.anchors...) {
+		collect(&n, func([]byte) bool { return true })
 	}
 	slices.Sort(starts)
 	return slices.Compact(starts)
