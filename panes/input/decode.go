@@ -166,8 +166,12 @@ func (d *Decoder) sequence(b []byte) (ev Event, n int, ok bool) {
 	case kind == '[':
 		ev, n = d.csi(b)
 		return ev, n, true
-	case kind == 'O':
-		return ss3(c), 3, true
+	case kind == 'O' && (c < '2' || c > '8'):
+		return ss3(c, 0), 3, true
+	case kind == 'O' && len(b) == 3:
+		return nil, 0, true
+	case kind == 'O' && b[3] >= '@' && b[3] <= '~': // with modifiers, as xterm's keypad and Konsole's F1 to F4
+		return ss3(b[3], Mod(c-'1')), 4, true
 	case kind == ']' && c >= '0' && c <= '9', kind == 'P' && strings.IndexByte("01>!", c) >= 0, kind == '_' && c == 'G':
 		ev, n = controlString(b)
 		return ev, n, true

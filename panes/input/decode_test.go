@@ -42,7 +42,7 @@ func TestKeyNames(t *testing.T) {
 		"alt+[":        {"\x1b["},
 		"ctrl+alt+]":   {"\x1b\x1d"},
 		"enter":        {"\r", "\x1bOM", "\x1b[57414u"},
-		"shift+enter":  {"\x1b[13;2u", "\x1b[27;2;13~", "\x1b[?7u\x1b\r"},
+		"shift+enter":  {"\x1b[13;2u", "\x1b[27;2;13~", "\x1bO2M", "\x1b[?7u\x1b\r"},
 		"alt+enter":    {"\x1b\r", "\x1b[13;3u", "\x1b[27;3;13~"},
 		"esc":          {"\x1b", "\x1b[27u"},
 		"esc esc":      {"\x1b\x1b", "\x1b\x1b[27u"},

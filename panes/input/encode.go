@@ -98,6 +98,9 @@ func optional(n, standard int) string {
 }
 
 func xtermKey(k Key, m vt.Modes) string {
+	if i := strings.IndexRune(keypadKeys, k.Code); i >= 0 && k.Keypad && m.AppKeypad {
+		return "\x1bO" + optional(int(k.Mods)+1, 1) + keypadFinals[i:i+1]
+	}
 	if k.Text != "" {
 		return k.Text
 	}

@@ -31,6 +31,7 @@ type Key struct {
 	Base    rune // the key at the same place on a US keyboard, if it differs
 	Mods    Mod
 	Repeat  bool
+	Keypad  bool   // the terminal sent it as a key of the keypad in application mode
 	Text    string // what the key types; empty with Ctrl, Alt or Super
 }
 
@@ -68,6 +69,12 @@ const (
 	lastFunc  rune = 63743
 )
 
+// In application mode each key of the keypad sends SS3 and the final byte at its index.
+const (
+	keypadKeys   = "\r=*+,-./0123456789"
+	keypadFinals = "MXjklmnopqrstuvwxy"
+)
+
 // functional lists the keys that have an escape sequence of their own: CSI number ; modifiers final.
 var functional = [...]struct {
 	code   rune
@@ -82,7 +89,7 @@ var functional = [...]struct {
 	{keyF1 + 4, 15, '~', ""}, {keyF1 + 5, 17, '~', ""}, {keyF1 + 6, 18, '~', ""}, {keyF1 + 7, 19, '~', ""},
 	{keyF1 + 8, 20, '~', ""}, {keyF1 + 9, 21, '~', ""}, {keyF1 + 10, 23, '~', ""}, {keyF1 + 11, 24, '~', ""},
 	// The rest are other terminals' spellings, which are read but never sent.
-	{keyHome, 1, '~', ""}, {keyHome, 7, '~', ""}, {keyEnd, 4, '~', ""}, {keyEnd, 8, '~', ""},
+	{keyHome, 1, '~', ""}, {keyHome, 7, '~', ""}, {keyEnd, 4, '~', ""}, {keyEnd, 8, '~', ""}, {keyBegin, int(keyBegin), '~', ""},
 	{keyF1, 11, '~', ""}, {keyF1 + 1, 12, '~', ""}, {keyF1 + 2, 1, 'R', ""}, {keyF1 + 3, 14, '~', ""},
 }
 

@@ -164,15 +164,13 @@ func functionalCode(number int, final byte) rune {
 	return 0
 }
 
-func ss3(final byte) Event {
-	k := Key{Code: functionalCode(1, final)}
+func ss3(final byte, mods Mod) Event {
+	k := Key{Code: functionalCode(1, final), Mods: mods}
 	switch {
-	case final == 'M':
-		k.Code = keyEnter
 	case final >= 'a' && final <= 'd': // rxvt
 		k.Code, k.Mods = functionalCode(1, final-'a'+'A'), Ctrl
-	case final >= 'j' && final <= 'y': // the keypad in application mode
-		k.Code = rune(final - '@')
+	case strings.IndexByte(keypadFinals, final) >= 0:
+		k.Code, k.Keypad = rune(keypadKeys[strings.IndexByte(keypadFinals, final)]), true
 	case k.Code == 0:
 		return nil
 	}

@@ -16,15 +16,17 @@ import (
 )
 
 const (
-	ownCursorColor = "\x1b]112\x1b\\"
-	mouseOff       = "\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l"
+	ownCursorColor    = "\x1b]112\x1b\\"
+	applicationKeypad = "\x1b="
+	numericKeypad     = "\x1b>"
+	mouseOff          = "\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l"
 
 	// The kitty flags are pushed after the switch of screens, because each screen has its own stack.
 	enterModes = "\x1b[?1049h\x1b[22;2t" + // alternate screen, save the title
 		hideCursor + "\x1b[?7l" + // no wrapping
 		"\x1b[?2004h\x1b[?1004h\x1b[?2031h" + // reports of pastes, focus and colour changes
 		"\x1b[>4;2m\x1b[>7u\x1b[?u" // modifyOtherKeys, kitty keys, and whether those took effect
-	leaveModes = "\x1b[<u\x1b[>4;0m" + mouseOff +
+	leaveModes = "\x1b[<u\x1b[>4;0m" + numericKeypad + mouseOff +
 		"\x1b[?2031l\x1b[?1004l\x1b[?2004l" +
 		endFrame + "\x1b[0m\x1b[0 q\x1b[?7h" + showCursor + ownCursorColor +
 		"\x1b[23;2t\x1b[?1049l"
@@ -108,6 +110,19 @@ func (t *Terminal) SetMouse(level vt.MouseTracking) {
 	t.send(mouseOff)
 	if level != vt.MouseOff {
 		t.send(fmt.Sprintf("\x1b[?%dh\x1b[?1006h", [...]int{vt.MouseClick: 1000, vt.MouseDrag: 1002, vt.MouseMotion: 1003}[level]))
+	}
+}
+
+// SetKeypad switches the keypad's application mode. It should be on only while a program that asked for it has the keys,
+// because some terminals then turn part of the keypad into function keys.
+func (t *Terminal) SetKeypad(application bool) {
+	if application == t.keypad {
+		return
+	}
+	if t.keypad = application; application {
+		t.send(applicationKeypad)
+	} else {
+		t.send(numericKeypad)
 	}
 }
 

@@ -56,6 +56,7 @@ type Terminal struct {
 	relaying bool
 	stopped  bool
 	mouse    vt.MouseTracking
+	keypad   bool
 	title    string
 	nextSlot time.Time // when the next frame is due at the steady rate
 }

@@ -52,6 +52,7 @@ func (a *app) handle(ev input.Event) {
 	case Resize:
 		a.size = fmt.Sprint(ev)
 		a.t.SetMouse(vt.MouseDrag)
+		a.t.SetKeypad(true)
 		a.t.SetTitle("a\x1b\\title")
 	case input.Color:
 		if ev.Index == input.Background {
@@ -154,7 +155,7 @@ func (o *outer) see(text string) {
 func TestAnyTerminalGetsAWorkingScreen(t *testing.T) {
 	for _, env := range [][]string{nil, {"TERM=no-such-terminal", "LANG=C"}, {"TERM=screen-256color"}} {
 		o := start(t, env...)
-		want := vt.Modes{BracketedPaste: true, Focus: true, AltScreen: true, MouseSGR: true, Mouse: vt.MouseDrag, KittyFlags: 7, ModifyOtherKeys: 2}
+		want := vt.Modes{AppKeypad: true, BracketedPaste: true, Focus: true, AltScreen: true, MouseSGR: true, Mouse: vt.MouseDrag, KittyFlags: 7, ModifyOtherKeys: 2}
 		if o.Modes() != want || o.Screen().Title != "atitle" || !bytes.Contains(o.written, []byte(beginFrame)) {
 			t.Errorf("%v: the modes are %+v and the title is %q", env, o.Modes(), o.Screen().Title)
 		}
