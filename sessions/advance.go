@@ -41,6 +41,9 @@ func (s *State) Advance(limits Limits, now time.Time) {
 			m := s.post(Message{Kind: KindTask, From: Engine, To: t.Member, Text: s.TaskPrompt(t)}, now)
 			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason = m.ID, "" })
 		}
+		if t.Undecided != "" {
+			s.Pause(t.Member, graph.PauseRounds, t.Undecided)
+		}
 	}
 	s.enforceBudgets(now)
 	s.keepTime(now)

@@ -84,21 +84,19 @@ func (s *State) Block(t *graph.Task, now time.Time) error {
 // reset renews their rounds, and after an agent's they need their approvals again.
 func (s *State) Reset(t *graph.Task, byPerson bool, now time.Time) error {
 	affected := append(s.Graph.Downstream(t.ID), t)
-	if i := slices.IndexFunc(affected, func(t *graph.Task) bool { return t.Progress.Pause == graph.PauseRounds }); i >= 0 && !byPerson {
+	if i := slices.IndexFunc(affected, func(t *graph.Task) bool { return t.Undecided != "" }); i >= 0 && !byPerson {
 		return refuse("%s waits for the user's decision", affected[i].ID)
 	}
 	if t.Starts == 0 && t.Status == graph.Waiting {
 		return refuse("%s has not started", t.ID)
 	}
-	if t.Status.Active() {
-		s.dropNotices(t.Member) // Retry cannot fail, since what an active task depends on has finished
-	}
-	if err := s.Retry(t, "", now); err != nil {
+	if err := s.reopenable(t); err != nil {
 		return Refusal{err}
 	}
 	if t.Starts > 0 {
 		s.regive(t, "It has been reset. Do it again from the start, checking what is already there.")
 	}
+	s.reopen(t, now)
 	for _, t := range affected {
 		s.setDraft(t.ID, nil)
 		if byPerson {
@@ -116,8 +114,8 @@ func (s *State) Amend(t *graph.Task, text string, deps []string, byPerson bool) 
 	if t.Status.Active() || t.Status.Finished() {
 		return refuse("%s is %s; block or reset it first", t.ID, t.Status)
 	}
-	if t.Check != "" && !byPerson {
-		return refuse("%s is a check, which only the user can change", t.ID)
+	if (t.Check != "" || t.Undecided != "") && !byPerson {
+		return refuse("%s is a check or waits for a decision, so only the user can change it", t.ID)
 	}
 	if err := checkText("the task", cmp.Or(text, t.Text)); err != nil {
 		return err
@@ -154,7 +152,7 @@ func (s *State) rewire(t *graph.Task, names []string, byPerson bool) error {
 	if !byPerson {
 		kept := s.upstream(deps)
 		for id := range s.upstream(t.DependsOn) {
-			if gate := s.Graph.Get(id); !kept[id] && (len(gate.Holds) > 0 || awaitsDecision(gate)) {
+			if gate := s.Graph.Get(id); !kept[id] && (len(gate.Holds) > 0 || gate.Undecided != "") {
 				return refuse("%s waits for the user's decision on a task before it, so only the user can detach it", t.ID)
 			}
 		}
@@ -175,7 +173,7 @@ func (s *State) upstream(ids []string) map[string]bool {
 
 // Split replaces a waiting task by parts that can run side by side. The task itself becomes the first.
 func (s *State) Split(t *graph.Task, parts []string, byPerson bool) error {
-	if t.Status != graph.Waiting || !works(t) {
+	if t.Status != graph.Waiting || !works(t) || t.Undecided != "" {
 		return refuse("%s cannot be split: only a waiting task that neither plans nor checks can", t.ID)
 	}
 	if len(parts) < 2 {

@@ -25,11 +25,11 @@ func (s *State) VerifyCommands(t *graph.Task) []string {
 	if len(s.Rules.Verify) == 0 {
 		return nil
 	}
-	counts := s.Writes
-	if !s.Writes(t) && !slices.ContainsFunc(s.Members, Member.Writes) {
-		counts = works
+	last := s.Writes(t) && !s.Graph.Leads(t.ID, s.Writes)
+	if works(t) && s.Rules.Script == nil && !slices.ContainsFunc(s.Members, Member.Writes) {
+		last = !s.Graph.Leads(t.ID, func(*graph.Task) bool { return true })
 	}
-	if !counts(t) || s.Graph.Leads(t.ID, counts) {
+	if !last {
 		return nil
 	}
 	return s.Rules.Verify
@@ -96,12 +96,17 @@ func (s *State) useRound(t *graph.Task, about string, limits Limits) bool {
 		if t.Check == graph.CheckGoal {
 			bound = fmt.Sprintf("turns (%d)", rounds(t, limits)+1)
 		}
-		s.Unpause(t.Member, graph.PauseBudget)
-		s.Pause(t.Member, graph.PauseRounds, fmt.Sprintf("out of %s: %s", bound, Clip(about, 2000)))
+		s.leaveToPerson(t, fmt.Sprintf("out of %s: %s", bound, Clip(about, 2000)))
 		return false
 	}
 	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Revisions++ })
 	return true
+}
+
+func (s *State) leaveToPerson(t *graph.Task, why string) {
+	s.Unpause(t.Member, graph.PauseBudget)
+	s.Pause(t.Member, graph.PauseRounds, why)
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Undecided = why })
 }
 
 // sendBack reopens a finished task with the feedback of one that depends on it, if that has a round left.
@@ -151,7 +156,7 @@ func (s *State) judge(t *graph.Task, limits Limits, now time.Time) {
 	case judgement.Blocked:
 		s.end(t, graph.Failed, "blocked: "+judgement.Reason, now)
 	case len(t.Verdicts) == 2 && alike(t.Verdicts[0], judgement.Reason) && alike(t.Verdicts[1], judgement.Reason):
-		s.Pause(t.Member, graph.PauseRounds, "stuck: three verdicts in a row give the same reason: "+Clip(judgement.Reason, 2000))
+		s.leaveToPerson(t, "stuck: three verdicts in a row give the same reason: "+Clip(judgement.Reason, 2000))
 	default:
 		s.Graph.Edit(t.ID, func(t *graph.Task) {
 			t.Verdicts = append(slices.Clone(t.Verdicts[max(0, len(t.Verdicts)-1):]), Clip(judgement.Reason, 2000))

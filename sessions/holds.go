@@ -103,7 +103,7 @@ func (s *State) Approve(name string, now time.Time) error {
 	}
 	if t.Progress.Pause == graph.PauseRounds {
 		s.Note(EventApproval, Person, "accepted "+t.ID+" as it is")
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warning = "accepted by the user when it was " + t.Reason })
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warning, t.Undecided = "accepted by the user when it was "+t.Reason, "" })
 		s.end(t, graph.Completed, "", now)
 		return nil
 	}
@@ -118,8 +118,8 @@ func (s *State) Approve(name string, now time.Time) error {
 	return nil
 }
 
-// Reject ends a task that waits for a decision, or every task of a plan that does. Their holds stay,
-// so a resume asks again.
+// Reject ends a task that waits for a decision, or every task of a plan that does. A resume
+// asks again.
 func (s *State) Reject(name string, now time.Time) error {
 	t, err := s.undecided(name)
 	if err != nil {

@@ -68,7 +68,7 @@ func (c *crew) try(byPerson bool, change func() error) {
 		}
 	}
 	for _, old := range was.Tasks {
-		if t := c.Graph.Get(old.ID); !byPerson && (len(t.Holds) < len(old.Holds) || t.Revisions < old.Revisions) {
+		if t := c.Graph.Get(old.ID); !byPerson && (len(t.Holds) < len(old.Holds) || t.Revisions < old.Revisions || t.Undecided != old.Undecided) {
 			c.t.Fatalf("an agent has made %+v of %+v", t, old)
 		}
 	}
@@ -96,6 +96,8 @@ func (c *crew) check() {
 			c.t.Fatalf("this task got around a dependency or a hold: %+v", t)
 		case begun && len(t.Risks) > 0 && !c.decided[t.ID]:
 			c.t.Fatalf("nobody approved this task: %+v", t)
+		case t.Undecided != "" && (t.Status == graph.Running || t.Status.Finished()):
+			c.t.Fatalf("this task got around a decision: %+v", t)
 		case t.Revisions > rounds(t, c.limits):
 			c.t.Fatalf("this task is past its rounds: %+v", t)
 		case t.Check != "" && t.Status == graph.Completed && t.Summary != verdicts[0] && t.Warning == "":

@@ -140,7 +140,13 @@ func TestReviewSendsBackAndThenAPersonDecides(t *testing.T) {
 
 	_, _, err := w.Steer(Steering{From: Lead, To: "reviewer", Text: "go on"}, w.now)
 	must(t, err)
+	w.restart()
 	w.want("a=completed a.review=rounds b=waiting")
+	must(t, w.Reject("", w.now))
+	w.want("a=completed a.review=failed b=skipped")
+	must(t, w.Resume(w.now))
+	w.want("a=completed a.review=rounds b=waiting")
+	w.has(w.Graph.Get("a.review").Summary, "if the tests pass")
 	w.refused(w.Reset(w.Graph.Get("a"), false, w.now), "the user's decision")
 	w.refused(w.Amend(w.Graph.Get("b"), "", []string{}, false), "only the user")
 	must(t, w.Approve("a", w.now))
@@ -171,6 +177,7 @@ func TestAVerdictLeavesTheAuthorsNextTaskAlone(t *testing.T) {
 func TestOnlyTheLastWriterIsVerified(t *testing.T) {
 	for want, steps := range map[string][]teams.Step{
 		"c e": {step("a", "writer"), step("b", "reader", "a"), step("c", "writer", "b"), step("d", "reader", "c"), step("e", "writer")},
+		"":    {step("a", "reader"), planning("p", "a")},
 		"b":   {step("a", "reader"), step("b", "reader", "a")},
 	} {
 		w := newCrew(t, Rules{Verify: []string{"make"}}, usual, steps...)

@@ -82,10 +82,8 @@ func (s *State) FindRetry(name string) (*graph.Task, error) {
 
 // Retry reopens one task and what depends on it. A model that is not empty becomes the member's.
 func (s *State) Retry(t *graph.Task, model string, now time.Time) error {
-	for _, id := range t.DependsOn {
-		if dep := s.Graph.Get(id); dep.Status.Stopped() {
-			return fmt.Errorf("%s depends on %s, which is %s: retry that, or resume the session", t.ID, id, dep.Status)
-		}
+	if err := s.reopenable(t); err != nil {
+		return err
 	}
 	if model != "" {
 		m := *s.Member(t.Member)
@@ -95,6 +93,15 @@ func (s *State) Retry(t *graph.Task, model string, now time.Time) error {
 	}
 	s.explainStop(t)
 	s.reopen(t, now)
+	return nil
+}
+
+func (s *State) reopenable(t *graph.Task) error {
+	for _, id := range t.DependsOn {
+		if dep := s.Graph.Get(id); dep.Status.Stopped() {
+			return fmt.Errorf("%s depends on %s, which is %s: retry that, or resume the session", t.ID, id, dep.Status)
+		}
+	}
 	return nil
 }
 
@@ -115,7 +122,7 @@ func (s *State) regive(t *graph.Task, reason string) {
 		s.dropNotices(t.Member)
 	}
 	s.withdraw(t.Member, "its task was reopened", func(m Message) bool { return m.ID == t.Progress.Prompt })
-	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason = "", reason })
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason, t.Undecided = "", reason, "" })
 }
 
 // Revise takes a member's request that another redo its finished task. It returns what to tell the

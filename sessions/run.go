@@ -142,7 +142,7 @@ func (s *State) Unpause(member string, causes ...graph.Pause) {
 	s.dropQuestion(member)
 	s.Graph.Edit(t.ID, func(t *graph.Task) {
 		if t.Progress.Pause == graph.PauseRounds {
-			t.Revisions, t.Verdicts = t.Revisions-1, nil
+			t.Revisions, t.Verdicts, t.Undecided = t.Revisions-1, nil, ""
 			t.Progress.Turns = 0
 		}
 		t.Status, t.Progress.Pause, t.Reason = graph.Running, "", ""

@@ -98,12 +98,13 @@ func (s *State) stumble(t *graph.Task, words string, limits Limits, now time.Tim
 		s.Note(EventRetry, t.Member, fmt.Sprintf("try %d of %d in %s: %s", t.Tries, limits.Retries, wait.Round(time.Second), words))
 	case s.FallBack(t.Member, words, limits):
 	default:
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = retry || t.Fallback != "" })
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = retry || t.Exhausted })
 		s.end(t, graph.Failed, words, now)
 	}
 }
 
-// FallBack moves a member's active task to the next model, and reports whether there was one.
+// FallBack moves a member's active task to the next model, and reports whether there was one. If
+// not, the caller fails the task.
 func (s *State) FallBack(member, why string, limits Limits) bool {
 	t, def := s.Graph.Active(member), s.Member(member)
 	if t == nil {
@@ -117,6 +118,7 @@ func (s *State) FallBack(member, why string, limits Limits) bool {
 	}
 	next := max(0, slices.Index(models, t.Fallback)) + 1
 	if next == len(models) {
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = t.Fallback != "" })
 		return false
 	}
 	s.Graph.Edit(t.ID, func(t *graph.Task) {

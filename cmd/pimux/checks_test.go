@@ -29,6 +29,10 @@ func TestGoalLoopTrustsExitCodesAndItsJudge(t *testing.T) {
 	wantWords(t, "the judge's task", newsOf(judge), "Verified by pimux, each with exit code 0: sh check.sh")
 	wantEqual(t, "the judge", []any{judge.Model, mayWrite(judge)}, []any{scripted.OtherID, false})
 
+	crashAndResume(p, id)
+	p.WaitIdle(id + "/judge")
+	waitPause(p, id, "judge", "rounds")
+	wantRequests(t, p, "judge", 2)
 	p.Run("steer", id, "judge", "A short manual will do.").OK()
 	wantTasks(t, p.Wait(id).OK().Session(), "completed: work=completed judge=completed")
 	wantWords(t, "the answer to an unreadable verdict", newsOf(p.WaitRequest("judge", 4)), "cannot be read")

@@ -42,7 +42,7 @@ func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(
 	var display interface {
 		show(sessions.View)
 		end(sessions.View)
-	} = &progressLines{told: map[string]graph.Status{}}
+	} = &progressLines{told: map[string]string{}}
 	if isTerminal(os.Stdout) {
 		display = &progressTable{}
 	}
@@ -67,19 +67,32 @@ func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(
 	}
 }
 
-type progressLines struct{ told map[string]graph.Status }
+type progressLines struct {
+	told   map[string]string
+	warned bool
+}
 
 func (p *progressLines) show(v sessions.View) {
+	low := v.Spent >= sessions.WarnShare && v.Status == graph.Running
+	if low && !p.warned {
+		fmt.Println(v.Headline())
+	}
+	p.warned = low
 	for i := range v.Tasks {
-		if t := &v.Tasks[i]; p.told[t.ID] != t.Status {
-			p.told[t.ID] = t.Status
-			line := fmt.Sprintf("%s: %s", t.ID, t.Status)
-			if doing := v.Doing(t); doing != "" && t.Status != graph.Running {
-				line += " · " + oneLine(doing, 200)
-			}
-			if next := v.Remedy(t); next != "" {
-				line += "\n    " + next
-			}
+		t := &v.Tasks[i]
+		line := fmt.Sprintf("%s: %s", t.ID, t.Status)
+		if doing := v.Doing(t); doing != "" && (t.Status != graph.Running || !t.Progress.RetryAt.IsZero()) {
+			line += " · " + oneLine(doing, 200)
+		}
+		if next := v.Remedy(t); next != "" {
+			line += "\n    " + next
+		}
+		news := line
+		if t.Status == graph.Waiting { // what it waits for changes with every task that ends
+			news = string(t.Status)
+		}
+		if p.told[t.ID] != news {
+			p.told[t.ID] = news
 			fmt.Println(line)
 		}
 	}

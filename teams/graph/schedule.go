@@ -127,7 +127,9 @@ func (g *Graph) Reopen(tasks []*Task, now time.Time) {
 	for _, t := range tasks {
 		g.close(g.byID[t.ID], Waiting, "", now)
 		g.Edit(t.ID, func(t *Task) {
-			t.Summary, t.Handoff, t.Warning, t.Verified = "", "", "", nil
+			if t.Undecided == "" { // else the decision is about this result
+				t.Summary, t.Handoff, t.Warning, t.Verified = "", "", "", nil
+			}
 			t.Tries, t.Fallback, t.Exhausted = 0, "", false
 		})
 	}

@@ -56,6 +56,8 @@ type Task struct {
 	// a check. Rounds, if not zero, replaces the configured bound.
 	Revisions int `json:"revisions,omitempty"`
 	Rounds    int `json:"rounds,omitempty"`
+	// Undecided is why the task needs a person's decision. It outlasts a stop, so a resume asks again.
+	Undecided string `json:"undecided,omitempty"`
 
 	// Role, if set, lets any member of that role take the task.
 	Role string `json:"role,omitempty"`
