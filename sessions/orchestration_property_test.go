@@ -74,15 +74,19 @@ func (c *crew) try(byPerson bool, change func() error) {
 	}
 }
 
-func (c *crew) check() {
-	c.commit()
-	if record, changed := func() (Record, bool) { c.Advance(c.limits, c.now); return c.Changes(c.now) }(); changed {
-		c.t.Fatalf("the session does not come to rest: %+v", record)
-	}
+func (c *crew) checkReplay() {
 	replayed, _, err := Replay(bytes.NewReader(c.journal), nil)
 	must(c.t, err)
 	if dump(c.t, replayed) != dump(c.t, c.State) || !reflect.DeepEqual(replayed.drafts, c.drafts) || !reflect.DeepEqual(replayed.roles, c.roles) {
 		c.t.Fatalf("the replay is\n%s\nand the session\n%s", dump(c.t, replayed), dump(c.t, c.State))
+	}
+}
+
+func (c *crew) check() {
+	c.commit()
+	c.Advance(c.limits, c.now)
+	if record, changed := c.Changes(c.now); changed {
+		c.t.Fatalf("the session does not come to rest: %+v", record)
 	}
 	active := c.Graph.Actives()
 	held := slices.ContainsFunc(c.View(Brief).Tasks, func(t TaskView) bool { return t.Progress.Pause == graph.PauseHold })
@@ -138,7 +142,7 @@ func TestNothingGetsAroundAHoldOrALimit(t *testing.T) {
 			"spend":  func(t *rapid.T) { c.spend(c.worker(t).Member, 1) },
 			"error":  func(t *rapid.T) { c.Settled(c.worker(t).Member, Ending{Error: "503"}, limits, c.now) },
 			"wait":   func(*rapid.T) { c.now = c.now.Add(time.Minute) },
-			"crash":  func(*rapid.T) { c.crash() },
+			"crash":  func(*rapid.T) { c.checkReplay(); c.crash() },
 			"resume": func(*rapid.T) { c.try(false, func() error { return c.Resume(c.now) }) },
 			"raise":  func(*rapid.T) { c.try(true, func() error { return c.Raise(Budget{}, c.now) }) },
 			"approve": func(t *rapid.T) {
@@ -173,5 +177,6 @@ func TestNothingGetsAroundAHoldOrALimit(t *testing.T) {
 			c.say(c.due()[0].ID, verdicts[1])
 		}
 		c.check()
+		c.checkReplay()
 	})
 }

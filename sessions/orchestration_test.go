@@ -42,7 +42,6 @@ func risky(id string, dependsOn ...string) teams.Step {
 func newCrew(t rapid.TB, rules Rules, limits Limits, steps ...teams.Step) *world {
 	rules.Reviewer, rules.RiskLabels = "reviewer", []string{"api-contract"}
 	w := &world{State: New(Header{ID: "s", Goal: "the goal", Rules: &rules}), t: t, limits: limits, now: time.Unix(1, 0).UTC(), heard: map[string]Message{}}
-	w.states = map[int]string{0: dump(t, New(Header{}))}
 	w.AddRoles(roles...)
 	must(t, w.AddSteps(Batch{Steps: steps}))
 	w.commit()

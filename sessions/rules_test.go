@@ -33,7 +33,7 @@ type world struct {
 	limits  Limits
 	now     time.Time
 	journal []byte
-	// states has the state after each record, by the journal's size then.
+	// states has the state after each record, by the journal's size then, unless it is nil.
 	states map[int]string
 	heard  map[string]Message
 }
@@ -70,7 +70,9 @@ func (w *world) commit() {
 		line, err := json.Marshal(record)
 		must(w.t, err)
 		w.journal = append(append(w.journal, line...), '\n')
-		w.states[len(w.journal)] = dump(w.t, w.State)
+		if w.states != nil {
+			w.states[len(w.journal)] = dump(w.t, w.State)
+		}
 	}
 }
 

@@ -42,10 +42,14 @@ func TestReviewBlocksATaskThatChangedNothing(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	p.Team("t", "a", "b")
+	p.Configure("[team]", "review = true")
+	for flag, want := range map[string]int64{"--review": 4, "--review=false": 3} {
+		wantEqual(t, "tasks with "+flag, p.Run("plan", "--json", "--team", "fast-fix", flag, "x").OK().Get("tasks.#").Int(), want)
+	}
 	p.Model.On("a", scripted.Steps(scripted.Bash("ls"), scripted.Finish("rewrote it all")))
 	p.Model.On("reviewer", scripted.Steps(scripted.Finish("Verdict: MAJOR_RETHINK. Nothing was done.")))
 	args := rig.StartArgs("t", rig.Chain("a", "b")...)
-	args["review"], args["background"] = true, false
+	args["background"] = false
 	s := p.StartWith(args).Exits(1, "blocked by its review", "Nothing was done.").Session()
 	wantTasks(t, s, "failed: a=failed a.review=skipped b=skipped b.review=skipped")
 	wantWords(t, "the reviewer's task", newsOf(p.WaitRequest("reviewer", 1)), "The task of a.", "rewrote it all", "changed no file")

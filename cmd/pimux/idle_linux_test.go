@@ -22,6 +22,26 @@ func switches(pid int) (counts string) {
 	return counts
 }
 
+func waitServerRests(p *rig.Project) {
+	server := p.ServerPID()
+	p.WaitFor("two seconds in which the server never runs", func() bool {
+		before := switches(server)
+		time.Sleep(2 * time.Second)
+		return before != "" && switches(server) == before
+	})
+}
+
+func TestHeldAndPausedWorkWakesNobody(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	held, paused := launch(p, "parallel", "--approve-plan", "--time", "1s", "x"), launch(p, "parallel", "--time", "1ms", "x")
+	waitPause(p, held, "goal-1", "hold")
+	waitPause(p, paused, "goal-1", "budget")
+	p.WaitIdle(paused + "/executor")
+	waitServerRests(p)
+	wantRequests(t, p, "", 0)
+}
+
 func TestIdlePanesWakeNobodyAndAFloodStarvesNone(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
@@ -29,12 +49,8 @@ func TestIdlePanesWakeNobodyAndAFloodStarvesNone(t *testing.T) {
 	for range 20 {
 		last = p.Run("pane", "new", "--hidden", "--json", "--", "tr", "a-z", "A-Z").OK().Get("pane").Str
 	}
-	server, pane := p.ServerPID(), p.Pane(last)
-	p.WaitFor("two seconds in which the server never runs", func() bool {
-		before := switches(server)
-		time.Sleep(2 * time.Second)
-		return before != "" && switches(server) == before
-	})
+	pane := p.Pane(last)
+	waitServerRests(p)
 
 	flood := p.Run("pane", "new", "--hidden", "--json", "--", "yes", "flood").OK().Get("pane").Str
 	p.Pane(flood).WaitText("flood")

@@ -38,6 +38,9 @@ func (c *cli) follow(ctx context.Context, started api.Outcome, background bool, 
 	if background {
 		return c.report(started, false)
 	}
+	for _, warning := range started.Warnings {
+		fmt.Fprintln(os.Stderr, printable(warning))
+	}
 	stop := c.showProgress(ctx, started.View)
 	out, err := call(ctx, c, api.Result, api.ResultArgs{SessionArgs: api.SessionArgs{Session: started.ID}, Wait: true})
 	stop(out.View)

@@ -42,6 +42,7 @@ func writeSkill(p *rig.Project) {
 
 const tuneWorkflow = `---
 name: tune
+colour: red
 ---
 ## look
 role: explorer
@@ -81,8 +82,10 @@ func TestWorkflowFromPreviewToResult(t *testing.T) {
 	wantEqual(t, "sessions after a preview", p.Run("sessions", "--json").Get("#").Int(), 0)
 
 	p.Model.On("explorer", scripted.Steps(handOver("mapped", "The map of the code."), scripted.Finish("nothing new")))
-	p.Model.On("executor", scripted.Steps(scripted.Hang(), scripted.Call("team_plan", scripted.Args{}), scripted.Finish("changed")))
-	id := launch(p, "run", "--workflow", "tune", "a faster cache")
+	p.Model.On("executor", scripted.Steps(scripted.Hang(), scripted.Finish("changed")))
+	started := p.Run("run", "--detach", "--json", "--workflow", "tune", "a faster cache").OK()
+	wantWords(t, "the warnings", started.Get("warnings").Raw, "tune.workflow.md:3", "colour")
+	id := started.Session().ID
 	change := p.WaitRequest("executor", 1)
 	crashAndResume(p, id)
 	wantTasks(t, p.Wait(id).OK().Session(), "completed: look=completed again=completed change=completed")
@@ -99,6 +102,44 @@ func TestWorkflowFromPreviewToResult(t *testing.T) {
 	p.Run("task", "add", id, "--after", "change", "--role", "executor", "Tidy up.").OK()
 	p.Wait(id).OK()
 	wantWords(t, "the status", p.Run("status", id).Stdout, "task-1: completed", "changed no file")
+}
+
+func TestDefaultWorkflowWaitsForApprovalBeforeItWrites(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Model.On("planner", scripted.Steps(handOver("planned", "First this, then that.")))
+	term := p.Terminal(120, 36, "sh", "-c", `"$0" run --team default --approve-plan --cost 0.0165 a cache | cat; echo ended`, p.Bin())
+	term.WaitText("execute: needs_input", "pimux approve")
+	id := p.Run("sessions", "--json").Get("0.id").Str
+	wantEqual(t, "the plan", p.Read(p.SessionFile(id, "artifacts/plan.md")), "First this, then that.\n")
+	wantRequests(t, p, "", 2)
+	p.Run("approve", id).OK()
+	term.WaitText("ended")
+	wantWords(t, "the output", term.Output(), "81% of its budget", "completed · 4/4")
+	for _, r := range p.Model.Requests("") {
+		wantEqual(t, r.Member+" may write", mayWrite(r), r.Member == "executor")
+	}
+}
+
+func TestThePaletteReachesEverySourceOfTasks(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Write("plan.md", "# Build it\n<!-- tag: build -->\nAdd the cache.\n")
+	p.Model.On("planner", scripted.Steps(scripted.Hang()))
+	term := openUI(p)
+	for command, want := range map[string]string{
+		`run --approve-plan --team default --single mend the fence`: `mend the fence ["agent"]`,
+		`parallel --approve-plan "mend the fence" "paint it"`:       `2 separate goals, side by side ["goal-1","goal-2"]`,
+		`orchestrate --approve-plan plan.md`:                        `plan.md ["step-01-build"]`,
+		`goal --approve-plan a sound fence`:                         `a sound fence ["work","judge"]`,
+		`work a new gate`:                                           `a new gate ["plan"]`,
+	} {
+		fromPalette(term, command)
+		p.WaitFor(command, func() bool {
+			latest := p.Run("sessions", "--json").Get("0")
+			return strings.HasSuffix(latest.Get("goal").Str+" "+latest.Get("tasks.#.id").Raw, want)
+		})
+	}
 }
 
 func TestParallelGoalsAreVerifiedEachInItsOwnTree(t *testing.T) {

@@ -161,6 +161,8 @@ type Outcome struct {
 	sessions.View
 	// Note says why a wait ended while the session is still running.
 	Note string `json:"note,omitempty"`
+	// Warnings name what a new session's definitions ask for and do not get.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // A Listing is the result of Status: the session asked for, or the current ones.

@@ -30,7 +30,7 @@ func (o Outcome) String() string {
 	if o.Status == graph.Running {
 		text = o.Progress()
 	}
-	return strings.TrimSpace(text + "\n\n" + o.Note)
+	return strings.TrimSpace(text + "\n\n" + strings.Join(append([]string{o.Note}, o.Warnings...), "\n"))
 }
 
 func (l Listing) String() string {

@@ -68,7 +68,9 @@ func (s *Server) begin(ctx context.Context, from caller, b blueprint) (api.Outco
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	return s.outcome(ctx, from, sess, from.tool != nil && !b.background, 0)
+	out, err := s.outcome(ctx, from, sess, from.tool != nil && !b.background, 0)
+	out.Warnings = b.Warnings
+	return out, err
 }
 
 // design makes the state of a session that nothing holds yet.
