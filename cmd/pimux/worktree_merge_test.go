@@ -116,7 +116,10 @@ func TestWorkSurvivesUntilItIsForcedAway(t *testing.T) {
 	kept := p.Run("close", id, "--json").OK().Get("kept.#.member")
 	wantEqual(t, "kept", kept.Raw, `["a","b"]`)
 	wantExists(t, worktreeOf(p, id, "idle"), false)
+	p.Run("close", id, "--force", "--yes").Exits(1, "half.txt", "had not seen")
 	p.Run("close", id, "--force").Exits(1, "half.txt", "1 unmerged commit", "--yes")
+	p.Write(worktreeOf(p, id, "a", "late.txt"), "late")
+	p.Run("close", id, "--force", "--yes").Exits(1, "late.txt", "had not seen")
 	survives("closing")
 
 	term := p.Attach("close", id, "--mode", "delete", "--force")

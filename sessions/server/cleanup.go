@@ -12,7 +12,7 @@ import (
 )
 
 // confirmForce describes the session that is to be closed. If that would discard work, it first asks
-// with the list.
+// with the list, and takes a yes only for the list that was shown.
 func (s *Server) confirmForce(ctx context.Context, from caller, args api.CloseArgs) (sessions.View, error) {
 	view, _, err := s.read(from, args.Session)
 	switch {
@@ -20,18 +20,25 @@ func (s *Server) confirmForce(ctx context.Context, from caller, args api.CloseAr
 		return view, err
 	case from.who != api.Person:
 		return view, errors.New("only the user can force work to be discarded")
-	case args.Yes || view.Base == "":
+	case view.Base == "":
 		return view, nil
 	}
-	states, err := s.listWorktrees(ctx, from, args.SessionArgs)
+	set := worktree.Open(s.project.Root, view.ID, view.Base, worktree.Options{})
+	states, err := set.States(ctx)
 	if states = slices.DeleteFunc(states, worktree.State.Merged); err != nil || len(states) == 0 {
 		return view, err
+	}
+	list := api.WorktreeList(states).Under("This work of session " + view.ID + " exists nowhere else:")[1:]
+	if seen, err := set.Shown(states); err != nil || seen && args.Yes {
+		return view, err
+	} else if args.Yes {
+		return view, fmt.Errorf("%s\nNothing was changed, because you had not seen this list. Run the command again to discard it", list)
 	}
 	question := "Discard it for good?"
 	if args.Mode == api.ModeDelete {
 		question = "Discard it, and delete the session with its transcripts, for good?"
 	}
-	return view, api.Errorf(api.CodeConfirm, "%s\n%s", states.Under("This work of session " + view.ID + " exists nowhere else:")[1:], question)
+	return view, api.Errorf(api.CodeConfirm, "%s\n%s", list, question)
 }
 
 // cleanUp removes a session's merged worktrees, or with force all of them. forget is for a session

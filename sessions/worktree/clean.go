@@ -1,8 +1,10 @@
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path"
@@ -76,8 +78,26 @@ func (s *Set) Clean(ctx context.Context, force bool) (kept, discarded []State) {
 		}
 		unlock()
 	}
+	if force {
+		_ = os.Remove(s.recordPath(shownFile)) // later work under the same names has not been seen
+	}
 	return kept, discarded
 }
+
+// Shown notes that the user is shown these states, and reports whether they were the last time too.
+// It is on disk because the server may exit between the question and the answer.
+func (s *Set) Shown(states []State) (before bool, err error) {
+	list, err := json.Marshal(states)
+	if err != nil {
+		return false, err
+	}
+	if last, _ := os.ReadFile(s.recordPath(shownFile)); bytes.Equal(last, list) {
+		return true, nil
+	}
+	return false, errors.Join(os.MkdirAll(s.recordPath(""), 0o700), os.WriteFile(s.recordPath(shownFile), list, 0o600))
+}
+
+const shownFile = ".shown"
 
 // Forget removes the records of a session that is deleted. Call it only after Clean has kept nothing.
 func (s *Set) Forget() error {

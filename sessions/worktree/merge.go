@@ -150,15 +150,15 @@ func (g git) advance(ctx context.Context, head string, m Merged) error {
 	// Stopping now would leave half of the files written.
 	ctx = context.WithoutCancel(ctx)
 	g = g.with("GIT_REFLOG_ACTION=pimux merge", "PIMUX_NO_OPTIONS=")
-	// The user's own options (--squash) and strategy (ours) would overrule the fast-forward.
-	err = g.do(ctx, "--config-env=branch."+m.Branch+".mergeOptions=PIMUX_NO_OPTIONS",
-		"merge", "-q", "--ff-only", "--strategy=ort", "--no-autostash", "--no-verify-signatures", "--no-overwrite-ignore", m.Commit)
-	if err == nil {
-		return nil
-	}
-	if g.commit(ctx, "HEAD") == head {
-		// Git moves the branch last, so the files may be ahead of it. This changes nothing if they are not.
-		_ = g.do(ctx, "read-tree", "-m", "-u", m.Commit, head)
-	}
-	return fmt.Errorf("git refused the merge: %w", errors.Unwrap(err))
+	return g.wholly(ctx, head, m.Commit, func() error {
+		// The user's own options (--squash) and strategy (ours) would overrule the fast-forward.
+		err := g.do(ctx, "--config-env=branch."+m.Branch+".mergeOptions=PIMUX_NO_OPTIONS",
+			"merge", "-q", "--ff-only", "--strategy=ort", "--no-autostash", "--no-verify-signatures", "--no-overwrite-ignore", m.Commit)
+		if err == nil || g.commit(ctx, "HEAD") == m.Commit {
+			return nil
+		}
+		// Git moves the branch last, so the index may be ahead of it. This changes nothing if it is not.
+		_ = g.do(ctx, "read-tree", "-m", "-i", m.Commit, head)
+		return fmt.Errorf("git refused the merge: %w", errors.Unwrap(err))
+	})
 }

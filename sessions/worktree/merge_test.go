@@ -104,3 +104,63 @@ func TestDiffShowsUncommittedWorkAndOutlivesCleanup(t *testing.T) {
 	check(t, err)
 	equal(t, fmt.Sprint(all.Conflicts), "[a.txt]")
 }
+
+// The filter fails for every version of m.dat, after git has written the files that sort before it.
+const (
+	filtered     = "echo '*.dat filter=f' >.gitattributes; mkdir dir; for f in m.dat gone dir/x file z; do echo old >$f; done; git add .; git commit -qm more"
+	reshape      = "rm -r gone dir file; mkdir -p file b/c; for f in a.txt m.dat dir file/x b/c/new z; do echo new >$f; done"
+	breakFilter  = "git config filter.f.clean cat; git config filter.f.smudge false; git config filter.f.required true"
+	everything   = "git rev-parse HEAD; git status --porcelain -uall; find . -name .git -prune -o -print | sort; cat a.txt m.dat gone dir/x file z"
+	repairFilter = "git config filter.f.smudge cat"
+)
+
+func TestAMergeThatFailsMidwayIsUndone(t *testing.T) {
+	f := begin(t, filtered, Options{})
+	work := f.task("a", reshape)
+	f.task("b", "echo b >b.txt")
+	f.user(breakFilter + "; echo staged >staged; git add staged")
+	before, beforeB := f.user(everything), f.in("b", everything)
+
+	_, err := f.Prepare(t.Context(), "b", "next", []string{work})
+	fails(t, err, "filter")
+	equal(t, f.in("b", everything), beforeB)
+	_, err = f.Merge(t.Context(), "Merge")
+	fails(t, err, "filter")
+	equal(t, f.user(everything), before)
+
+	f.user(repairFilter)
+	equal(t, len(f.start("b", work).Conflicts), 0)
+	f.merged()
+	equal(t, f.user("cat m.dat file/x b.txt; git status --porcelain"), "new\nnew\nb\nA  staged")
+}
+
+func TestAConflictWithoutMarkersNeedsADecision(t *testing.T) {
+	for _, sides := range [][2]string{
+		{`printf 'a\0' >a.txt`, `printf 'b\0' >a.txt`},
+		{"echo a >a.txt", "rm a.txt"},
+		{"mv a.txt b.txt", "mv a.txt c.txt"},
+		{"ln -s a link", "ln -s b link"},
+	} {
+		f := begin(t, "", Options{})
+		commits := []string{f.task("a", sides[0]), f.task("b", sides[1]), f.task("c", "touch c")}
+		equal(t, strings.Contains(f.start("d", commits...).Note(), unmarkedFile), true)
+		_, err := f.Commit(t.Context(), "d", "Nothing was decided")
+		fails(t, err, "conflict markers remain in "+unmarkedFile)
+		f.in("d", ": >"+unmarkedFile)
+		f.finish("d")
+		f.merged()
+		equal(t, f.user("git ls-files c "+unmarkedFile), "c")
+	}
+}
+
+func TestAListIsSeenOnceUntilItChanges(t *testing.T) {
+	f := begin(t, "", Options{})
+	seen := func(files ...string) bool {
+		before, err := f.Shown([]State{{Member: "a", Files: files}})
+		check(t, err)
+		return before
+	}
+	equal(t, fmt.Sprint(seen("x"), seen("x"), seen("x", "y"), seen("x", "y")), "false true false true")
+	f.clean(true)
+	equal(t, seen("x", "y"), false)
+}

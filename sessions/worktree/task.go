@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -26,13 +25,6 @@ func (p Prepared) Note() string {
 	}
 	return "The work that this task builds on was merged into your folder, and it conflicts in: " + strings.Join(p.Conflicts, ", ") +
 		". Resolve these files first, keeping the intent of both sides and removing every conflict marker. Do not abort the merge."
-}
-
-// A ConflictError says that files still hold conflict markers.
-type ConflictError struct{ Files []string }
-
-func (e *ConflictError) Error() string {
-	return "conflict markers remain in " + some(e.Files) + ": resolve the conflicts, keeping the intent of both sides"
 }
 
 // Prepare makes the member's worktree include the commits before the task starts or goes on.
@@ -105,22 +97,24 @@ func (s *Set) merge(ctx context.Context, member, commit string, r *record) (befo
 			_ = os.Remove(filepath.Join(g.dir, name)) // if it stays, git says so
 		}
 	}
-	err = g.do(ctx, "merge", "-q", "--ff", "--commit", "--no-edit", "--no-log", "--no-autostash", "--no-verify-signatures",
-		"--no-overwrite-ignore", "--strategy=ort", "-m", "Merge earlier work for "+member, commit)
-	if unmerged, _ := g.unmerged(ctx); len(unmerged) > 0 {
-		return before, nil
+	var unmerged []string
+	var unfinished error // such as a signer's
+	if err := g.wholly(ctx, before, commit, func() error {
+		err := g.do(ctx, "merge", "-q", "--ff", "--commit", "--no-edit", "--no-log", "--no-autostash", "--no-verify-signatures",
+			"--no-overwrite-ignore", "--strategy=ort", "-m", "Merge earlier work for "+member, commit)
+		// Once git has recorded the merge, its files stand.
+		after := context.WithoutCancel(ctx)
+		if heads, _ := g.heads(after); slices.Equal(heads, []string{before}) {
+			return err
+		}
+		if unmerged, _ = g.unmerged(after); len(unmerged) == 0 {
+			unfinished = err
+		}
+		return nil
+	}); err != nil || unfinished != nil {
+		return "", errors.Join(err, unfinished)
 	}
-	return before, err
-}
-
-// noteConflicts saves git's list of conflicts, which is gone as soon as someone stages the files.
-func (s *Set) noteConflicts(ctx context.Context, member string, r *record) error {
-	unmerged, err := s.git(member).unmerged(ctx)
-	if err != nil {
-		return err
-	}
-	r.Conflicts = union(r.Conflicts, unmerged)
-	return s.save(member, r)
+	return before, s.markUnmarked(member, r, unmerged, before, commit)
 }
 
 // Committed is the end of a task's work.
@@ -152,8 +146,13 @@ func (s *Set) commit(ctx context.Context, member, message string) (Committed, er
 	if err := errors.Join(s.noteConflicts(ctx, member, r), s.onBranch(ctx, member)); err != nil {
 		return Committed{}, err
 	}
-	if marked := s.marked(member, r); len(marked) > 0 {
+	if marked := s.marked(member, r.Conflicts); len(marked) > 0 {
 		return Committed{}, &ConflictError{s.relative(marked)}
+	}
+	if slices.Contains(r.Conflicts, filepath.Join(s.prefix, unmarkedFile)) {
+		if err := os.RemoveAll(filepath.Join(s.Dir(member), unmarkedFile)); err != nil {
+			return Committed{}, err
+		}
 	}
 	g := s.git(member)
 	hooked := g.author(ctx)
@@ -213,16 +212,6 @@ func (s *Set) onBranch(ctx context.Context, member string) error {
 		return err
 	}
 	return g.do(ctx, "symbolic-ref", "HEAD", ref)
-}
-
-// marked lists the conflicts that still have a marker. The markers' length is an attribute of the
-// file, so they are known by their labels.
-func (s *Set) marked(member string, r *record) []string {
-	marker := regexp.MustCompile(`(?m)^(<+ HEAD|>+ [0-9a-f]{40,})(:.*)?\r?$`)
-	return slices.DeleteFunc(slices.Clone(r.Conflicts), func(name string) bool {
-		text, _ := os.ReadFile(filepath.Join(s.top(member), name))
-		return !marker.Match(text)
-	})
 }
 
 // relative turns paths from the repository's top into paths from the project's folder.

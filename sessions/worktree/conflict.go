@@ -1,0 +1,58 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A ConflictError says that files still hold conflict markers.
+type ConflictError struct{ Files []string }
+
+func (e *ConflictError) Error() string {
+	return "conflict markers remain in " + some(e.Files) + ": resolve the conflicts, keeping the intent of both sides"
+}
+
+// noteConflicts saves git's list of conflicts, which is gone as soon as someone stages the files.
+func (s *Set) noteConflicts(ctx context.Context, member string, r *record) error {
+	unmerged, err := s.git(member).unmerged(ctx)
+	if err != nil {
+		return err
+	}
+	r.Conflicts = union(r.Conflicts, unmerged)
+	return s.save(member, r)
+}
+
+// marked lists the conflicts that still have a marker. The markers' length is an attribute of the
+// file, so they are known by their labels.
+func (s *Set) marked(member string, conflicts []string) []string {
+	marker := regexp.MustCompile(`(?m)^(<+ HEAD|>+ [0-9a-f]{40,})(:.*)?\r?$`)
+	return slices.DeleteFunc(slices.Clone(conflicts), func(name string) bool {
+		text, _ := os.ReadFile(filepath.Join(s.top(member), name))
+		return !marker.Match(text)
+	})
+}
+
+// unmarkedFile, in the member's folder, holds the markers of conflicts that git cannot mark.
+const unmarkedFile = "PIMUX_CONFLICTS"
+
+// markUnmarked makes the member decide the conflicts in which git has just left one side's file.
+func (s *Set) markUnmarked(member string, r *record, conflicts []string, ours, theirs string) error {
+	marked := s.marked(member, conflicts)
+	unmarked := slices.DeleteFunc(conflicts, func(name string) bool { return slices.Contains(marked, name) })
+	if len(unmarked) == 0 {
+		return nil
+	}
+	name := filepath.Join(s.Dir(member), unmarkedFile)
+	earlier, _ := os.ReadFile(name) // there is one only after another such merge
+	r.Conflicts = union(r.Conflicts, []string{filepath.Join(s.prefix, unmarkedFile)})
+	return errors.Join(os.MkdirAll(s.Dir(member), 0o777), os.WriteFile(name, fmt.Appendf(earlier, "<<<<<<< HEAD\n"+
+		"These files conflict without markers, because they are binary or one side deleted or moved them: %s.\n"+
+		"The sides are the commits %s and %s. Keep, replace or delete each file, then delete or empty this one.\n"+
+		">>>>>>> %[3]s\n", strings.Join(s.relative(unmarked), ", "), ours, theirs), 0o666))
+}
