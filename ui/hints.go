@@ -9,9 +9,8 @@ import (
 
 	"pimux/keymap"
 	"pimux/ui/cells"
+	"pimux/ui/widget"
 )
-
-type hint struct{ key, label string }
 
 // drawHints fills the last row with the mode, the keys that can act now, and what waits for the person.
 func (a *app) drawHints(s tcell.Screen) {
@@ -36,24 +35,8 @@ func (a *app) hintLine(width int) cells.Line {
 		right = append(right, cells.S(cells.Truncate(a.roster.current().name, 20)+" · zoomed ", a.th.Accent))
 	}
 	right = right.Truncate(max(0, width-cells.Width(badge.Text)-2))
-	for hints := a.hints(mode); ; {
-		line := cells.Line{badge}
-		for i, h := range hints {
-			gap := " · "
-			if i == 0 {
-				gap = " "
-			}
-			line = append(line, cells.S(gap, a.th.Dim), cells.S(h.key, a.th.Key), cells.S(" "+h.label, a.th.Dim))
-		}
-		// The last two hints are the way to help and the way out, so others give way first.
-		if n := len(hints); line.Width()+right.Width() < width || n <= 1 {
-			return cells.Spread(line, right, width)
-		} else if n > 3 {
-			hints = slices.Delete(hints, n-3, n-2)
-		} else {
-			hints = slices.Delete(hints, n-2, n-1)
-		}
-	}
+	hints := widget.Hints(a.th, a.hints(mode), width-cells.Width(badge.Text)-right.Width()-1)
+	return cells.Spread(append(cells.Line{badge}, hints...), right, width)
 }
 
 // badge names the mode, or what the top layer is for.
@@ -65,11 +48,11 @@ func (a *app) badge() string {
 	return strings.ToUpper(name)
 }
 
-func (a *app) hints(mode string) []hint {
-	var hints []hint
+func (a *app) hints(mode string) []widget.Hint {
+	var hints []widget.Hint
 	add := func(key, label, action string) {
 		if key != "" && a.whyNot(action) == "" {
-			hints = append(hints, hint{key, label})
+			hints = append(hints, widget.Hint{Key: key, Label: label})
 		}
 	}
 	if mode == modePane {

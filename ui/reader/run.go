@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
@@ -51,26 +50,17 @@ func (a *alone) Draw(s tcell.Screen) {
 	}
 }
 
-// hints makes room by dropping those before the last two, which are the way out and the help.
 func (a *alone) hints(width int) cells.Line {
-	th, mode := a.reader.host.Theme, a.reader.Mode()
-	bindings := a.reader.host.Keys.Bindings(mode)
-	if mode == ModeRead {
-		bindings = append(slices.Clip(bindings), keymap.Binding{Keys: []string{"?"}, Label: "help", Hint: true})
-	}
-	var hints []cells.Line
-	for _, b := range bindings {
+	var hints []widget.Hint
+	for _, b := range a.reader.host.Keys.Bindings(a.reader.Mode()) {
 		if b.Hint && len(b.Keys) > 0 {
-			hints = append(hints, cells.Line{cells.S(" · ", th.Dim), cells.S(keymap.Display(b.Keys[0]), th.Key), cells.S(" "+b.Label, th.Dim)})
+			hints = append(hints, widget.Hint{Key: keymap.Display(b.Keys[0]), Label: b.Label})
 		}
 	}
-	if len(hints) > 0 {
-		hints[0][0].Text = " "
+	if a.reader.Mode() == ModeRead {
+		hints = append(hints, widget.Hint{Key: "?", Label: "help"})
 	}
-	for len(hints) > 3 && slices.Concat(hints...).Width() > width {
-		hints = slices.Delete(hints, len(hints)-3, len(hints)-2)
-	}
-	return slices.Concat(hints...)
+	return widget.Hints(a.reader.host.Theme, hints, width)
 }
 
 func (a *alone) handle(ev input.Event) {
