@@ -14,6 +14,17 @@ func Load(root, name string) (*Team, error) {
 	return team, err
 }
 
+// Reload is Load for a team that a session has used. If it has been renamed or deleted since, the
+// team has the members that are given.
+func Reload(root, name string, last []Member) (*Team, error) {
+	c := newCatalog(root)
+	if c.find(KindTeam, name) == nil && len(c.problems) == 0 {
+		return &Team{Name: name, Members: last}, nil
+	}
+	team, _, err := c.team(name)
+	return team, err
+}
+
 // List reads every team that nothing shadows. A broken one is listed with its error.
 func List(root string) ([]Entry, error) {
 	c := newCatalog(root)

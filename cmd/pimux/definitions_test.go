@@ -103,18 +103,30 @@ func TestACrewAgentRunsWithItsBriefingAndWithoutWritingTools(t *testing.T) {
 	}
 }
 
+func TestASessionOutlivesItsTeamsName(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitSession(id, "completed")
+	p.Run("update", "team", "t", "--name", "renamed").OK()
+	p.RunInput(`{"assignments": [{"member": "a", "task": "Once more."}]}`, "continue", id, "-").OK()
+	wantEqual(t, "the new task in the conversation", p.WaitRequest("a", 2).Count("Once more."), 1)
+}
+
 func TestTheLeadLooksUpDefinitions(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	p.Model.On(scripted.Lead, scripted.Steps(
 		scripted.Call("team", scripted.Args{"action": "list"}).Call("team", scripted.Args{"action": "get", "resource": "team", "team": "review"}).
 			Call("team", scripted.Args{"action": "validate"}).Call("team", scripted.Args{"action": "recommend", "goal": "fix a typo"}).
+			Call("team", scripted.Args{"action": "get", "resource": "agent", "agent": "executor"}).Call("team", scripted.Args{"action": "get", "workflow": "review"}).
 			Call("team", scripted.Args{"action": "note", "kind": "decision", "text": "Use tabs."}),
 		scripted.Say("Looked.")))
 	term := p.Attach("--", "look around")
 	term.WaitText("Looked.")
 	request := p.WaitRequest(scripted.Lead, 2)
-	for _, text := range []string{"fast-fix (built-in)", "defaultWorkflow: review", "0 errors", "1. fast-fix"} {
+	for _, text := range []string{"fast-fix (built-in)", "defaultWorkflow: review", "name: executor", "dependsOn: explore", "0 errors", "1. fast-fix"} {
 		if request.Count(text) == 0 {
 			t.Errorf("no result has %q", text)
 		}

@@ -72,12 +72,19 @@ type GetArgs struct {
 	Name  string `json:"name" cli:"[NAME]"`
 	Team  string `json:"team,omitempty" cli:"--team" jsonschema:"the team of a member"`
 	Scope string `json:"scope,omitempty" cli:"--scope" tool:"-" enum:"project,user,built-in" jsonschema:"project, user or built-in (default: the one in use)"`
+	// Agent and Workflow are pi-crew's way to give a kind and a name.
+	Agent    string `json:"agent,omitempty" tool:"option"`
+	Workflow string `json:"workflow,omitempty" tool:"option"`
 }
 
 // Run implements OnFiles.
 func (a GetArgs) Run(root string, _ Who) (Resource, error) {
 	switch {
 	case a.Name != "":
+	case a.Agent != "":
+		a.Kind, a.Name = teams.KindAgent, a.Agent
+	case a.Workflow != "":
+		a.Kind, a.Name = teams.KindWorkflow, a.Workflow
 	case a.Team != "" && cmp.Or(a.Kind, teams.KindTeam) == teams.KindTeam:
 		a.Kind, a.Name, a.Team = teams.KindTeam, a.Team, ""
 	case a.Kind != "":

@@ -110,7 +110,7 @@ func (s *Server) addTask(ctx context.Context, from caller, args api.TaskAddArgs)
 func (s *Server) recast(sess *session) (casting, error) {
 	team, err := &teams.Team{Name: sess.Team, Members: sess.Roles()}, error(nil)
 	if !sess.Rules.AdHoc {
-		team, err = teams.Load(s.project.Root, sess.Team)
+		team, err = teams.Reload(s.project.Root, sess.Team, team.Members)
 	}
 	return s.casting(sess.Owner, team, sess.Rules.Model), err
 }
