@@ -32,7 +32,7 @@ func ProjectScripts(root string) (map[string][]byte, error) {
 			return err
 		case entry.Name() == "node_modules":
 			return fs.SkipDir
-		case entry.IsDir(), strings.HasSuffix(name, ".d.ts"), !slices.Contains([]string{".ts", ".mts", ".js", ".mjs"}, path.Ext(name)):
+		case entry.IsDir(), strings.HasSuffix(name, ".d.ts"), !slices.Contains([]string{".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"}, path.Ext(name)):
 			return nil
 		}
 		scripts[filepath.Join(dir, name)], err = readFile(files, name, filepath.Join(dir, name))

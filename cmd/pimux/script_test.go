@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -70,6 +72,48 @@ export default async function (ctx: WorkflowCtx): Promise<void> {
 
 	p.Write(".pi/teams/workflows/shape.ts", `export const schema = process.exit(0);`)
 	p.Run("run", "--workflow", "count", "again").Exits(1, "shape.ts is not trusted")
+}
+
+func TestAScriptMayUseWhatPiCrewsLoaderAllows(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	for name, text := range map[string]string{
+		"data.json": `{"n": 2}`, "old.cjs": `module.exports = "c";`, "plain.js": `exports.j = "j";`, "new.mjs": `export const m = "m";`,
+		"rich.dwf.ts": `import { WorkflowCtx } from "pi-crew/workflow";
+import data from "./data.json";
+import { m } from "./new.mjs";
+enum Level { Low, High }
+class Box { constructor(public inside: string) {} }
+const top = await Promise.resolve("t");
+export default async (ctx: WorkflowCtx) => {
+  if (ctx.goal === "stray") require("../../../stray.cjs");
+  const box = new Box([Level.High, data.n, require("./old.cjs"), require("./plain.js").j, m, top].join(""));
+  require("fs").writeFileSync("out.md", box.inside + require("path").basename(__dirname));
+  ctx.setResult("out.md");
+};`} {
+		p.Write(".pi/teams/workflows/"+name, text)
+	}
+	p.Write("stray.cjs", "")
+	p.Run("trust", "--yes").OK()
+	wantWords(t, "the result", p.Run("run", "--workflow", "rich", "goal").OK().Stdout, "12cjmtworkflows")
+	p.Run("run", "--workflow", "rich", "stray").Exits(1, "stray.cjs is not trusted")
+	p.Write(".pi/teams/workflows/new.mjs", `export const m = "changed";`)
+	p.Run("run", "--workflow", "rich", "goal").Exits(1, "new.mjs is not trusted")
+}
+
+func TestAScriptRunsWhenPiIsBehindAWrapper(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	pi, err := exec.LookPath("pi")
+	if err == nil {
+		err = os.WriteFile(filepath.Join(p.Home, "pi"), []byte("#!/bin/sh\nexec '"+pi+"' \"$@\"\n"), 0o755)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.Setenv("PATH", p.Home+":"+os.Getenv("PATH"))
+	userScript(p, "typed", "export default (ctx: { goal: string }) => {\n  throw new Error(ctx.goal + typeof require);\n};")
+	p.Run("run", "--workflow", "typed", "require is ").Exits(1, "undefined", "typed.dwf.ts:2")
 }
 
 func TestAScriptThatGoesWrongFailsWithItsLine(t *testing.T) {

@@ -56,7 +56,7 @@ func (l Launcher) Member(m teams.Member, transcript string, ours, inherited []st
 
 // Script returns the command line that runs a session's script, in a bounded heap.
 func (l Launcher) Script() []string {
-	return []string{"node", "--no-warnings", "--max-old-space-size=1024", filepath.Join(filepath.Dir(l.bridge), "script.ts")}
+	return []string{"node", "--no-warnings", "--max-old-space-size=1024", filepath.Join(filepath.Dir(l.bridge), "script.ts"), l.Path}
 }
 
 // ScriptTypes returns the declarations that give scripts their types in an editor.

@@ -213,7 +213,9 @@ func resumeSchedule(_ *schedule.Book, s *schedule.Schedule) error {
 	if !s.Paused {
 		return errors.New("it is not paused")
 	}
-	s.Paused, s.Next = false, s.When.Next(time.Now())
+	if s.Paused, s.Next = false, s.When.Next(time.Now()); s.Next.IsZero() {
+		return fmt.Errorf("%s has passed: add a new schedule", s.When)
+	}
 	return nil
 }
 

@@ -67,7 +67,8 @@ export interface WorkflowCtx {
   /** Takes each item through the stages. One whose stage throws becomes null. */
   pipeline<T, R = unknown>(
     items: readonly T[],
-    ...stages: ((previous: never, item: T, index: number) => unknown)[]
+    // biome-ignore lint/suspicious/noExplicitAny: each stage has the type of the one before it
+    ...stages: ((previous: any, item: T, index: number) => unknown)[]
   ): Promise<(R | null)[]>;
   review(
     taskId: string,
