@@ -92,7 +92,7 @@ func (q *Query) Find(text string) (matches [][2]int) {
 
 // Matches reports whether the block's content has a match.
 func (q *Query) Matches(b *Block) bool {
-	return slices.ContainsFunc(b.Content(), func(text string) bool { return strings.Contains(fold(text), q.folded) })
+	return slices.ContainsFunc(b.searched(), func(text string) bool { return strings.Contains(fold(text), q.folded) })
 }
 
 // candidates returns the start of each line of data that may have a match, in order.
@@ -119,12 +119,16 @@ func (q *Query) candidates(data []byte) []int {
 			if !q.escapes {
 				return true
 			}
-			return (in(escape) || slices.ContainsFunc(q.anchors, in)) && !slices.ContainsFunc(q.words[1:], func(n needle) bool { return !in(n) })
+			return !slices.ContainsFunc(q.words[1:], func(n needle) bool { return !in(n) }) &&
+				(in(escape) || slices.ContainsFunc(q.anchors, in) || q.betweenMarks(line))
 		})
 		return starts
 	}
 	for _, n := range append([]needle{escape}, q.anchors...) {
 		collect(&n, func([]byte) bool { return true })
+	}
+	for _, mark := range marks {
+		collect(&needle{text: []byte{byte(mark)}}, q.betweenMarks)
 	}
 	slices.Sort(starts)
 	return slices.Compact(starts)

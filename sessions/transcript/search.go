@@ -94,7 +94,7 @@ func (s *segment) search(q *Query, limit int) error {
 
 func (q *Query) excerpt(b *Block) (string, bool) {
 	const before, after = 40, 160
-	for _, text := range b.Content() {
+	for _, text := range b.searched() {
 		start, end := q.Index(text)
 		if start < 0 {
 			continue

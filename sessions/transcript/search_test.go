@@ -31,6 +31,18 @@ func TestSearchMatchesWhatPeopleRead(t *testing.T) {
 	}
 }
 
+func TestSearchSeesThroughMarkdown(t *testing.T) {
+	path := write(t, header)
+	grow(t, path, said("1", "", "**Note**: call `Parse` on `*.go`, *not* 2*3.\\n日本**語** ok"))
+	for text, want := range map[string]int{
+		"note: call parse": 1, "call `Parse` on": 1, "on *.go, not 2*3": 1, "日本語": 1, "not 23": 0, "on .go": 0,
+	} {
+		if hits := must(Search(t.Context(), []string{path}, NewQuery(text), 10)); len(hits) != want {
+			t.Errorf("%q: got %v, want %d hits", text, hits, want)
+		}
+	}
+}
+
 func TestSearchReturnsTheFirstHitsInOrder(t *testing.T) {
 	path, filler := write(t, header), strings.Repeat(" ", segmentSize/3)
 	for i := range 8 {
