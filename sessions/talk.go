@@ -12,6 +12,9 @@ import (
 
 // This file holds the rules for messages between agents, and for a member's questions.
 
+// User is what agents call the Person, unless a member has that name.
+const User = "user"
+
 // CheckBudget refuses a message from a member whose task has sent all that it may.
 func (s *State) CheckBudget(member string, limits Limits) error {
 	t := s.Graph.Active(member)
@@ -32,13 +35,17 @@ func (s *State) SpendMessage(member string) {
 }
 
 // Chat queues a message for a member, for each other member with an open task if to is All, or for
-// the lead. It never reopens work. The note says if it will not arrive now.
+// the lead or the person. It never reopens work. The note says if it will not arrive now.
 func (s *State) Chat(from, to, text string, now time.Time) (sent []Message, note string, err error) {
 	if err := checkText("the message", text); err != nil {
 		return nil, "", err
 	}
 	m := Message{Kind: KindChat, From: from, Text: text}
-	switch to = strings.TrimPrefix(strings.TrimSpace(to), "@"); strings.ToLower(to) {
+	to = strings.TrimPrefix(strings.TrimSpace(to), "@")
+	if _, err := s.FindMember(to); err != nil && strings.EqualFold(to, User) {
+		to = Person
+	}
+	switch strings.ToLower(to) {
 	case Lead:
 		// A lead that did not ask for the work is not woken by its members.
 		m.To, m.Quiet = Lead, !s.Wake && s.Member(from) != nil
@@ -46,6 +53,11 @@ func (s *State) Chat(from, to, text string, now time.Time) (sent []Message, note
 			note = "The lead gets this when the user next talks to it. Do not wait for an answer."
 		}
 		return []Message{s.post(m, now)}, note, nil
+	case Person: // who has no transcript, and reads the feed
+		m.To = Person
+		m = s.post(m, now)
+		s.Received(Person, []string{m.ID})
+		return []Message{*s.Message(m.ID)}, "It is in the user's feed. Do not wait for an answer.", nil
 	case All:
 		for _, member := range s.Members {
 			if t := s.Graph.Current(member.Name); member.Name != from && t != nil && t.Status.Open() {

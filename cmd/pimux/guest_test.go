@@ -44,6 +44,7 @@ func TestAPlainPiOwnsATeamAndOutlivesItsServer(t *testing.T) {
 	p.Write(filepath.Join(filepath.Dir(extension), "copy.ts"), p.Read(extension))
 	answerPrompts(p, map[string]scripted.Reply{
 		"Write.": overwrite("alone.txt", "x"), "Reserve.": reservePaths("my refactoring", "lib/"),
+		"Greet.": tell("user", "Hello."),
 		"Start.": scripted.Call("team_start", rig.StartArgs("t", rig.Assign("a"))),
 	})
 	end := scripted.NewGate()
@@ -68,10 +69,13 @@ func TestAPlainPiOwnsATeamAndOutlivesItsServer(t *testing.T) {
 	p.WaitIdle("lead")
 	wantEqual(t, "guests beside a lead", len(p.Fleet().Guests), 1)
 
+	term.Submit("Greet.")
+	term.WaitText("Heard: Message")
+	waitFeed(p, guest.Name+" → you: Hello.")
 	term.Submit("Start.")
 	wantWords(t, "the member's write", p.WaitRequest("a", 2).Last().Text, "lib/ is reserved by lead (my refactoring)")
 	term.WaitText("0/1 tasks", "◐ a")
-	ui.WaitText("0/1")
+	ui.WaitText("0/1", guest.Name)
 	end.Open()
 	term.WaitText("Heard: Session")
 	id := p.Run("sessions", "--json").Get("0.id").Str

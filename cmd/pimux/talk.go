@@ -11,6 +11,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
 	"pimux/sessions/server"
+	"pimux/teams/graph"
 )
 
 func (c *cli) steer(ctx context.Context, args api.SteerArgs) error {
@@ -25,6 +26,26 @@ func (c *cli) steer(ctx context.Context, args api.SteerArgs) error {
 		return fmt.Errorf("the task of %s ended before the message arrived; it is %s", m.To, m.State)
 	}
 	return nil
+}
+
+// announceNeeds tells somebody who waits for a session, on standard error, when it waits for them.
+func announceNeeds(ctx context.Context, client *api.Client, prefix string) {
+	told := map[string]string{}
+	for version := uint64(0); ; {
+		fleet, err := api.Watch.Call(ctx, client, api.WatchArgs{After: version})
+		if err != nil {
+			return // the wait reports it
+		}
+		version = fleet.Version
+		for _, v := range fleet.Sessions {
+			for _, t := range v.Tasks {
+				if strings.HasPrefix(v.ID, prefix) && t.Status == graph.NeedsInput && told[t.ID] != t.Reason {
+					told[t.ID] = t.Reason
+					fmt.Fprintf(os.Stderr, "pimux: %s needs you: %s\n", t.ID, oneLine(t.Reason, 400))
+				}
+			}
+		}
+	}
 }
 
 // feed prints a page, and with --follow each entry as it comes: in JSON, one object a line.

@@ -114,6 +114,11 @@ func TestAQuestionIsAnsweredByTheLeadOrAPerson(t *testing.T) {
 	lead.WaitText("Which size?")
 	p.WaitIdle("lead")
 	wantWords(t, "the status", p.Run("status").Stdout, "asks: Which size?")
+	p.Spawn(p.Command("sh", "-c", `exec "$0" result --wait "$1" 2>"$2"`, p.Bin(), id, p.Root+"/waited"))
+	p.WaitFor("a wait to name the question", func() bool {
+		said, _ := os.ReadFile(p.Root + "/waited")
+		return strings.Contains(string(said), "a needs you: asks: Which size?")
+	})
 	wantRequests(t, p, "a", 2)
 	p.Run("respond", id, "a", "Large.").OK()
 	wantWords(t, "the second answer", newsOf(p.WaitRequest("a", 3)), "from the user", "Large.")

@@ -53,6 +53,11 @@ func (c *cli) follow(ctx context.Context, started api.Outcome, background bool, 
 }
 
 func (c *cli) result(ctx context.Context, args api.ResultArgs) error {
+	if client, err := c.connect(); err == nil && (args.Wait || args.Timeout > 0) {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		go announceNeeds(ctx, client, args.Session)
+	}
 	out, err := call(ctx, c, api.Result, args)
 	if err != nil {
 		return err

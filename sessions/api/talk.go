@@ -14,7 +14,7 @@ var (
 	Message = define[MessageArgs, Receipt](Command{
 		Name: "message", Group: GroupTeams, Who: Anyone | Member, Tool: "team_message",
 		Summary: "Send a message to a member, a guest, the lead or all",
-		Guide:   `Tell another agent something that it needs now. to is a name, "lead" or "all".`,
+		Guide:   `Tell another agent something that it needs now. to is a name, "lead", "user" or "all".`,
 	})
 	Ask = define[AskArgs, Reply](Command{
 		Name: "ask", Who: Member, Tool: "team_ask",

@@ -156,6 +156,8 @@ func (s *Server) address(from caller, sp speaker, args api.MessageArgs) ([]targe
 		to = name
 	} else if sp.member != nil {
 		home = sp.member.sess
+	} else if sp.lead != nil && (strings.EqualFold(to, sessions.Person) || strings.EqualFold(to, sessions.User)) {
+		home, err = s.lobby()
 	}
 	switch {
 	case err != nil:
