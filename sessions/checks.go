@@ -40,6 +40,13 @@ func works(t *graph.Task) bool { return !t.Plans && t.Check == "" }
 // Writes reports whether a task is meant to change files.
 func (s *State) Writes(t *graph.Task) bool { return works(t) && s.Member(t.Member).Writes() }
 
+// Touch notes that a member is about to use a tool that can change files.
+func (s *State) Touch(member string) {
+	if t := s.Graph.Active(member); t != nil && t.TouchedIn == 0 {
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.TouchedIn = t.Starts })
+	}
+}
+
 // Findings are what pimux itself has found out about a task that is Closing.
 type Findings struct {
 	Commit    string

@@ -97,11 +97,14 @@ func TestWorkflowFromPreviewToResult(t *testing.T) {
 	wantWords(t, "the briefing", change.System, "Never break the API.", "Keys may collide.", "The cache is in memory.")
 	wantEqual(t, "the briefing is bounded", len(change.System) < 40_000, true)
 	wantEqual(t, "the artifact", p.Read(p.SessionFile(id, "artifacts/notes/map.md")), "The map of the code.\n")
-	wantWords(t, "the result", p.Run("result", id).OK().Stdout, "artifacts/notes/map.md")
+	wantWords(t, "the result", p.Run("result", id).OK().Stdout, "artifacts/notes/map.md", "changed no file")
 
+	// Work from before a crash counts as a change.
+	p.Model.On("executor", scripted.Steps(scripted.Bash("touch tidy"), scripted.Hang(), scripted.Finish("tidied")))
 	p.Run("task", "add", id, "--after", "change", "--role", "executor", "Tidy up.").OK()
-	p.Wait(id).OK()
-	wantWords(t, "the status", p.Run("status", id).Stdout, "task-1: completed", "changed no file")
+	p.WaitRequest("executor", 4)
+	crashAndResume(p, id)
+	wantEqual(t, "the flagged tasks", p.Wait(id).OK().Get(`tasks.#(warning%"*changed no file")#.id`).Raw, `["change"]`)
 }
 
 func TestDefaultWorkflowWaitsForApprovalBeforeItWrites(t *testing.T) {

@@ -87,7 +87,13 @@ func (m *member) mayEdit(file reserve.Pattern) string {
 	if rel, err := filepath.Rel(m.server.project.Root, file.Path); m.sess.Isolated(m.name) && filepath.IsAbs(file.Text) && err == nil && filepath.IsLocal(rel) {
 		return fmt.Sprintf("%s is in the user's checkout. Your copy is %s.", file.Path, filepath.Join(m.dir(), rel))
 	}
+	m.touch()
 	return ""
+}
+
+func (m *member) touch() {
+	m.sess.Touch(m.name)
+	_ = m.server.commit(m.sess) // the session shows the problem
 }
 
 // ensureFolder makes the worktree for a Pi that starts without a task to prepare.
@@ -161,6 +167,7 @@ func upstreamCommits(sess *session, t *graph.Task) (commits []string) {
 // beforeShell returns what to do, beside the loop, before a member's shell command. In a shared
 // checkout the first one of a task notes how the tree was, to tell later whether anything changed.
 func (m *member) beforeShell() func(context.Context) {
+	m.touch()
 	t := m.sess.Graph.Active(m.name)
 	if t == nil || m.sess.Isolated(m.name) || m.edited || m.shelled || !m.sess.Writes(t) {
 		return nil
@@ -177,8 +184,8 @@ func (m *member) beforeShell() func(context.Context) {
 func (m *member) examine(t *graph.Task) {
 	sess := m.sess
 	commands, before := sess.VerifyCommands(t), m.fingerprint
-	// A task that was started more than once may have done its work in an earlier run.
-	found := sessions.Findings{Unchanged: !m.edited && t.Starts == 1 && (!m.shelled || before != ""), Feedback: m.feedback}
+	fresh := t.TouchedIn == 0 || t.TouchedIn == t.Starts // else it may have done its work in an earlier run
+	found := sessions.Findings{Unchanged: !m.edited && fresh && (!m.shelled || before != ""), Feedback: m.feedback}
 	m.feedback = ""
 	compare := found.Unchanged && m.shelled
 	conclude := func() { sess.Examined(m.name, found, m.server.settings.Limits, time.Now()) }
@@ -186,7 +193,7 @@ func (m *member) examine(t *graph.Task) {
 		conclude()
 		return
 	}
-	trees, shell, isolated, first := m.worktrees(), m.shell(), sess.Isolated(m.name), t.Starts == 1 && t.Commit == ""
+	trees, shell, isolated, first := m.worktrees(), m.shell(), sess.Isolated(m.name), fresh && t.Commit == ""
 	message := fmt.Sprintf("%s: %s", t.ID, sessions.Clip(sessions.OneLine(t.Progress.Report.Summary), 200))
 	m.startChore(cmp.Or(strings.Join(commands, "; "), "committing"), func(ctx context.Context) func() {
 		if isolated {

@@ -49,6 +49,8 @@ type Task struct {
 	Reason string `json:"reason,omitempty"`
 	// Warning flags something about a finished task that a person should know.
 	Warning string `json:"warning,omitempty"`
+	// TouchedIn is the first start, from 1, in which the task used a tool that can change files.
+	TouchedIn int `json:"touched_in,omitempty"`
 	// Starts counts the times that the task was started, and Runs are the stretches in which it ran.
 	Starts int   `json:"starts,omitempty"`
 	Runs   []Run `json:"runs,omitempty"`
