@@ -60,7 +60,9 @@ func TestOnlyChangedRowsOfShownPanesAreSent(t *testing.T) {
 func TestSwitchingResizesNothingAndZoomingOnePane(t *testing.T) {
 	h, normal, zoomed := newHub(t), Size{80, 24}, Size{110, 25}
 	v := attach(t, h, alone("a", normal))
-	const script = `trap 'stty size' WINCH; echo ready; while :; do read -rt 0.02 line && echo "got $line"; done`
+	const script = `trap 'stty size' WINCH; echo ready
+		while read -r line; do echo "got $line"; done </dev/tty &
+		while :; do sleep 0.02; done`
 	a, _ := shell(t, h, "a", script)
 	b, _ := shell(t, h, "b", script)
 	waitText(t, a.Text, "ready")
