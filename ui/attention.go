@@ -12,9 +12,10 @@ import (
 	"pimux/ui/cells"
 )
 
-// wanting returns the entries that need the person, and those that have ended unseen.
+// wanting returns the entries that need the person, first those that stand still, and those that have ended unseen.
 func (a *app) wanting() (needy, unseen []*entry) {
-	return where(a.roster.all, (*entry).needsYou), where(a.roster.all, func(e *entry) bool { return e.Unseen && !e.needsYou() })
+	alerted := where(a.roster.all, func(e *entry) bool { return e.needsYou() && !e.waitsForYou() })
+	return append(where(a.roster.all, (*entry).waitsForYou), alerted...), where(a.roster.all, func(e *entry) bool { return e.Unseen && !e.needsYou() })
 }
 
 // nextWanting returns the entry that the jump key goes to, or nil.

@@ -16,6 +16,8 @@ type board struct {
 	session *sessions.View
 	// selected is a task's id.
 	selected, filter string
+	// from is the entry that was left for the board, if one was.
+	from string
 	// rows are the tasks that the filter leaves, each group under a heading.
 	rows []boardRow
 
@@ -31,11 +33,11 @@ type boardRow struct {
 // openBoard shows a team's tasks, starting at one of them if task is not empty.
 func (a *app) openBoard(team *entry, task string) {
 	a.closeLayers()
-	if a.roster.current().session != team.session {
-		a.choose(team)
-		a.mode = modeWatch
-	}
 	b := &board{session: team.session, selected: task}
+	if e := a.roster.current(); e.session != team.session {
+		a.choose(team)
+		a.mode, b.from = modeWatch, e.id
+	}
 	b.arrange()
 	a.push(b)
 }
@@ -154,10 +156,11 @@ func (b *board) handle(a *app, ev input.Event) {
 	case "retry":
 		a.retryTask(b.session, b.task())
 	case "back":
-		if b.filter == "" {
-			a.drop(b)
+		if b.filter != "" {
+			b.setFilter("")
+		} else if a.drop(b); a.roster.find(b.from) != nil {
+			a.open(a.roster.find(b.from))
 		}
-		b.setFilter("")
 	default:
 		a.do(action)
 	}

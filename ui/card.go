@@ -153,7 +153,7 @@ func (a *app) taskBody(task *sessions.TaskView, indent string, width int) (lines
 		}
 	}
 	if task.Exhausted {
-		add("", fmt.Sprintf("out of tries after %d errors of the provider", task.Tries), a.th.Warning)
+		add("", "out of tries: it has used every retry and fallback model", a.th.Warning)
 	}
 	add("", task.Reason, a.th.Warning)
 	add("", task.Error, a.th.Error)

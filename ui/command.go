@@ -52,11 +52,16 @@ func splitWords(line string) []string {
 	return words
 }
 
-// withSelection puts the selected session, member, task or pane where the words leave them out.
-func (a *app) withSelection(c *api.Command, words []string) []string {
+func flagsOf(c *api.Command) *pflag.FlagSet {
 	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	c.Bind(flags)
+	return flags
+}
+
+// withSelection puts the selected session, member, task or pane where the words leave them out.
+func (a *app) withSelection(c *api.Command, words []string) []string {
+	flags := flagsOf(c)
 	_ = flags.Parse(words) // Command.Parse reports what is wrong
 	given, usage, e := flags.Args(), append(strings.Fields(usageOf(c)), "", ""), a.roster.current()
 	switch {
@@ -113,10 +118,16 @@ func (a *app) runLine(line string) {
 	if err != nil {
 		if len(words) > 0 {
 			a.warn("%v", err)
+		} else if flags := flagsOf(c); flags.HasFlags() {
+			names := "It also takes"
+			flags.VisitAll(func(f *pflag.Flag) { names += " --" + f.Name })
+			a.inform("%s", names)
 		}
+		// What the selection gave is left out of the label, so it must not be asked for again.
+		head := strings.Join(append([]string{c.Name}, filled[:len(filled)-len(words)]...), " ")
 		rest := strings.TrimPrefix(strings.TrimSpace(line), c.Name)
 		label := strings.Join(append([]string{c.Name}, strings.Fields(usageOf(c))[len(filled)-len(words):]...), " ")
-		a.ask(&prompt{label: label, accept: func(text string) { a.runLine(c.Name + " " + text) }}, strings.TrimSpace(rest))
+		a.ask(&prompt{label: label, accept: func(text string) { a.runLine(head + " " + text) }}, strings.TrimSpace(rest))
 		return
 	}
 	// The sidebar shows how the work goes, so there is nothing to wait for.

@@ -42,7 +42,7 @@ func (a *app) nextDecision() (*sessions.View, *sessions.TaskView) {
 	if t := a.selectedTask(); t != nil && undecided(t) {
 		return a.team().session, t
 	}
-	for _, team := range a.concerned() {
+	for _, team := range append(a.concerned(), where(a.roster.all, (*entry).isTeam)...) {
 		for i := range team.session.Tasks {
 			if t := &team.session.Tasks[i]; t.Status == graph.NeedsInput && undecided(t) {
 				return team.session, t
@@ -71,7 +71,7 @@ func (a *app) decide() {
 	s, t := a.nextDecision()
 	d := &decision{session: s, task: t.ID, kind: decisionOn(t)}
 	d.title = map[string]string{
-		string(graph.HoldPlan):    "Approve the plan of " + s.Team + "?",
+		string(graph.HoldPlan):    "Approve this plan?",
 		string(graph.HoldRisk):    "Approve the risky task " + t.ID + "?",
 		string(graph.HoldBlock):   "Let the blocked task " + t.ID + " go on?",
 		string(graph.PauseRounds): "Accept " + t.ID + " as it is?",
@@ -84,17 +84,26 @@ func (*decision) mode() string    { return "decide" }
 func (*decision) purpose() string { return "decide" }
 
 func (d *decision) describe(a *app, width int) []cells.Line {
-	lines := cells.Line{cells.S("goal: ", a.th.Dim), cells.S(d.session.Goal, a.th.Text)}.Wrap(width)
+	lines := cells.Line{cells.S(d.session.Team+": ", a.th.Dim), cells.S(sessions.Clip(d.session.Goal, 500), a.th.Title)}.Wrap(width)
+	plan, subject, checks := d.kind == string(graph.HoldPlan), d.session.Task(d.task).Subject, 0
 	d.shown = true
 	for i := range d.session.Tasks {
-		t := &d.session.Tasks[i]
-		if t.ID == d.task || d.kind == string(graph.HoldPlan) && (t.Status.Open() || t.Summary != "") || d.session.Task(d.task).Subject == t.ID {
+		switch t := &d.session.Tasks[i]; {
+		case !plan && t.ID != d.task && t.ID != subject:
+		case plan && t.Check != "":
+			checks++
+		case plan && !t.Status.Open(): // what led to the plan
+			lines = append(append(lines, nil), a.taskLines(t, width)...)
+		default:
 			full, known := a.withTexts(d.session, t)
-			if d.shown = d.shown && known; d.kind == string(graph.HoldPlan) && undecided(t) {
-				full.Reason = ""
+			if d.shown = d.shown && known; plan && t.Progress.Pause == graph.PauseHold {
+				full.Status, full.Reason = graph.Waiting, ""
 			}
 			lines = append(append(lines, nil), a.taskLines(&full, width)...)
 		}
+	}
+	if checks > 0 {
+		lines = append(lines, nil, cells.Line{cells.S(fmt.Sprintf("Tasks that review this work: %d. The board lists them.", checks), a.th.Dim)})
 	}
 	return lines
 }
@@ -155,7 +164,7 @@ func (a *app) lowOnBudget() []*entry {
 }
 
 func whyNoRaise(a *app, _ *entry) string {
-	return unless(len(a.lowOnBudget()) > 0, "No budget runs low; the command `raise --cost 40` sets one")
+	return unless(len(a.lowOnBudget()) > 0, "No budget runs low here; the command `raise --cost 40` sets one")
 }
 
 func (a *app) raise() {

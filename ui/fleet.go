@@ -40,6 +40,11 @@ func (a *app) follow(version uint64) {
 
 func (a *app) update(fleet api.Fleet) {
 	old, cued := a.roster, fleet.Cue.Seq > a.fleet.Cue.Seq
+	// A guest that leaves stays while it is written to, or the rest of the message would go to the lead.
+	_, writing := layerOf[*steering](a)
+	if guest := old.current().guest; writing && guest != nil && !slices.ContainsFunc(fleet.Guests, func(p api.Pane) bool { return p.Name == guest.Name }) {
+		fleet.Guests = append(fleet.Guests, api.Pane{Name: guest.Name, Exit: "has left"})
+	}
 	a.fleet = fleet
 	a.roster.build(&a.fleet)
 	a.announce(&old)

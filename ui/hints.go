@@ -56,14 +56,20 @@ func (a *app) hints(mode string) []widget.Hint {
 		}
 	}
 	if mode == modePane {
+		needy, _ := a.wanting()
+		if len(needy) > 0 {
+			add(a.chord("attention"), "attention", "attention")
+		}
+		add(a.chord("decide"), "approve", "decide")
+		add(a.chord("raise"), "raise", "raise")
 		if a.roster.current().isLead() && slices.ContainsFunc(a.roster.all, (*entry).working) {
 			add("↓", "fleet", "")
 		} else {
 			add(a.chord("fleet"), "fleet", "")
 		}
-		add(a.chord("decide"), "approve", "decide")
-		add(a.chord("raise"), "raise", "raise")
-		add(a.chord("attention"), "attention", "attention")
+		if len(needy) == 0 {
+			add(a.chord("attention"), "attention", "attention")
+		}
 		add(a.chord("palette"), "commands", "")
 		add(a.chord("detach"), "detach", "")
 		add(a.chord("help"), "help", "")
@@ -74,15 +80,12 @@ func (a *app) hints(mode string) []widget.Hint {
 		add(keymap.Display(a.keys.Key(modeWatch, "type")), "type", "")
 	}
 	for _, b := range a.keys.Bindings(mode) {
-		if !b.Hint || len(b.Keys) == 0 {
+		if !b.Hint || len(b.Keys) == 0 || a.pointless(b.Action) {
 			continue
 		}
 		key, action := keymap.Display(b.Keys[0]), b.Action
 		if action == "down" {
 			key = keymap.Display(a.keys.Key(mode, "up")) + key
-		}
-		if board, ok := a.top().(*board); ok && !a.prefixed && board.whyNot(a, action) != "" {
-			continue
 		}
 		if len(a.layers) > 0 && !a.prefixed {
 			action = "" // a layer's actions are its own
@@ -90,6 +93,22 @@ func (a *app) hints(mode string) []widget.Hint {
 		add(key, b.Label, action)
 	}
 	return hints
+}
+
+// pointless keeps out of the hints what has nothing to do with the selection.
+func (a *app) pointless(action string) bool {
+	selected := a.roster.current().session
+	switch b, onBoard := a.top().(*board); {
+	case a.prefixed:
+	case action == "decide":
+		s, _ := a.nextDecision()
+		return s == nil || selected != nil && s != selected
+	case action == "later", action == "interrupt":
+		return selected == nil
+	case onBoard:
+		return b.whyNot(a, action) != ""
+	}
+	return false
 }
 
 // chord is the prefix and the key after it that run an action, or "".

@@ -18,6 +18,9 @@ func (a *app) choose(e *entry) {
 	if e.id == a.roster.selected {
 		return
 	}
+	if t, open := layerOf[*thread](a); open {
+		a.drop(t)
+	}
 	a.passIfTyping(input.Focus(false))
 	if a.mode != modeFleet {
 		a.roster.before = a.roster.selected

@@ -42,15 +42,27 @@ func (e *entry) need() string {
 	return e.pane.Dialog
 }
 
-// heldAside returns a task that needs input and is no member's present one, or nil.
-func heldAside(s *sessions.View) *sessions.TaskView {
-	for i := range s.Tasks {
+// heldAside returns a task that needs input and for which no member stands, or nil. A plan is one
+// decision, however many tasks it holds.
+func heldAside(s *sessions.View) (held *sessions.TaskView) {
+	var ofPlan *sessions.TaskView
+	planShown := false
+	for i := range slices.Backward(s.Tasks) {
 		t := &s.Tasks[i]
-		if t.Status == graph.NeedsInput && !slices.ContainsFunc(s.Members, func(m sessions.MemberView) bool { return m.Task == t.ID }) {
-			return t
+		if t.Status != graph.NeedsInput {
+			continue
+		}
+		shown := slices.ContainsFunc(s.Members, func(m sessions.MemberView) bool { return m.Task == t.ID })
+		if decisionOn(t) == string(graph.HoldPlan) {
+			ofPlan, planShown = t, planShown || shown
+		} else if !shown {
+			held = t
 		}
 	}
-	return nil
+	if held == nil && !planShown {
+		return ofPlan
+	}
+	return held
 }
 
 func alertOf(e *entry) alert {

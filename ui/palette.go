@@ -53,26 +53,31 @@ func (c *chooser) handle(a *app, ev input.Event) {
 	}
 }
 
+// offered returns the commands that the UI can run, in the order of their groups.
+func offered() []*api.Command {
+	groups := []string{api.GroupSetup, api.GroupSessions, api.GroupBoard, api.GroupTeams}
+	commands := slices.DeleteFunc(api.Commands(), func(c *api.Command) bool { return !offerable(c) })
+	slices.SortStableFunc(commands, func(x, y *api.Command) int { return slices.Index(groups, y.Group) - slices.Index(groups, x.Group) })
+	return commands
+}
+
 // palette offers the app's actions and the server's commands.
 func (a *app) palette() {
 	var items []widget.Item
-	offered := map[string]bool{}
+	listed := map[string]bool{}
 	for _, mode := range []string{modePrefix, modeWatch, modeFleet, modeExited} {
 		for _, b := range a.keys.Bindings(mode) {
-			if _, isCommand := keymap.Command(b.Action); isCommand || offered[b.Action] || actionNamed(b.Action).keyOnly {
+			if _, isCommand := keymap.Command(b.Action); isCommand || listed[b.Action] || actionNamed(b.Action).keyOnly {
 				continue
 			}
-			offered[b.Action] = true
+			listed[b.Action] = true
 			items = append(items, widget.Item{
 				Label: b.Label, Detail: b.Help, Key: a.keyFor(b.Action), Disabled: a.whyNot(b.Action), Value: func() { a.do(b.Action) },
 			})
 		}
 	}
 	var commands []widget.Item
-	for _, c := range api.Commands() {
-		if !offerable(c) {
-			continue
-		}
+	for _, c := range offered() {
 		item := widget.Item{Label: c.Name, Detail: c.Summary, Key: a.keyFor(":" + c.Name), Value: func() { a.runLine(c.Name) }}
 		// An action and a command of one name do the same thing, and the action has the key.
 		if !slices.ContainsFunc(items, func(action widget.Item) bool { return action.Label == c.Name }) {
@@ -84,7 +89,7 @@ func (a *app) palette() {
 	a.push(&chooser{widget.NewPicker("Commands", items), true})
 }
 
-// help lists every binding, those of the present mode first.
+// help lists every binding, those of the present mode first, and then every command.
 func (a *app) help() {
 	var items []widget.Item
 	current := a.keyMode()
@@ -107,6 +112,9 @@ func (a *app) help() {
 			}
 			items = append(items, item)
 		}
+	}
+	for _, c := range offered() {
+		items = append(items, widget.Item{Label: ":" + c.Name, Detail: c.Summary, Key: "command", Value: func() { a.runLine(c.Name) }})
 	}
 	a.push(&chooser{Picker: widget.NewPicker("Keys", items)})
 }

@@ -78,7 +78,7 @@ func (e *entry) doing(now time.Time) string {
 	case e.pane != nil:
 		return cmp.Or(e.pane.Exit, e.need(), e.Activity)
 	case e.guest != nil:
-		return cmp.Or(e.need(), e.Activity)
+		return cmp.Or(e.guest.Exit, e.need(), e.Activity)
 	case e.member == nil:
 		return cmp.Or(e.session.Problem, e.need())
 	case e.task.ID == "":

@@ -62,8 +62,10 @@ func TestAGuestIsListedAndGetsMessages(t *testing.T) {
 	s.called(`message {"to":"calm-otter","message":"hi"}`, `message {"to":"calm-otter","message":"and you"}`)
 	s.press(prefix+"1", "i")
 	s.shows("calm-otter runs in another terminal")
+	s.press("\r", "are you")
 	s.update(fleetOf(development()))
-	s.shows("!calm-otter ·", " PANE ")
+	s.press(" there")
+	s.shows("has left", "› are you there")
 }
 
 func TestDraftsOutlastTheirClients(t *testing.T) {

@@ -21,8 +21,6 @@ const threadLength = 1000
 
 // A thread stands in the selected entry's frame, and shows its activity or only its messages.
 type thread struct {
-	// of is the id of the entry.
-	of      string
 	args    api.FeedArgs
 	entries []sessions.Entry
 	problem error
@@ -49,7 +47,7 @@ func (a *app) showThread(chat bool) {
 			a.mode = modePane
 		}
 	}
-	t := &thread{of: e.id, args: api.FeedArgs{Chat: chat, Limit: threadLength}}
+	t := &thread{args: api.FeedArgs{Chat: chat, Limit: threadLength}}
 	if e.session != nil {
 		t.args.Session = e.session.ID
 	}
@@ -204,6 +202,15 @@ func (t *thread) render(a *app, entries []sessions.Entry) []cells.Line {
 			lines = append(append(lines, indented("      ", cells.Line{cells.S(e.Text, a.th.Text)}, t.box.W)...), nil)
 			continue
 		}
+		if t.box.W < 70 { // too narrow for a column of names
+			for i, line := range append(cells.Line{who, cells.S(" ", a.th.Text)}, a.sentence(e)...).Wrap(t.box.W - 6) {
+				if i > 0 {
+					clock.Text = "      "
+				}
+				lines = append(lines, append(cells.Line{clock}, line...))
+			}
+			continue
+		}
 		head := cells.Line{clock, who}.Pad(column+6, a.th.Text)
 		for _, line := range a.sentence(e).Wrap(t.box.W - column - 8) {
 			lines, head = append(lines, append(head.Pad(column+8, a.th.Text), line...)), nil
@@ -221,7 +228,13 @@ func (a *app) sentence(e sessions.Entry) cells.Line {
 		if e.Status == graph.Running {
 			word = "started"
 		}
-		head = cells.S(cells.Glyph(status)+" "+cmp.Or(e.Task, "team")+" "+word, a.th.Status(status))
+		if e.Task != e.Who {
+			word = cmp.Or(e.Task, "team") + " " + word
+		}
+		head = cells.S(cells.Glyph(status)+" "+word, a.th.Status(status))
+		if strings.HasPrefix(e.Text, "asks: ") { // the question is the message before
+			return cells.Line{head}
+		}
 	case sessions.EventMessage:
 		if head = cells.S("→ "+e.To, a.th.Accent); e.State != sessions.Delivered {
 			head.Text += fmt.Sprintf(" (%s)", e.State)
@@ -230,7 +243,10 @@ func (a *app) sentence(e sessions.Entry) cells.Line {
 		head.Style = a.th.Warning
 	default:
 	}
-	return cells.Line{head, text}
+	if e.Text == "" {
+		return cells.Line{head}
+	}
+	return cells.Line{head, cells.S(" ·", a.th.Dim), text}
 }
 
 // presence is an agent's model, branch, last sign of life and reservations.

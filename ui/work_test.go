@@ -28,7 +28,7 @@ func hold(t *sessions.TaskView, why graph.Hold) {
 func TestAPlanIsShownBeforeItIsApproved(t *testing.T) {
 	s := newStage(t, 80, 24, held())
 	s.hasten(prefix + "yy") // faster than the texts come
-	s.shows("Approve the plan of development?", "the text of reviewer", "the text of tester")
+	s.shows("Approve this plan?", "the text of reviewer", "the text of tester")
 	s.called()
 	s.press("y")
 	s.called(`approve {"session_id":"7f3a9c","task":"reviewer"}`)
@@ -41,7 +41,7 @@ func TestADecisionClosesWhenItBecomesAnother(t *testing.T) {
 	s.press(prefix + "y")
 	hold(&team.Tasks[3], graph.HoldRisk)
 	s.update(fleetOf(team))
-	s.shows("!Approve the", "no longer waits for that decision")
+	s.shows("!Approve th", "no longer waits for that decision")
 	s.called()
 }
 
@@ -146,13 +146,14 @@ func BenchmarkHundredsOfTasks(b *testing.B) {
 
 func TestThePaletteNeverSendsAnIdAsText(t *testing.T) {
 	s := newStage(t, 100, 30, development())
-	s.press(prefix+"2", ":steer 0badc0de ada hi\r", ":steer --later 7f reviewer hi\r", ":steer @Reviewer hi\r", ":steer decade of 7 tests\r", ":task block\r")
+	s.press(prefix+"2", ":steer 0badc0de ada hi\r", ":steer --later 7f reviewer hi\r", ":steer @Reviewer hi\r", ":steer decade of 7 tests\r", ":task block\r", ":task split\r", "a b\r")
 	s.called(
 		`steer {"session_id":"0badc0de","member":"ada","message":"hi"}`,
 		`steer {"session_id":"7f","member":"reviewer","message":"hi","later":true}`,
 		`steer {"session_id":"7f3a9c","member":"@Reviewer","message":"hi"}`,
 		`steer {"session_id":"7f3a9c","member":"tester","message":"decade of 7 tests"}`,
-		`task block {"session_id":"7f3a9c","task":"tester"}`)
+		`task block {"session_id":"7f3a9c","task":"tester"}`,
+		`task split {"session_id":"7f3a9c","task":"tester","parts":["a","b"]}`)
 }
 
 func TestThePaletteShowsResults(t *testing.T) {

@@ -27,7 +27,7 @@ func TestUIBoardAndApprovals(t *testing.T) {
 	term.WaitText("ctrl+b y approve")
 	id := p.Fleet().Sessions[0].ID
 	term.Keys("C-b", "y")
-	term.WaitText("Approve the plan of work?", "Parse the codes", "Add the column", "risks: migration")
+	term.WaitText("Approve this plan?", "Parse the codes", "Add the column", "risks: migration")
 
 	term.Keys("e")
 	term.WaitText(" BOARD ", "task: Parse the codes")
@@ -92,7 +92,7 @@ func TestUIQuestionBudgetAndFeed(t *testing.T) {
 	term.Keys("f", "+")
 	term.WaitText("The budget of crew is now $0.03")
 	p.WaitSession(id, "completed")
-	term.WaitText("ada done in cents", "→ ada cents, please")
+	term.WaitText("✓ done · in cents", "→ ada · cents, please")
 	if n := p.Transcript(id, "ada").Count("cents, please"); n != 1 {
 		t.Errorf("the answer arrived %d times", n)
 	}
