@@ -42,7 +42,7 @@ func (a *app) open(e *entry) {
 	}
 	if a.mode = modeWatch; e.guest != nil {
 		a.showThread(true)
-	} else if e.retired() && e.transcript() != "" && !e.needsYou() && !e.unstarted() {
+	} else if e.retired() && e.transcript() != "" && !e.waitsForYou() && !e.unstarted() {
 		a.read()
 	}
 }

@@ -94,7 +94,7 @@ func (st *steering) above(a *app, width int) (title cells.Line, lines []cells.Li
 	return cells.Line{cells.S("sent", a.th.Dim)}, lines
 }
 
-func (st *steering) height(a *app) int { return st.field(a).H }
+func (st *steering) height(a *app) int { return a.statusRow().Y + 1 - st.top(a) }
 
 // top is the first row that the input covers, with what stands above it.
 func (st *steering) top(a *app) int {

@@ -44,6 +44,7 @@ func (a *app) drawNotice(s tcell.Screen) {
 	}
 	lines := cells.Line{cells.S(a.notice.text, style)}.Wrap(r.W - 2)
 	lines = lines[:min(len(lines), 5)]
+	r.Y = max(r.Y, len(lines)-1)
 	for i, line := range lines {
 		a.putRow(s, r.Row(i+1-len(lines)), append(cells.Line{cells.S(" ", style)}, line...))
 	}

@@ -54,7 +54,7 @@ func TestAGuestIsListedAndGetsMessages(t *testing.T) {
 	s := newStage(t, 100, 30)
 	s.update(withGuest(fleetOf(development())))
 	s.press(prefix + "1")
-	s.shows("calm-otter", "guest", "p/small · on fix · reserved docs", " CHAT ")
+	s.shows("calm-otter", "guest", "small · on fix · reserved docs", " CHAT ")
 	s.calls = nil
 	s.press("\r", "hi\x18")
 	s.shows("Only a team's member can be interrupted")

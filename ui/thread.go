@@ -1,18 +1,11 @@
 package ui
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/gdamore/tcell/v2"
 
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/api"
-	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
 
@@ -144,125 +137,4 @@ func (t *thread) handle(a *app, ev input.Event) {
 			a.do(action)
 		}
 	}
-}
-
-func (t *thread) draw(a *app, s tcell.Screen) {
-	e := a.roster.current()
-	frame := a.tileOf(e).frame
-	if st, writing := layerOf[*steering](a); writing {
-		frame.H -= max(0, frame.Y+frame.H-st.top(a))
-	}
-	cells.Fill(s, frame, a.th.Text)
-	title := a.title(e)
-	if e.isLead() {
-		title = cells.Line{cells.S("all teams and guests", a.th.Title)}
-	}
-	box := cells.Frame(s, frame, a.th.BorderFocus, title, cells.Line{cells.S(t.purpose(), a.th.Accent)}).Inset(1, 0)
-	if facts := a.presence(e); len(facts) > 0 && !e.isLead() && box.H > 8 {
-		head := facts.Wrap(box.W)
-		head = append(head[:min(len(head), 3)], nil)
-		putLines(s, box, head)
-		box.Y, box.H = box.Y+len(head), box.H-len(head)
-	}
-	if resized := t.box.W != box.W; resized || t.lines == nil {
-		t.box = box
-		t.lines = t.render(a, t.entries)
-	}
-	t.box, t.below = box, max(0, min(t.below, len(t.lines)-box.H))
-	switch {
-	case t.problem != nil:
-		putLines(s, box, cells.Line{cells.S(t.problem.Error(), a.th.Error)}.Wrap(box.W))
-	case len(t.entries) == 0 && t.args.After != nil:
-		putLines(s, box, []cells.Line{{cells.S("Nothing here yet.", a.th.Dim)}})
-	default:
-		putLines(s, box, t.lines[max(0, len(t.lines)-max(0, box.H)-t.below):])
-	}
-	if t.below > 0 {
-		putFootnote(s, frame, cells.S(fmt.Sprintf("↓ %d more", t.below), a.th.Accent))
-	}
-}
-
-func (t *thread) render(a *app, entries []sessions.Entry) []cells.Line {
-	lines, column := []cells.Line{}, 0
-	for _, e := range t.entries {
-		column = max(column, min(cells.Width(e.Who), t.box.W/4))
-	}
-	for _, e := range entries {
-		who, when := cells.S(e.Who, a.th.Title), e.Time.Local()
-		if e.Who == sessions.Person {
-			who.Style = a.th.Accent.Bold(true)
-		}
-		clock := cells.S(when.Format("15:04 "), a.th.Dim)
-		if when.Format(time.DateOnly) != a.now().Format(time.DateOnly) {
-			clock.Text = when.Format("01-02 ")
-		}
-		if t.args.Chat {
-			head := cells.Line{clock, who, cells.S(" → "+e.To, a.th.Dim)}
-			lines = append(lines, cells.Spread(head, cells.Line{a.receipt(sessions.Message{State: e.State})}, t.box.W))
-			lines = append(append(lines, indented("      ", cells.Line{cells.S(e.Text, a.th.Text)}, t.box.W)...), nil)
-			continue
-		}
-		if t.box.W < 70 { // too narrow for a column of names
-			for i, line := range append(cells.Line{who, cells.S(" ", a.th.Text)}, a.sentence(e)...).Wrap(t.box.W - 6) {
-				if i > 0 {
-					clock.Text = "      "
-				}
-				lines = append(lines, append(cells.Line{clock}, line...))
-			}
-			continue
-		}
-		head := cells.Line{clock, who}.Pad(column+6, a.th.Text)
-		for _, line := range a.sentence(e).Wrap(t.box.W - column - 8) {
-			lines, head = append(lines, append(head.Pad(column+8, a.th.Text), line...)), nil
-		}
-	}
-	return lines
-}
-
-// sentence says what happened, with colour for states and warnings only.
-func (a *app) sentence(e sessions.Entry) cells.Line {
-	head, text := cells.S(string(e.Kind), a.th.Dim), cells.S(" "+sessions.Clip(sessions.OneLine(e.Text), 500), a.th.Text)
-	switch status := string(e.Status); e.Kind {
-	case sessions.EventSession, sessions.EventTask:
-		word := cells.Word(status)
-		if e.Status == graph.Running {
-			word = "started"
-		}
-		if e.Task != e.Who {
-			word = cmp.Or(e.Task, "team") + " " + word
-		}
-		head = cells.S(cells.Glyph(status)+" "+word, a.th.Status(status))
-		if strings.HasPrefix(e.Text, "asks: ") { // the question is the message before
-			return cells.Line{head}
-		}
-	case sessions.EventMessage:
-		if head = cells.S("→ "+e.To, a.th.Accent); e.State != sessions.Delivered {
-			head.Text += fmt.Sprintf(" (%s)", e.State)
-		}
-	case sessions.EventWarning, sessions.EventRetry:
-		head.Style = a.th.Warning
-	default:
-	}
-	if e.Text == "" {
-		return cells.Line{head}
-	}
-	return cells.Line{head, cells.S(" ·", a.th.Dim), text}
-}
-
-// presence is an agent's model, branch, last sign of life and reservations.
-func (a *app) presence(e *entry) (line cells.Line) {
-	add := func(label, text string, style tcell.Style) {
-		if text != "" {
-			line = append(line, cells.S(" · ", a.th.Dim), cells.S(label+text, style))
-		}
-	}
-	add("", e.model, a.th.Dim)
-	add("on ", e.Branch, a.th.Dim)
-	if at := e.LastActive.Local().Format(time.TimeOnly); e.Silent {
-		add("silent since ", at, a.th.Warning)
-	} else if !e.LastActive.IsZero() {
-		add("active at ", at, a.th.Dim)
-	}
-	add("reserved ", strings.Join(e.Reserved, ", "), a.th.Dim)
-	return line[min(1, len(line)):]
 }

@@ -173,3 +173,25 @@ func TestUITakesUpWhatHappenedWhileDetached(t *testing.T) {
 	term.Keys("C-u", "C-b", "d")
 	term.WaitExit()
 }
+
+func TestUIRetriesAndRounds(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Configure("[team]", "revisions = 0", "retries = 1")
+	p.Team("crew", "ada", "bob")
+	p.Model.On("bob", scripted.Steps(scripted.Fail(429, "slow down")))
+	term := openUI(p)
+	p.Start("crew", rig.Assign("bob"))
+	term.WaitText("retries in 0:0")
+	term.WaitText("out of tries", "1 needs you")
+
+	args := rig.StartArgs("crew", rig.Assign("ada"))
+	args["verify"], args["background"] = []string{"echo three tests fail; false"}, true
+	id := p.StartWith(args).Session().ID
+	term.WaitText("ctrl+b y approve")
+	term.Keys("C-b", "y")
+	term.WaitText("Accept ada as it is?", "three tests fail")
+	term.Keys("y")
+	p.WaitSession(id, "completed")
+	term.WaitText("warning: accepted")
+}
