@@ -42,6 +42,7 @@ type terminal interface {
 	Repaint()
 	SetBase(tcell.Style)
 	SetMouse(vt.MouseTracking)
+	SetKeypad(bool)
 	SetTitle(string)
 	Bell()
 	Notify(title, body string)
@@ -88,6 +89,7 @@ type app struct {
 	steering steering
 	pictures map[string]*picture
 	texts    map[string]*texts
+	forms    map[string]*form
 	drag     dragFunc
 	click    click
 
@@ -111,7 +113,7 @@ type app struct {
 func newApp(ctx context.Context, s server, v viewer, t terminal, settings Settings, fleet api.Fleet) *app {
 	a := &app{
 		Box: tview.NewBox(), ctx: ctx, server: s, viewer: v, term: t, now: time.Now,
-		fleet: fleet, mode: modePane, stale: true, pictures: map[string]*picture{}, texts: map[string]*texts{},
+		fleet: fleet, mode: modePane, stale: true, pictures: map[string]*picture{}, texts: map[string]*texts{}, forms: map[string]*form{},
 		roster:   roster{selected: api.LeadPane, folded: map[string]bool{}, noticed: map[string]string{}},
 		geometry: geometry{split: 0.5},
 	}

@@ -41,16 +41,18 @@ func (b *board) add(a *app) {
 	f := &form{title: "Add a task"}
 	text := f.add("task", "", "what is to be done")
 	role := completing(f.add("role", "", "who does it; the team's first writer if empty"), memberNames(b.session))
-	after := b.afterField(f, nil)
+	after, risks := b.afterField(f, nil), completing(f.add("risks", "", "labels such as migration, which hold it for your approval"), nil)
 	f.submit = func(done func(error)) {
-		args := api.TaskAddArgs{SessionArgs: b.taskArgs().SessionArgs, Text: text.Text(), Role: strings.TrimSpace(role.Text()), DependsOn: after.words()}
+		args := api.TaskAddArgs{
+			SessionArgs: b.taskArgs().SessionArgs, Text: text.Text(), Role: strings.TrimSpace(role.Text()), DependsOn: after.words(), Risks: risks.words(),
+		}
 		call(a, api.TaskAdd, args, func(_ sessions.View, err error) {
 			if done(err); err == nil {
 				a.inform("Added the task")
 			}
 		})
 	}
-	a.push(f)
+	a.fillIn(b.session.ID, f)
 }
 
 // text returns the selected task's text, or says that it has not come yet.
@@ -84,7 +86,7 @@ func (b *board) edit(a *app) {
 		}
 		call(a, api.TaskEdit, args, func(_ sessions.View, err error) { done(err) })
 	}
-	a.push(f)
+	a.fillIn(b.session.ID, f)
 }
 
 func (b *board) split(a *app) {
@@ -104,7 +106,7 @@ func (b *board) split(a *app) {
 		}
 		call(a, api.TaskSplit, args, func(_ sessions.View, err error) { done(err) })
 	}
-	a.push(f)
+	a.fillIn(b.session.ID, f)
 }
 
 func (b *board) block(a *app) {

@@ -163,6 +163,8 @@ func (a *app) taskBody(task *sessions.TaskView, indent string, width int) (lines
 		add("", "blocked until you approve it", a.th.Warning)
 	}
 	add("summary: ", task.Summary, a.th.Text)
+	add("verified by: ", strings.Join(task.Verified, "; "), a.th.Success)
+	add("fallback model: ", task.Fallback, a.th.Text)
 	add("handoff: ", task.Handoff, a.th.Text)
 	if task.Text != "" {
 		add("after: ", strings.Join(task.DependsOn, ", "), a.th.Text)

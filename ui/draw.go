@@ -21,6 +21,7 @@ func (a *app) Draw(s tcell.Screen) {
 		a.tick()
 	}
 	a.term.SetMouse(a.mouseLevel())
+	a.term.SetKeypad(a.keyMode() == modePane && a.modesOf(a.roster.current().Pane).AppKeypad)
 	for _, event := range a.viewer.Events() {
 		if !event.Bell {
 			a.term.Copy(event.Clipboard)

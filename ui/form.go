@@ -22,7 +22,7 @@ type form struct {
 	focus   int
 	sending bool
 	problem error
-	// touched makes leaving ask first.
+	// touched means that something typed has been neither saved nor given up.
 	touched bool
 }
 
@@ -38,13 +38,26 @@ func (f *form) add(label, text, placeholder string) *field {
 	return added
 }
 
+// fillIn opens a form, or takes up the same one if a switch of panes took it away unfinished.
+func (a *app) fillIn(session string, f *form) {
+	if key := session + f.title; a.forms[key] != nil && a.forms[key].touched {
+		f = a.forms[key]
+	} else {
+		a.forms[key] = f
+	}
+	a.push(f)
+}
+
 func (*form) mode() string { return "form" }
 
 func (f *form) handle(a *app, ev input.Event) {
 	current := f.fields[f.focus]
 	switch action := a.actionOf(f.mode(), ev); {
 	case action == "back" && f.touched && !f.sending:
-		a.confirm(widget.Confirm{Title: "Leave without saving?", Text: "What you have typed here is dropped.", Verb: "drop it"}, func() { a.drop(f) })
+		a.confirm(widget.Confirm{Title: "Leave without saving?", Text: "What you have typed here is dropped.", Verb: "drop it"}, func() {
+			f.touched = false
+			a.drop(f)
+		})
 	case action == "back":
 		a.drop(f)
 	case f.sending:
@@ -52,6 +65,7 @@ func (f *form) handle(a *app, ev input.Event) {
 		f.sending = true
 		f.submit(func(err error) {
 			if f.sending, f.problem = false, err; err == nil {
+				f.touched = false
 				a.drop(f)
 			}
 		})

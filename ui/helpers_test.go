@@ -192,3 +192,4 @@ func (*stage) SetMouse(vt.MouseTracking)        {}
 func (*stage) Stop()                            {}
 func (*stage) SkipDraw()                        {}
 func (*stage) Repaint()                         {}
+func (*stage) SetKeypad(bool)                   {}

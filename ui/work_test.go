@@ -109,8 +109,12 @@ func TestTheBoardChangesTasks(t *testing.T) {
 	s.refuse = errors.New("there is no task nope")
 	s.press("a", "a long thought\t\tnope\r")
 	s.shows("there is no task nope", "a long thought")
+	s.press(prefix+"0", prefix+"B", "a")
+	s.shows("a long thought")
 	s.press(esc)
 	s.shows("Leave without saving?")
+	s.press("y", "a")
+	s.shows("!a long thought")
 }
 
 func hundreds() sessions.View {

@@ -10,8 +10,8 @@ import (
 // A Hint is a key that can act now.
 type Hint struct{ Key, Label string }
 
-// Hints lays out the hints that fit a width, and at least one. The last two are the way out and
-// the way to help, so others give way first.
+// Hints lays out the hints that fit a width, and at least one. The way out and the way to help
+// come last, and the others give way first.
 func Hints(th *themes.Theme, hints []Hint, width int) cells.Line {
 	var line cells.Line
 	gap := " "
@@ -23,7 +23,7 @@ func Hints(th *themes.Theme, hints []Hint, width int) cells.Line {
 		return line
 	}
 	drop := n - 2
-	if n > 3 {
+	if n > 3 && (hints[n-1].Label == "help" || hints[n-2].Label == "help") {
 		drop = n - 3
 	}
 	return Hints(th, slices.Concat(hints[:drop], hints[drop+1:]), width)
