@@ -74,7 +74,7 @@ func (a *app) offers(e *entry, width int) (lines []cells.Line) {
 		offer(budgetText(s), a.th.Warning, "raise", "double it")
 	}
 	if s.Base != "" && s.Status != graph.Running {
-		offer("The members worked in worktrees.", a.th.Text, "merge", "merge into your branch")
+		offer("Work in worktrees", a.th.Text, "merge", "merge into your branch")
 	}
 	if len(lines) > 0 {
 		lines = append(lines, nil)

@@ -130,7 +130,12 @@ func (d *decision) handle(a *app, ev input.Event) {
 	}
 	settle := func(m api.Method[api.DecisionArgs, sessions.View], word string) {
 		a.drop(d)
-		call(a, m, args, func(_ sessions.View, err error) { a.conclude(err, word+" "+what) })
+		call(a, m, args, func(_ sessions.View, err error) {
+			// How the task has ended is no news to the person who decided it.
+			if a.conclude(err, word+" "+what); err == nil && d.kind == string(graph.PauseRounds) {
+				request(a, api.Seen, api.MemberArgs{SessionArgs: args.SessionArgs, Member: d.session.Task(d.task).Member})
+			}
+		})
 	}
 	key, _ := ev.(input.Key)
 	switch action := a.actionOf(d.mode(), ev); action {

@@ -133,7 +133,7 @@ func (a *app) putRow(s tcell.Screen, r cells.Rect, line cells.Line) {
 
 // putFootline writes into the left of a frame's bottom edge, and leaves room for a footnote.
 func putFootline(s tcell.Screen, frame cells.Rect, line cells.Line) {
-	if room := frame.W - 18; len(line) > 0 && room > 8 {
+	if room := frame.W - 16; len(line) > 0 && room > 8 {
 		gap := cells.Line{cells.S(" ", tcell.StyleDefault)}
 		cells.Put(s, frame.X+2, frame.Y+frame.H-1, room+2, slices.Concat(gap, line.Truncate(room), gap))
 	}

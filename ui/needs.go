@@ -161,7 +161,7 @@ func (a *app) remedies(s *sessions.View, t *sessions.TaskView, mode string) (lin
 		add("type", "answer in its pane")
 	case undecided(t):
 		if add("decide", "approve or reject"); t.Progress.Pause == graph.PauseRounds {
-			add("steer", "steer for another round")
+			add("steer", "another round")
 		}
 	case t.Status.Stopped():
 		add("retry", "retry")

@@ -193,5 +193,5 @@ func TestUIRetriesAndRounds(t *testing.T) {
 	term.WaitText("Accept ada as it is?", "three tests fail")
 	term.Keys("y")
 	p.WaitSession(id, "completed")
-	term.WaitText("warning: accepted")
+	term.WaitText("warning: accepted", "1 needs you") // bob still does
 }
