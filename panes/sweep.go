@@ -1,7 +1,6 @@
 package panes
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -82,13 +81,4 @@ func victims(all []process, known map[int]process, prefix string) map[int]proces
 		}
 	}
 	return found
-}
-
-func marked(pid int, prefix string) bool {
-	for entry := range bytes.SplitSeq(environ(pid), []byte{0}) {
-		if bytes.HasPrefix(entry, []byte(prefix)) {
-			return true
-		}
-	}
-	return false
 }

@@ -97,7 +97,9 @@ func (v *View) Headline() string {
 		}
 	}
 	status := string(v.Status)
-	if v.Closed != "" {
+	if v.Imported != "" {
+		status += ", imported"
+	} else if v.Closed != "" {
 		status += ", " + string(v.Closed)
 	}
 	line := fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f",

@@ -122,11 +122,13 @@ func (st Store) Read(id string, detail Detail) View {
 	if s != nil && s.Seq > 0 {
 		s.Recover(ServerLost)
 		v = s.View(detail)
+	} else if errors.Is(err, ErrImported) {
+		v, err = readImported(st.Dir(id), detail)
 	} else {
 		v = st.transcriptsOnly(id)
 	}
-	v.ID, v.Dir, v.Foreign = id, st.Dir(id), errors.Is(err, ErrForeign)
-	if err != nil && !v.Foreign {
+	v.ID, v.Dir, v.Foreign = id, st.Dir(id), errors.Is(err, ErrForeign) || v.Imported != ""
+	if err != nil && !errors.Is(err, ErrForeign) {
 		v.Problem = err.Error()
 	}
 	return v

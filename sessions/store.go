@@ -52,7 +52,9 @@ func (st Store) Create(id string) (*Journal, error) {
 func (st Store) Open(id string) (*State, *Journal, error) {
 	path := filepath.Join(st.Dir(id), journalName)
 	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && st.imported(id) {
+		return nil, nil, fmt.Errorf("session %s %w", id, ErrImported)
+	} else if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, fmt.Errorf("session %s has no %s: %w", id, journalName, ErrForeign)
 	} else if err != nil {
 		return nil, nil, err

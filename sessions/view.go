@@ -28,6 +28,8 @@ type View struct {
 	Base string `json:"base,omitempty"`
 	// Foreign marks a folder that another tool wrote: only its transcripts can be read.
 	Foreign bool `json:"foreign,omitempty"`
+	// Imported is the id that an imported session had where it ran. Such a session is also Foreign.
+	Imported string `json:"imported,omitempty"`
 	// Problem says why the session cannot be read or saved.
 	Problem string `json:"problem,omitempty"`
 	// Workflow is the one that gave the session its first tasks, if any did.

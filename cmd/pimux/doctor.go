@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pimux/cmd/pimux/internal/config"
+	"pimux/cmd/pimux/internal/demo"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
 	"pimux/teams"
@@ -22,7 +23,7 @@ const (
 	checkFailed  = "failed"
 )
 
-func (c *cli) doctor(ctx context.Context, _ api.None) error {
+func (c *cli) doctor(ctx context.Context, args api.DoctorArgs) error {
 	var checks api.Checks
 	// note records a check, which has the status bad if it found an error.
 	note := func(name, bad, detail string, err error) {
@@ -45,6 +46,10 @@ func (c *cli) doctor(ctx context.Context, _ api.None) error {
 	if err == nil {
 		models, err := launcher.Models(ctx, os.Environ())
 		note("models", checkWarning, fmt.Sprintf("%d available", len(models)), err)
+		if start := time.Now(); args.Smoke {
+			err = demo.Smoke(ctx, launcher.Path)
+			note("smoke", checkFailed, fmt.Sprintf("Pi ran a command and finished its task in %.1f s", time.Since(start).Seconds()), err)
+		}
 	}
 	detail, err := checkNode(ctx)
 	note("node", checkWarning, detail, err)

@@ -16,7 +16,7 @@ import (
 var update = flag.Bool("update", false, "write the generated pages")
 
 func TestReference(t *testing.T) {
-	for path, want := range map[string]string{"../../docs/commands.md": commandsPage(), "../../docs/keys.md": keysPage()} {
+	for path, want := range map[string]string{"../../docs/commands.md": commandsPage(), "../../docs/keys.md": keysPage(), "../../docs/migrating.md": migratingPage()} {
 		if *update {
 			if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 				t.Fatal(err)

@@ -41,6 +41,7 @@ func serverSettings(cfg config.Config) server.Settings {
 			Budget:     sessions.Budget{Cost: budget.Cost, Tokens: int64(budget.Tokens), Seconds: budget.Time.Seconds()},
 			TaskBudget: sessions.Budget{Cost: budget.TaskCost, Tokens: int64(budget.TaskTokens), Seconds: budget.TaskTime.Seconds()},
 		},
+		Hooks: server.Hooks{Finish: cfg.Hooks.Finish, NeedsYou: cfg.Hooks.NeedsYou, Timeout: cfg.Hooks.Timeout}, Metrics: cfg.MetricsAddress(),
 		Worktree: worktree.Options{AllowDirty: cfg.Worktree.AllowDirty, Setup: cfg.Worktree.Setup, Seed: cfg.Worktree.Seed},
 	}
 }
@@ -52,19 +53,25 @@ func (c *cli) serverStatus(ctx context.Context, _ api.None) (err error) {
 	return c.forward(ctx, api.ServerStatus.Command, api.None{})
 }
 
-// serverStop returns once the server and everything that its agents started are gone.
-func (c *cli) serverStop(ctx context.Context, _ api.None) (err error) {
-	c.client, err = api.Dial(c.project)
+// stopServer returns once the project's server and everything that its agents started are gone.
+func stopServer(ctx context.Context, project api.Project) (stopped bool, err error) {
+	client, err := api.Dial(project)
 	if other, ok := errors.AsType[*api.VersionError](err); ok {
 		err = syscall.Kill(other.PID, syscall.SIGTERM) // every version stops cleanly on it
 	} else if err == nil {
-		_, err = api.ServerStop.Call(ctx, c.client, api.None{})
+		defer client.Close()
+		_, err = api.ServerStop.Call(ctx, client, api.None{})
 	}
-	stopped := !errors.Is(err, api.ErrNoServer)
+	stopped = !errors.Is(err, api.ErrNoServer)
 	if err != nil && stopped && !errors.Is(err, api.ErrServerGone) {
-		return err
+		return false, err
 	}
-	if err := server.AwaitStop(ctx, c.project); err != nil {
+	return stopped, server.AwaitStop(ctx, project)
+}
+
+func (c *cli) serverStop(ctx context.Context, _ api.None) error {
+	stopped, err := stopServer(ctx, c.project)
+	if err != nil {
 		return err
 	}
 	if c.json {

@@ -39,6 +39,8 @@ func (c *cli) sessions(ctx context.Context, _ api.None) error {
 		switch {
 		case v.Problem != "":
 			state, about = "damaged", v.Problem
+		case v.Imported != "":
+			state = "imported"
 		case v.Foreign:
 			about = sessions.ErrForeign.Error()
 		case v.Closed != "":

@@ -181,7 +181,7 @@ func (t *JSONText) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(t))
 }
 
-// A Duration is written as "30s" or "1h30m". A bare number means seconds.
+// A Duration is written as "30s", "1h30m" or "7d". A bare number means seconds.
 type Duration time.Duration
 
 func (d Duration) String() string {
@@ -200,6 +200,9 @@ func (d *Duration) Set(text string) error {
 		text += "s"
 	}
 	parsed, err := time.ParseDuration(text)
+	if days, bad := strconv.ParseFloat(strings.TrimSuffix(text, "d"), 64); bad == nil && days >= 0 && days < 1e5 {
+		parsed, err = time.Duration(days*24*float64(time.Hour)), nil
+	}
 	if err != nil || parsed < 0 {
 		return fmt.Errorf("%q is not a duration such as 30s or 5m", text)
 	}

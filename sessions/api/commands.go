@@ -154,6 +154,8 @@ type CloseArgs struct {
 	Yes bool `json:"yes,omitempty" cli:"--yes" tool:"-" jsonschema:"delete or force without asking"`
 	// Force is refused to agents.
 	Force bool `json:"force,omitempty" cli:"--force" tool:"-" jsonschema:"also discard worktrees with unmerged or uncommitted work"`
+	// UnlessRunning is for the server's own use.
+	UnlessRunning bool `json:"-"`
 }
 
 // An Outcome is a session when a command that may wait for it returns.

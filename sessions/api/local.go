@@ -17,7 +17,7 @@ var (
 		Name: "demo", Group: GroupSetup, Who: Person, Local: true,
 		Summary: "Watch a real team on a scratch repository, with a scripted model and no account",
 	})
-	Doctor = define[None, Checks](Command{
+	Doctor = define[DoctorArgs, Checks](Command{
 		Name: "doctor", Group: GroupSetup, Who: Anyone, Local: true,
 		Summary: "Check Pi, Node, git, models, the terminal, the config and the teams",
 	})
@@ -29,6 +29,11 @@ var (
 
 // A SessionTable is the result of Sessions, newest first.
 type SessionTable []sessions.View
+
+// DoctorArgs are the arguments of Doctor.
+type DoctorArgs struct {
+	Smoke bool `json:"smoke,omitempty" cli:"--smoke" jsonschema:"also have your Pi do a task, with a scripted model and at no cost"`
+}
 
 // A Check is one finding of Doctor.
 type Check struct {

@@ -22,7 +22,7 @@ var (
 	})
 	Respond = define[RespondArgs, Receipt](Command{
 		Name: "respond", Group: GroupTeams, Who: Anyone, Tool: "team:respond",
-		Summary: "Answer a member's question",
+		Summary: "Answer a member's question", Guide: "answer a member",
 	})
 	Reserve = define[ReserveArgs, Reply](Command{
 		Name: "reserve", Who: Agent | Member, Tool: "team_reserve",

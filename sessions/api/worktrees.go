@@ -12,7 +12,7 @@ import (
 var (
 	Diff = define[DiffArgs, Changes](Command{
 		Name: "diff", Group: GroupTeams, Who: Anyone, Tool: "team:diff",
-		Summary: "Show what a session or a member changed in its worktrees",
+		Summary: "Show what a session or a member changed in its worktrees", Guide: "changes in worktrees",
 	})
 	Merge = define[MergeArgs, Merging](Command{
 		Name: "merge", Group: GroupTeams, Who: Person,
@@ -21,7 +21,7 @@ var (
 	})
 	Worktrees = define[SessionArgs, WorktreeList](Command{
 		Name: "worktrees", Group: GroupTeams, Who: Anyone, Tool: "team:worktrees",
-		Summary: "List a session's worktrees and their unmerged work",
+		Summary: "List a session's worktrees and their unmerged work", Guide: "unmerged work",
 	})
 )
 

@@ -30,6 +30,9 @@ func (s *Server) closeSession(ctx context.Context, from caller, args api.CloseAr
 		if err != nil || sess == nil {
 			return err
 		}
+		if args.UnlessRunning && sess.Running() {
+			return fmt.Errorf("session %s was set going again", id)
+		}
 		if mode == api.ModeArchive || sess.Closed == sessions.Archived {
 			sess.Close(sessions.Archived, time.Now())
 		} else {
@@ -64,13 +67,13 @@ func (s *Server) closeSession(ctx context.Context, from caller, args api.CloseAr
 	})
 }
 
-// findDeletable returns no session, and no error, for one whose journal is damaged.
+// findDeletable returns no session, and no error, for one whose journal is damaged or that was imported.
 func (s *Server) findDeletable(from caller, id string, confirmed bool) (*session, error) {
 	view := s.store.Read(id, sessions.Brief)
 	if sess := s.held(id); sess != nil {
 		view = s.view(sess, sessions.Brief)
 	}
-	if view.Foreign {
+	if view.Foreign && view.Imported == "" {
 		return nil, fmt.Errorf("session %s: %w", id, sessions.ErrForeign)
 	}
 	if err := from.mayUse(id, view.Owner); err != nil {
@@ -83,7 +86,7 @@ func (s *Server) findDeletable(from caller, id string, confirmed bool) (*session
 		return nil, api.Errorf(api.CodeConfirm, "Delete session %s (%s) and its %d transcripts for good?",
 			id, sessions.Clip(view.Goal, 60), len(view.Members))
 	}
-	if s.held(id) == nil && view.Problem != "" {
+	if s.held(id) == nil && (view.Problem != "" || view.Imported != "") {
 		return nil, nil
 	}
 	return s.load(id)

@@ -16,6 +16,7 @@ const defaultFeedLimit = 50
 
 func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page api.FeedPage, err error) {
 	var stored *sessions.State // of a session that is not held
+	var size int64
 	if args.Session == "" && !args.Follow {
 		stored = s.latestUnlessHeld(from)
 	}
@@ -25,6 +26,7 @@ func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page
 			return page, err
 		}
 		if args.Session = view.ID; sess == nil {
+			size = s.store.JournalSize(view.ID)
 			if stored, _, err = s.store.Open(view.ID); stored == nil {
 				return page, err
 			}
@@ -41,7 +43,10 @@ func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page
 			states = append(states, stored)
 		}
 		page = readFeed(states, args)
-		return len(page.Entries) > 0 || !args.Follow || args.After == nil, nil
+		// A session that was held and has been let go must be read from its journal, by the next call.
+		held := len(states) > 0 && states[0] != stored
+		letGo := args.Session != "" && !held && (stored == nil || s.store.JournalSize(args.Session) != size)
+		return letGo || len(page.Entries) > 0 || !args.Follow || args.After == nil, nil
 	})
 	return page, err
 }

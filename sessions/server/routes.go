@@ -60,6 +60,13 @@ func (s *Server) routes() map[string]handler {
 		s.onSchedule(api.ScheduleResume, resumeSchedule),
 		s.onSchedule(api.ScheduleRemove, removeSchedule),
 
+		onView(s, api.Summary),
+		onView(s, api.Artifacts),
+		onView(s, api.Graph),
+		onView(s, api.Explain),
+		blocking(api.Health, s.health),
+		blocking(api.Prune, s.prune),
+
 		blocking(api.StartLead, s.startLead),
 		blocking(api.Watch, s.watch),
 		onLoop(s, api.Seen, s.seen),

@@ -40,6 +40,9 @@ type Settings struct {
 	Worktree worktree.Options
 	// Untrusted tells a lead, a line each, which of the project's settings wait for the user's trust.
 	Untrusted string
+	Hooks     Hooks
+	// Metrics is the address at which they are served, or empty.
+	Metrics string
 }
 
 // idleExit spares a script that runs one command after another a new server for each.
@@ -69,6 +72,8 @@ type Server struct {
 	chores       int // under way
 	sweeps       int // under way
 	timetable    timetable
+	hooks        hookRuns
+	metrics      exporter
 	reservations reserve.Table[*agent]
 	paneSeq      int
 	cue          api.Cue
@@ -109,6 +114,9 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 	conns.Go(func() { s.accept(listener, &conns) })
 	slog.Info("serving", "root", project.Root, "pid", os.Getpid())
 
+	if err := project.Remember(); err != nil {
+		slog.Warn("`pimux uninstall` will not find this server", "error", err)
+	}
 	s.recoverSessions()
 	s.openTimetable()
 	s.loop(ctx)
@@ -121,6 +129,8 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 		s.snapshot(sess)
 	}
 	hub.Close()
+	s.metrics.close()
+	s.hooks.finish()
 	if s.stopping {
 		err = errors.Join(err, panes.Sweep(project.Mark()))
 	}
@@ -136,10 +146,11 @@ func (s *Server) loop(ctx context.Context) {
 	s.idle = time.NewTimer(idleExit)
 	for !s.stopping {
 		s.settle()
+		s.serveMetrics()
 		if s.inUse() {
 			s.idle.Stop()
 		} else {
-			s.idle.Reset(idleExit)
+			s.idle.Reset(s.idleLimit())
 		}
 		select {
 		case op := <-s.ops:

@@ -33,7 +33,8 @@ type session struct {
 	// held is when the server took the session up.
 	held time.Time
 	// sweeps counts the clean-ups that must end before a Pi starts.
-	sweeps int
+	sweeps   int
+	observed observed
 
 	// deadline is set for the next thing that time alone brings about.
 	deadline *time.Timer
@@ -44,7 +45,7 @@ type session struct {
 }
 
 func (s *Server) hold(state *sessions.State, journal *sessions.Journal) *session {
-	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true, held: time.Now()}
+	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true, held: time.Now(), observed: observedOf(state)}
 	i, _ := slices.BinarySearchFunc(s.sessions, state.Created, func(other *session, t time.Time) int { return other.Created.Compare(t) })
 	s.sessions = slices.Insert(s.sessions, i, sess)
 	s.touch()
@@ -171,6 +172,7 @@ func (s *Server) commit(sess *session) error {
 	if !changed {
 		return nil
 	}
+	defer s.observe(sess)
 	sess.dirty = true
 	s.touch()
 	if sess.journal == nil {

@@ -134,6 +134,9 @@ func pickCommand(commands []*api.Command, call api.ToolCall) (*api.Command, []by
 			actions = append(actions, c.Action())
 		}
 	}
+	if answer, ok := api.Instead(strings.TrimPrefix(tool, api.TeamTool+":")); ok {
+		return nil, nil, api.Errorf(api.CodeInput, "there is no %q; %s", tool, answer)
+	}
 	return nil, nil, api.Errorf(api.CodeInput, "there is no %q; the actions are %s", tool, strings.Join(slices.Sorted(slices.Values(actions)), ", "))
 }
 

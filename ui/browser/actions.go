@@ -53,7 +53,9 @@ func (b *Browser) act(action string, v *sessions.View) bool {
 
 // changeable saves a person from typing or confirming what the server is sure to refuse.
 func (b *Browser) changeable(v *sessions.View) bool {
-	if v.Foreign {
+	if v.Imported != "" {
+		b.fail(fmt.Errorf("%s %w; `pimux close %[1]s --mode delete` removes it", v.ID, sessions.ErrImported))
+	} else if v.Foreign {
 		b.fail(fmt.Errorf("another tool wrote %s, so pimux only reads it", v.ID))
 	}
 	return !v.Foreign

@@ -45,6 +45,8 @@ func describe(th *themes.Theme, v *sessions.View, width int, now time.Time) []ce
 	lines = append(lines, paragraph(cells.S(v.Problem, th.Error), "", width, 4)...)
 	facts := "started " + reader.Clock(v.Created)
 	switch {
+	case v.Imported != "":
+		facts += " · imported, so it can only be read"
 	case v.Foreign:
 		facts = "Another tool wrote this folder. Its conversations can be read, and it is never changed."
 	case v.Dir == "":

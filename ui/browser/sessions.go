@@ -196,6 +196,8 @@ func (c columns) row(th *themes.Theme, v *sessions.View, now time.Time) cells.Li
 
 func stateWord(v *sessions.View) string {
 	switch {
+	case v.Imported != "":
+		return "imported"
 	case v.Foreign:
 		return "foreign"
 	case v.Closed == sessions.Archived:

@@ -54,6 +54,14 @@ type Config struct {
 		Setup      string   `toml:"setup" project:"trusted"`
 		Seed       []string `toml:"seed" project:"any"`
 	} `toml:"worktree"`
+	Hooks struct {
+		Finish   string        `toml:"finish" project:"trusted"`
+		NeedsYou string        `toml:"needs_you" project:"trusted"`
+		Timeout  time.Duration `toml:"timeout" default:"30s" min:"1s" max:"1h" project:"trusted"`
+	} `toml:"hooks"`
+	Metrics struct {
+		Listen string `toml:"listen" project:"trusted"`
+	} `toml:"metrics"`
 	UI struct {
 		Theme        string `toml:"theme" default:"default" project:"any"`
 		SidebarWidth int    `toml:"sidebar_width" default:"28" min:"16" max:"80" project:"any"`

@@ -124,6 +124,9 @@ func (s setting) check(text string) (reflect.Value, error) {
 		return value, errors.New(s.name + " must not be empty")
 	case slices.Contains(list, ""):
 		return value, errors.New(s.name + " must not have an empty item")
+	case s.name == "metrics.listen":
+		_, err = listenAddress(value.String())
+		return value, err
 	case s.name == "worktree.seed" && slices.ContainsFunc(list, func(path string) bool { return !filepath.IsLocal(path) || filepath.Clean(path) == "." }):
 		return value, fmt.Errorf("%s must name paths inside the project, not %s", s.name, text)
 	}

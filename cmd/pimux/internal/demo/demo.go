@@ -66,15 +66,22 @@ func run(ctx context.Context, pace time.Duration, args ...string) (code int, err
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
 	_ = cmd.Wait() // it has reported its own error, and the exit code tells
 
-	stopServer := w.Command(self, "server", "stop")
-	stopServer.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a second Ctrl+C
-	if out, err := stopServer.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("stop the demo's server: %w: %s", err, out)
+	if err := stopServer(w, self); err != nil {
+		return 0, err
 	}
 	if !cmd.ProcessState.Exited() {
 		return 1, nil
 	}
 	return cmd.ProcessState.ExitCode(), nil
+}
+
+func stopServer(w *scratch.World, self string) error {
+	cmd := w.Command(self, "server", "stop")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a second Ctrl+C
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("stop the scratch project's server: %w: %s", err, out)
+	}
+	return nil
 }
 
 // furnish fills the repository, and passes on what describes the person's terminal.

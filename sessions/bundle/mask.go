@@ -1,0 +1,204 @@
+package bundle
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	masked = "[masked]"
+	// secretName is the end of the name of a variable, a key or a flag that holds a secret.
+	secretName = `(?i:api[_-]?key|secret|token|passw(?:or)?d|passphrase|credentials?|(?:private|access|secret|signing|account)[_-]?key(?:[_-]?id|[_-]base)?)`
+	// wordStart also accepts an escape such as \n or a colour code, whose last letter would hide the boundary.
+	wordStart = `(?:\b|\\[nrt]|\[[0-9;]*m)`
+	// minEnvSecret keeps a value such as "true" from being masked wherever it occurs.
+	minEnvSecret = 8
+	// maxNesting is how deep JSON inside JSON strings is decoded.
+	maxNesting = 6
+)
+
+// A rule masks the last group of a pattern. Go's patterns are slow, so one runs only on the lines
+// that hold one of its hints, in lower case.
+type rule struct {
+	hints   []string
+	pattern *regexp.Regexp
+}
+
+// A Masker hides secrets and the home path. The nil Masker changes nothing.
+type Masker struct {
+	// Count is the number of secrets found so far.
+	Count int
+
+	pem, secretKey *regexp.Regexp
+	rules          []rule
+	values, homes  []string
+}
+
+// NewMasker returns a Masker that also knows the home folder and the secrets in an environment.
+func NewMasker(env []string) *Masker {
+	m := &Masker{
+		pem:       regexp.MustCompile(`(-----BEGIN [A-Z0-9 ]+-----(?:(?s:.*?)-----END [A-Z0-9 ]+-----|(?:[\sA-Za-z0-9+/=]|\\+[rn/])*))`),
+		secretKey: regexp.MustCompile(`(?:` + secretName + `|(?i:authorization|cookie))$`),
+	}
+	names := "key secret token passw passphrase credential"
+	for _, r := range [][2]string{
+		{"authorization cookie", `(?i:authorization|cookie)(?:["']\s*[:=]\s*["']|\s*[:=]\s*["']?)([^"'\\\r\n]{6,})`},
+		{"bearer", wordStart + `(?i:bearer) +([\w.~+/=-]{12,})`},
+		{"://", `://[^\s/:@"'\\]*:([^\s/"'\\]+)@`},
+		{"sk- k_live_ k_test_ whsec_ gsk_ xai- hf_ npm_ pypi-", wordStart + `((?:sk-|[sr]k_(?:live|test)_|whsec_|gsk_|xai-|pypi-)[\w-]{16,}|(?:hf|npm)_[A-Za-z0-9]{30,})`},
+		{"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox", `((?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{16,})`},
+		{"akia asia aiza ya29.", wordStart + `(A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w.-]{20,})`},
+		{"eyj", `(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`},
+		{names, secretName + `["']?\s*(?::=|=>|[:=])\s*"((?:[^"\\\n]|\\.){4,})"`},
+		{names, secretName + `["']?\s*(?::=|=>|[:=])\s*'([^'"\\\n]{4,})'`},
+		{names, `(?:` + secretName + `[ \t]*[:=][ \t]*|--[\w-]*` + secretName + ` +)([^\s"'\\=(\[{<$-][^\s"'\\]{5,})`},
+	} {
+		m.rules = append(m.rules, rule{strings.Fields(r[0]), regexp.MustCompile(r[1])})
+	}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if name == "HOME" {
+			resolved, _ := filepath.EvalSymlinks(value)
+			for _, home := range []string{filepath.Clean(value), resolved} {
+				if len(home) > 1 {
+					m.homes = append(m.homes, home, strings.ReplaceAll(home, "/", `\/`))
+				}
+			}
+		} else if len(value) >= minEnvSecret && (m.secretKey.MatchString(name) || strings.HasSuffix(name, "_KEY")) {
+			m.values = append(m.values, value)
+		}
+	}
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	slices.SortFunc(m.values, longestFirst)
+	slices.SortFunc(m.homes, longestFirst)
+	return m
+}
+
+// JSON masks the strings of a JSON text and leaves its other bytes alone. Anything else, such as a
+// torn line, is masked as text.
+func (m *Masker) JSON(data []byte) []byte {
+	if m == nil {
+		return data
+	}
+	if !json.Valid(data) {
+		return []byte(m.Text(string(data)))
+	}
+	return []byte(rewriteStrings(string(data), func(key, value string) string {
+		if key != "" && value != "" && value != masked && m.secretKey.MatchString(key) {
+			m.Count++
+			return masked
+		}
+		return m.Text(value)
+	}))
+}
+
+// Text masks any text.
+func (m *Masker) Text(text string) string {
+	if m == nil {
+		return text
+	}
+	return m.mask(text, maxNesting)
+}
+
+func (m *Masker) mask(text string, depth int) string {
+	for _, value := range m.values {
+		m.Count += strings.Count(text, value)
+		text = strings.ReplaceAll(text, value, masked)
+	}
+	if strings.Contains(text, "-----BEGIN ") {
+		text = m.replace(m.pem, text)
+	}
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if depth > 0 && strings.Contains(line, `\`) {
+			line = rewriteStrings(line, func(_, value string) string { return m.mask(value, depth-1) })
+		}
+		lower := strings.ToLower(line)
+		for _, r := range m.rules {
+			if slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+				line = m.replace(r.pattern, line)
+			}
+		}
+		out.WriteString(line)
+	}
+	text = out.String()
+	for _, home := range m.homes {
+		text = shortenHome(text, home)
+	}
+	return text
+}
+
+func (m *Masker) replace(pattern *regexp.Regexp, text string) string {
+	var out strings.Builder
+	at := 0
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		if start, end := match[len(match)-2], match[len(match)-1]; text[start:end] != masked {
+			m.Count++
+			out.WriteString(text[at:start] + masked)
+			at = end
+		}
+	}
+	return out.String() + text[at:]
+}
+
+// shortenHome writes ~ for home. It leaves /home/al in /home/alice, and /root in src/root.
+func shortenHome(text, home string) string {
+	inName := func(b byte) bool {
+		return b == '_' || b == '-' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+	}
+	parts := strings.Split(text, home)
+	for i, after := range parts[min(1, len(parts)):] {
+		before := parts[i]
+		nested := strings.Count(home, "/") == 1 && before != "" && inName(before[len(before)-1]) && !strings.HasSuffix(before, `\n`)
+		if nested || after != "" && inName(after[0]) {
+			parts[i] += home
+		} else {
+			parts[i] += "~"
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// rewriteStrings passes each JSON string in text through change, decoded, with the key that it is the
+// value of. A string that does not change keeps its bytes.
+func rewriteStrings(text string, change func(key, value string) string) string {
+	var out strings.Builder
+	previous := ""
+	for {
+		start := strings.IndexByte(text, '"')
+		end := start + 1
+		for ; start >= 0 && end < len(text) && text[end] != '"'; end++ {
+			if text[end] == '\\' {
+				end++
+			}
+		}
+		if start < 0 || end >= len(text) {
+			return out.String() + text
+		}
+		literal, key, value := text[start:end+1], "", ""
+		if strings.TrimSpace(text[:start]) == ":" {
+			key = previous
+		}
+		if json.Unmarshal([]byte(literal), &value) == nil {
+			if changed := change(key, value); changed != value {
+				literal = string(bytes.TrimSpace(encode(changed)))
+			}
+		}
+		out.WriteString(text[:start] + literal)
+		previous, text = value, text[end+1:]
+	}
+}
+
+// encode returns a line of JSON.
+func encode(value any) []byte {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings, views and entries always encode
+	return b.Bytes()
+}

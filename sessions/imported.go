@@ -1,0 +1,122 @@
+package sessions
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"pimux/teams/graph"
+)
+
+// An imported session's folder has these files in place of a journal. Without a journal no server
+// can hold it, so nothing in it can ever run.
+const (
+	ImportedView = "imported.json"
+	ImportedFeed = "events.json"
+)
+
+// ErrImported is the refusal of any change to an imported session.
+var ErrImported = errors.New("was imported, so it can only be read")
+
+// Import has fill write a session's files, and gives the folder its id once they are complete and sound.
+func (st Store) Import(id string, fill func(dir string) error) error {
+	if err := os.MkdirAll(st.dir, 0o755); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(st.dir, ".import")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), fill(dir)); err != nil {
+		return err
+	}
+	if _, err := readImported(dir, Brief); err != nil {
+		return err
+	}
+	return os.Rename(dir, st.Dir(id))
+}
+
+func (st Store) imported(id string) bool {
+	_, err := os.Lstat(filepath.Join(st.Dir(id), ImportedView))
+	return err == nil
+}
+
+// readImported drops all that points outside the folder or claims to be alive: anybody may have written the file.
+func readImported(dir string, detail Detail) (View, error) {
+	var v View
+	err := readJSON(dir, ImportedView, &v)
+	if err == nil && (v.ID == "" || v.Tasks == nil || v.Members == nil) {
+		err = fmt.Errorf("%s lacks the id, the tasks or the members", ImportedView)
+	}
+	if len(v.Tasks) > graph.MaxTasks || len(v.Members) > MaxMembers {
+		err = fmt.Errorf("it has more than the limit of %d tasks or %d members", graph.MaxTasks, MaxMembers)
+	}
+	for i, m := range v.Members {
+		v.Members[i].Presence = Presence{}
+		if !filepath.IsLocal(m.Name) || filepath.Base(m.Name) != m.Name {
+			err = fmt.Errorf("%.200q cannot name a member, whose transcript must lie in the session's folder", m.Name)
+		}
+	}
+	seen := map[string]bool{}
+	for i := range v.Tasks {
+		t := &v.Tasks[i]
+		if seen[t.ID] && err == nil {
+			err = fmt.Errorf("%s has the task %q twice", ImportedView, t.ID)
+		}
+		if seen[t.ID] = true; t.Status.Open() {
+			t.Status, t.Error, t.WaitsFor = graph.Interrupted, "it was still open when the session was exported", nil
+		}
+		if t.Clock(false, v.Updated); detail != Full {
+			t.Text, t.Handoff = "", ""
+		}
+	}
+	if err != nil {
+		return View{Imported: "?", Status: Unknown, Tasks: []TaskView{}, Members: []MemberView{}}, err
+	}
+	if v.Status == graph.Running {
+		v.Status = graph.Interrupted
+	}
+	if detail == Brief {
+		v.Messages = nil
+	}
+	v.Imported, v.Closed, v.Owner, v.OwnerFile, v.Base, v.Unread = v.ID, Archived, "", "", "", 0
+	return v, nil
+}
+
+func readJSON(dir, name string, value any) error {
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	if err == nil {
+		err = json.Unmarshal(data, value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Feed returns a stored session's entries after a sequence number. With an error, they are those
+// before the damage.
+func (st Store) Feed(id string, after int) ([]Entry, error) {
+	state, _, err := st.Open(id)
+	if errors.Is(err, ErrImported) {
+		entries := []Entry{}
+		err = readJSON(st.Dir(id), ImportedFeed, &entries)
+		return entries[min(after, len(entries)):], err
+	}
+	if state == nil {
+		return nil, err
+	}
+	return state.Feed(after), err
+}
+
+// JournalSize changes whenever a stored session does. It is -1 without a journal.
+func (st Store) JournalSize(id string) int64 {
+	info, err := os.Stat(filepath.Join(st.Dir(id), journalName))
+	if err != nil {
+		return -1
+	}
+	return info.Size()
+}

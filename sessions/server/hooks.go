@@ -1,0 +1,145 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+// Hooks are the user's shell commands for events.
+type Hooks struct {
+	Finish, NeedsYou string
+	Timeout          time.Duration
+}
+
+// hookGrace is how long a server that is told to stop lets hooks go on.
+const hookGrace = 3 * time.Second
+
+// observed is a session as hooks and metrics last saw it.
+type observed struct {
+	running bool
+	feed    int
+	usage   sessions.Usage
+	needs   map[string]graph.Pause // by task
+}
+
+func observedOf(state *sessions.State) observed {
+	return observed{running: state.Running(), feed: state.FeedLen(), usage: state.Usage()}
+}
+
+// observe follows each commit. It compares with the last one, so each event counts once.
+func (s *Server) observe(sess *session) {
+	if sess == s.outside {
+		return
+	}
+	was, now := sess.observed, observedOf(sess.State)
+	s.count(sess, was, now)
+	var needy []string
+	if slices.ContainsFunc(sess.Graph.Tasks(), func(t *graph.Task) bool { return t.Status == graph.NeedsInput || len(t.Holds) > 0 }) {
+		now.needs = map[string]graph.Pause{}
+		for _, t := range sess.View(sessions.Brief).Tasks {
+			if t.Status != graph.NeedsInput {
+				continue
+			}
+			if now.needs[t.ID] = t.Progress.Pause; was.needs[t.ID] != t.Progress.Pause {
+				needy = append(needy, t.ID)
+			}
+		}
+	}
+	if sess.observed = now; len(needy) > 0 {
+		s.startHook(sess, "needs_you", needy, func(h Hooks) string { return h.NeedsYou })
+	}
+	if was.running && !now.running {
+		s.startHook(sess, "finish", []string{}, func(h Hooks) string { return h.Finish })
+	}
+}
+
+// hookRuns are the hooks under way. They outlast the loop, so that a stop can be reported too.
+type hookRuns struct {
+	sync.WaitGroup
+	ctx context.Context
+	end context.CancelFunc
+}
+
+// finish waits for the hooks, and ends those that take longer than hookGrace.
+func (h *hookRuns) finish() {
+	if h.end != nil {
+		defer time.AfterFunc(hookGrace, h.end).Stop()
+		h.Wait()
+	}
+}
+
+// A hookEvent is what a hook reads from its standard input.
+type hookEvent struct {
+	Event   string        `json:"event"`
+	Project string        `json:"project"`
+	Tasks   []string      `json:"tasks"`
+	Session sessions.View `json:"session"`
+}
+
+func (s *Server) startHook(sess *session, name string, tasks []string, pick func(Hooks) string) {
+	event, env := hookEvent{name, s.project.Root, tasks, s.view(sess, sessions.Brief)}, sess.launch.env
+	if env == nil { // the session was found open after a crash
+		env = api.CleanEnv(os.Environ())
+	}
+	if s.hooks.ctx == nil {
+		s.hooks.ctx, s.hooks.end = context.WithCancel(context.Background())
+	}
+	s.chores++
+	s.hooks.Go(func() {
+		var err error
+		// Read now, so that a hook whose trust has lapsed during the session does not run.
+		if hooks := s.loadSettings().Hooks; pick(hooks) != "" {
+			if err = event.run(s.hooks.ctx, pick(hooks), env, hooks.Timeout); err != nil {
+				slog.Warn("hook", "event", name, "session", event.Session.ID, "error", err)
+			}
+		}
+		s.post(func() {
+			if s.chores--; err != nil && s.held(sess.ID) == sess && sess.Closed == "" {
+				sess.Note(sessions.EventWarning, sessions.Engine, fmt.Sprintf("hooks.%s failed: %v; its output is in %s", name, err, s.project.Log()))
+				_ = s.commit(sess) // the session shows the problem
+			}
+		})
+	})
+}
+
+// run gives the facts in the environment and on standard input. The command line is the user's alone.
+func (e hookEvent) run(ctx context.Context, command string, env []string, limit time.Duration) error {
+	input, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	v, task := e.Session, &sessions.TaskView{}
+	if len(e.Tasks) > 0 {
+		task = v.Task(e.Tasks[0])
+	}
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
+	cmd.Env = slices.Clone(env)
+	for name, value := range map[string]string{
+		"EVENT": e.Event, "SESSION": v.ID, "TEAM": v.Team, "GOAL": v.Goal, "STATUS": string(v.Status), "COST": fmt.Sprintf("%.4f", v.Usage.Cost),
+		"TASK": task.ID, "MEMBER": task.Member, "REASON": task.Reason,
+	} {
+		cmd.Env = append(cmd.Env, "PIMUX_"+name+"="+sessions.OneLine(sessions.Clip(value, 1000)))
+	}
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = e.Project, bytes.NewReader(append(input, '\n')), os.Stderr, os.Stderr
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	if err = cmd.Run(); err != nil && ctx.Err() == context.DeadlineExceeded {
+		return fmt.Errorf("it was ended after %s", limit)
+	}
+	return err
+}
