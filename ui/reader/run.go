@@ -26,7 +26,7 @@ func Run(options Options, theme *themes.Theme, keys *keymap.Map, mouse bool) err
 		t.SetMouse(vt.MouseClick)
 	}
 	options.Done = t.Stop
-	a := &alone{Box: tview.NewBox(), reader: New(&Host{theme, keys, t.Post, t.Go, t.Copy}, options)}
+	a := &alone{Box: tview.NewBox(), theme: theme, reader: New(&Host{theme, keys, t.Post, t.Go, t.Copy}, options)}
 	defer a.reader.Close()
 	return t.Run(a, a.handle)
 }
@@ -36,6 +36,19 @@ type alone struct {
 	*tview.Box
 	reader *Reader
 	help   *widget.Picker
+	// theme is as configured. The reader's is fitted to the terminal's colours.
+	theme      *themes.Theme
+	background tcell.Color
+	palette    [16]tcell.Color
+}
+
+func (a *alone) learnColor(c input.Color) {
+	if rgb := tcell.NewRGBColor(int32(c.R), int32(c.G), int32(c.B)); c.Index == input.Background {
+		a.background = rgb
+	} else if c.Index >= 0 && c.Index < len(a.palette) {
+		a.palette[c.Index] = rgb
+	}
+	a.reader.host.Theme = a.theme.Fit(a.background, a.palette)
 }
 
 func (a *alone) Draw(s tcell.Screen) {
@@ -64,6 +77,10 @@ func (a *alone) hints(width int) cells.Line {
 }
 
 func (a *alone) handle(ev input.Event) {
+	if c, ok := ev.(input.Color); ok {
+		a.learnColor(c)
+		return
+	}
 	keys := a.reader.host.Keys
 	if help := a.help; help != nil {
 		outcome := help.Handle(ev, keys)

@@ -1,0 +1,22 @@
+package reader
+
+import (
+	"testing"
+
+	"pimux/panes/input"
+	"pimux/themes"
+)
+
+func TestAloneItFitsTheThemeToTheTerminal(t *testing.T) {
+	t.Setenv("COLORTERM", "truecolor")
+	t.Setenv("NO_COLOR", "")
+	theme := themes.Default()
+	a := &alone{theme: theme, reader: &Reader{host: &Host{Theme: theme}}}
+	a.handle(input.Color{Index: input.Background})
+	for i := range a.palette {
+		a.handle(input.Color{Index: i, R: 40})
+	}
+	if a.reader.host.Theme.Error == theme.Error {
+		t.Error("errors stay dark red on black")
+	}
+}
