@@ -125,6 +125,15 @@ func TestDeleteKeepsEveryBackup(t *testing.T) {
 	equal(t, []string{content(t, root, first.Backup), content(t, root, second.Backup)}, []string{auditor, "---\nbroken"})
 }
 
+func TestUpdateWritesThroughTheUsersLink(t *testing.T) {
+	root := project(t, files{"~/dotfiles/dba.md": "Old.", "~/.pi/agent/agents/other.md": "Other."})
+	ok(t, os.Symlink(locate(root, "~/dotfiles/dba.md"), locate(root, "~/.pi/agent/agents/dba.md")))
+	_, err := Update(root, Ref{Kind: "agent", Name: "dba"}, Edit{Body: "New."}, noon)
+	ok(t, err)
+	has(t, content(t, root, "~/dotfiles/dba.md"), "New.")
+	equal(t, content(t, root, "~/.pi/agent/agents/.backup/.gitignore"), "*\n")
+}
+
 func TestCopiesOfTheBuiltInsAreUsed(t *testing.T) {
 	root := project(t, nil)
 	_, err := CopyBuiltIns(root)

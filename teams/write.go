@@ -39,6 +39,10 @@ func (c Change) String() string {
 }
 
 func (c *catalog) write(file, text string) error {
+	// The user's own files are often links into their dotfiles. A project's links are not followed.
+	if target, err := filepath.EvalSymlinks(file); err == nil && filepath.IsAbs(file) {
+		file = target
+	}
 	if err := os.MkdirAll(filepath.Dir(c.abs(file)), 0o755); err != nil {
 		return err
 	}
@@ -48,7 +52,7 @@ func (c *catalog) write(file, text string) error {
 // backupName is a free name in a folder beside file, where no tool looks for definitions.
 func (c *catalog) backupName(file string, now time.Time) (string, error) {
 	dir := filepath.Join(filepath.Dir(file), ".backup")
-	if err := os.MkdirAll(c.abs(dir), 0o755); err != nil {
+	if err := c.write(filepath.Join(dir, ".gitignore"), "*\n"); err != nil {
 		return "", err
 	}
 	for n := 1; ; n++ {
