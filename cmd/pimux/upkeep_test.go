@@ -16,7 +16,6 @@ func TestPruneAndUninstallKeepWhatMatters(t *testing.T) {
 	p := rig.New(t)
 	keepFailures(p)
 	p.Team("t", "a", "writer", "idle")
-	p.Commit("Add a team")
 	p.Model.On("writer", scripted.Steps(scripted.Bash("echo grey > wool"), scripted.Finish("ok")))
 	p.Model.On("idle", scripted.Steps(scripted.Hang()))
 	p.Write(p.SessionFile("foreign", "x.jsonl"), "{}\n")

@@ -16,8 +16,8 @@ import (
 	"pimux/teams/graph"
 )
 
-// The text format is written here. Prometheus's client library would double the time that every
-// pimux command spends on initialising packages.
+// The text format is written here. Prometheus's client library would slow the start of every
+// pimux command, metrics or not; see docs/performance.md.
 
 // scrapeWait replaces idleExit while metrics are served, so that a session's last figures are read.
 const scrapeWait = 2 * time.Minute
