@@ -98,7 +98,7 @@ func (st Store) Find(prefix string, live []View) (View, error) {
 // summary reads state.json, or the journal if that is ahead of it.
 func (st Store) summary(id string, whole bool) *Head {
 	dir := st.Dir(id)
-	data, err := os.ReadFile(dir + "/" + snapshotName)
+	data, err := readPlain(dir + "/" + snapshotName)
 	// Quotes inside a JSON string are escaped, so these can only be keys.
 	start, tasks := bytes.Index(data, []byte(`"id":`)), bytes.Index(data, []byte(`,"tasks":[`))
 	var stored []byte

@@ -28,6 +28,9 @@ func (st Store) OpenLobby(now time.Time) (*State, *Journal, error) {
 		journal, err := st.Create(Lobby)
 		return New(Header{ID: Lobby, Created: now}), journal, err
 	}
+	if err := st.Vet(Lobby); err != nil {
+		return nil, nil, err
+	}
 	state, journal, err := st.Open(Lobby)
 	if err != nil || info.Size() < maxLobby {
 		return state, journal, err

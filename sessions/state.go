@@ -162,6 +162,9 @@ func (s *State) Apply(r Record) error {
 		return fmt.Errorf("record %d follows record %d", r.Seq, s.Seq)
 	}
 	if r.Header != nil {
+		if strings.Trim(r.Header.Base, "0123456789abcdef") != "" { // it becomes an argument of git
+			return fmt.Errorf("the base %.80q is not a commit", r.Header.Base)
+		}
 		r.Header.Rules = cmp.Or(r.Header.Rules, &Rules{})
 		s.Header, s.written = *r.Header, *r.Header
 	}

@@ -51,7 +51,7 @@ func (st Store) Create(id string) (*Journal, error) {
 // Open replays a session's journal. With an error, the state is what could be read, or nil.
 func (st Store) Open(id string) (*State, *Journal, error) {
 	path := filepath.Join(st.Dir(id), journalName)
-	file, err := os.Open(path)
+	file, err := openPlain(path)
 	if errors.Is(err, fs.ErrNotExist) && st.imported(id) {
 		return nil, nil, fmt.Errorf("session %s %w", id, ErrImported)
 	} else if errors.Is(err, fs.ErrNotExist) {

@@ -146,6 +146,8 @@ func (c *catalog) read(p place) []*definition {
 	files := os.DirFS(c.abs(p.dir))
 	if p.layer == BuiltIn {
 		files = builtinFiles(p.dir)
+	} else if p.layer == Project {
+		files = projectFiles(c.root, p.dir)
 	}
 	entries, err := fs.ReadDir(files, ".")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

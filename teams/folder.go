@@ -25,7 +25,7 @@ func isTeamFolder(files fs.FS) bool {
 	// A folder with members alone counts too, so that the error says what it lacks.
 	return slices.ContainsFunc([]string{"team.json", "members"}, func(name string) bool {
 		_, err := fs.Stat(files, name)
-		return err == nil
+		return err == nil || errors.Is(err, errLeaves)
 	})
 }
 
@@ -37,7 +37,7 @@ func folders(root string) ([]folder, error) {
 	}
 	var found []folder
 	for _, entry := range entries {
-		f := folder{name: entry.Name(), source: path.Join(teamsDir, entry.Name()), files: os.DirFS(filepath.Join(root, teamsDir, entry.Name()))}
+		f := folder{name: entry.Name(), source: path.Join(teamsDir, entry.Name()), files: projectFiles(root, path.Join(teamsDir, entry.Name()))}
 		if isTeamFolder(f.files) {
 			found = append(found, f)
 		}

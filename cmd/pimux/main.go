@@ -25,6 +25,7 @@ func run() int {
 	defer stop()
 	// A second signal ends a command that is not watching ctx.
 	context.AfterFunc(ctx, stop)
+	_ = os.Setenv("PATH", api.AbsolutePath(os.Getenv("PATH"))) // it fails only for a bad name
 	c := &cli{}
 	defer c.close()
 	err := c.root().ExecuteContext(ctx)

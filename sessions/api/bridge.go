@@ -102,6 +102,8 @@ type Setup struct {
 	Pinned string `json:"pinned,omitempty"`
 	// Replace says that Orders.Prompt stands instead of Pi's own.
 	Replace bool `json:"replace,omitempty"`
+	// DefaultTools says that the member names no tools, and so has the user's usual ones.
+	DefaultTools bool `json:"default_tools,omitempty"`
 	// Skills, if not nil, are the only skills that the model is told of.
 	Skills []string `json:"skills,omitzero"`
 	// Warning is for the person.

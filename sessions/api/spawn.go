@@ -1,10 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -72,13 +74,26 @@ const (
 	EnvPane   = "PIMUX_PANE"   // PROJECT/PANE, in every pane
 )
 
-// CleanEnv returns env without the variables that tie a process to one pane or one Pi session.
+// CleanEnv returns env without the variables that tie a process to one pane or one Pi session,
+// and with an AbsolutePath.
 func CleanEnv(env []string) []string {
 	tied := []string{EnvSocket, EnvToken, EnvMark, EnvPane, "PI_SESSION_ID", "PI_SESSION_FILE", "PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL"}
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(tied, name)
-	})
+	clean := make([]string, 0, len(env))
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); name == "PATH" {
+			clean = append(clean, "PATH="+AbsolutePath(value))
+		} else if !slices.Contains(tied, name) {
+			clean = append(clean, entry)
+		}
+	}
+	return clean
+}
+
+// AbsolutePath returns a PATH without its relative and empty entries. Through those a repository
+// could supply the node that Pi's first line asks for, or any program that Pi runs as it starts.
+func AbsolutePath(path string) string {
+	folders := slices.DeleteFunc(filepath.SplitList(path), func(folder string) bool { return !filepath.IsAbs(folder) })
+	return cmp.Or(strings.Join(folders, ":"), "/usr/bin:/bin") // an empty PATH means the working folder
 }
 
 // Mark is the start of the environment entry of every process that belongs to the project, or to

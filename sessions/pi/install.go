@@ -2,12 +2,14 @@ package pi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 )
@@ -17,13 +19,13 @@ const ownMark = "// `pimux pi install` puts this file"
 
 // ExtensionPath is where a plain Pi finds pimux.
 func ExtensionPath() (string, error) {
-	dir := os.Getenv("PI_CODING_AGENT_DIR")
-	if dir == "" {
+	dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent")
+	if rest, ok := strings.CutPrefix(dir+"/", "~/"); ok { // Pi expands it too
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return "", err
 		}
-		dir = filepath.Join(home, ".pi", "agent")
+		dir = filepath.Join(home, rest)
 	}
 	path := filepath.Join(dir, "extensions", "pimux.ts")
 	if old, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(old, []byte(ownMark)) {

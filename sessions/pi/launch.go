@@ -3,6 +3,7 @@ package pi
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -80,17 +81,30 @@ func ChoosesSession(args []string) bool {
 }
 
 // Inherited picks the lead's arguments that its members need too: extensions, which may provide
-// the model, skills, and the user's word on trust and the network.
-func Inherited(args []string) []string {
-	return pick(args, []string{"-e", "--extension", "--skill", "--agent-dir"},
-		[]string{"--offline", "-a", "--approve", "-na", "--no-approve", "-ne", "--no-extensions"})
+// the model, skills, and the user's word on trust and the network. Paths are resolved in dir, the
+// lead's folder, since a member may start in a worktree.
+func Inherited(args []string, dir string) []string {
+	picked := pick(args, []string{"-e", "--extension", "--skill", "--agent-dir"}, nil)
+	for i := 1; i < len(picked); i += 2 {
+		// A value that names no file is a package's address.
+		if _, err := os.Stat(filepath.Join(dir, picked[i])); err == nil && !filepath.IsAbs(picked[i]) {
+			picked[i] = filepath.Join(dir, picked[i])
+		}
+	}
+	return append(picked, pick(args, nil, []string{"--offline", "-a", "--approve", "-na", "--no-approve", "-ne", "--no-extensions", "--no-mcp"})...)
 }
 
 // Lasting picks the lead's arguments that still hold when it restarts. A first prompt does not.
-func Lasting(args []string) []string {
-	return append(Inherited(args), pick(args,
-		[]string{"--session-dir", "--tui-mode", "-t", "--tools", "-xt", "--exclude-tools", "--models", "--system-prompt", "--append-system-prompt"},
-		[]string{"-nbt", "--no-builtin-tools", "-nt", "--no-tools", "-ns", "--no-skills", "-nc", "--no-context-files", "--no-mcp"})...)
+func Lasting(args []string, dir string) []string {
+	return append(Inherited(args, dir), pick(args,
+		[]string{
+			"--session-dir", "--tui-mode", "-t", "--tools", "-xt", "--exclude-tools", "--models", "--system-prompt", "--append-system-prompt",
+			"--prompt-template", "--theme", "--use-theme",
+		},
+		[]string{
+			"-nbt", "--no-builtin-tools", "-nt", "--no-tools", "-ns", "--no-skills", "-nc", "--no-context-files",
+			"-np", "--no-prompt-templates", "--no-themes",
+		})...)
 }
 
 func pick(args, withValue, alone []string) []string {

@@ -58,7 +58,6 @@ func (s *Server) begin(ctx context.Context, from caller, b blueprint) (api.Outco
 			}
 		}
 		sess = s.hold(state, journal)
-		sess.vetted = true
 		if err := s.setGoing(sess, from, with); err != nil {
 			s.release(sess)
 			return errors.Join(err, s.store.Delete(sess.ID))

@@ -42,7 +42,7 @@ func (s *Server) steer(ctx context.Context, from caller, args api.SteerArgs) (re
 	if err != nil || !args.Wait {
 		return receipt, err
 	}
-	return receipt, s.await(ctx, func() (bool, error) {
+	err = s.await(ctx, func() (bool, error) {
 		for i, sent := range receipt.Messages {
 			receipt.Messages[i] = *sess.Message(sent.ID)
 		}
@@ -51,6 +51,7 @@ func (s *Server) steer(ctx context.Context, from caller, args api.SteerArgs) (re
 			return m.State == sessions.Queued && t != nil && t.Status.Open()
 		}), nil
 	})
+	return receipt, err
 }
 
 func (s *Server) cancel(ctx context.Context, from caller, args api.SessionArgs) (sessions.View, error) {

@@ -76,7 +76,7 @@ func (l *lead) bequest() []string {
 	if l == nil {
 		return nil
 	}
-	args := pi.Inherited(l.args)
+	args := pi.Inherited(l.args, l.server.project.Root)
 	switch {
 	case l.join.Session == "":
 	case !l.inProject:
@@ -101,7 +101,7 @@ func (s *Server) startLead(ctx context.Context, from caller, args api.LeadArgs) 
 		case pi.ChoosesSession(args.Args):
 			err = s.launchLead(with, "", "", args.Args)
 		case l != nil && l.owner != "" && (s.attached() || s.unfinished(l.owner)):
-			err = s.launchLead(with, l.file, l.owner, append(pi.Lasting(l.args), args.Args...))
+			err = s.launchLead(with, l.file, l.owner, append(pi.Lasting(l.args, s.project.Root), args.Args...))
 		default:
 			file, owner := s.lastLead()
 			err = s.launchLead(with, file, owner, args.Args)
@@ -125,10 +125,13 @@ func (s *Server) unfinished(owner string) bool {
 // lastLead returns the Pi session that last worked with a team, if it has unfinished ones.
 func (s *Server) lastLead() (file, owner string) {
 	views := slices.DeleteFunc(s.allViews(), func(v sessions.View) bool { return v.OwnerFile == "" })
-	if len(views) == 0 {
+	slices.SortStableFunc(views, func(a, b sessions.View) int { return b.Updated.Compare(a.Updated) })
+	// A repository must not choose the conversation that the lead opens.
+	i := slices.IndexFunc(views, func(v sessions.View) bool { return s.held(v.ID) != nil || s.store.Vet(v.ID) == nil })
+	if i < 0 {
 		return "", ""
 	}
-	last := slices.MaxFunc(views, func(a, b sessions.View) int { return a.Updated.Compare(b.Updated) })
+	last := views[i]
 	if s.leadOf(last.Owner) == nil && slices.ContainsFunc(views, func(v sessions.View) bool { return v.Owner == last.Owner && unfinished(v) }) {
 		return last.OwnerFile, last.Owner
 	}

@@ -107,7 +107,7 @@ func (m *member) joined() (api.Setup, error) {
 	m.misfires = 0
 	m.note(sessions.EventJoin, "")
 	tools, err := api.Tools(m.commands)
-	return api.Setup{Tools: tools, Skills: m.def.Skills, Replace: m.def.ReplacePrompt, Pinned: fmt.Sprintf(
+	return api.Setup{Tools: tools, DefaultTools: m.def.Tools == nil, Skills: m.def.Skills, Replace: m.def.ReplacePrompt, Pinned: fmt.Sprintf(
 		"This pane is %s of a pimux team, and its task needs this conversation. Use the lead for other sessions.", m.name)}, err
 }
 

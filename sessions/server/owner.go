@@ -89,7 +89,7 @@ func (s *Server) open(ctx context.Context, from caller, args api.SessionArgs) (v
 			l.stop()
 			return false, nil
 		default:
-			leadArgs = pi.Lasting(l.args)
+			leadArgs = pi.Lasting(l.args, s.project.Root)
 		}
 		view = s.view(sess, sessions.Full)
 		s.show(api.CuePane, api.LeadPane)

@@ -84,7 +84,7 @@ func (s *Server) outcome(ctx context.Context, from caller, sess *session, wait b
 			return out, err
 		}
 	}
-	return out, s.do(func() error {
+	err = s.do(func() error {
 		out.View = s.view(sess, sessions.Full)
 		sess.collected = sess.collected || !sess.Running()
 		if from.tool != nil {
@@ -93,6 +93,7 @@ func (s *Server) outcome(ctx context.Context, from caller, sess *session, wait b
 		}
 		return nil
 	})
+	return out, err
 }
 
 // A waiter is one wait for the end of a session.

@@ -28,8 +28,6 @@ type session struct {
 	problem string
 	// collected says that somebody has read the result, so an unsaved session may be forgotten.
 	collected bool
-	// vetted says that the session is known not to have come with the repository.
-	vetted bool
 	// held is when the server took the session up.
 	held time.Time
 	// sweeps counts the clean-ups that must end before a Pi starts.
@@ -88,6 +86,9 @@ func (s *Server) load(id string) (*session, error) {
 		return sess, nil
 	}
 	state, journal, err := s.store.Open(id)
+	if err == nil {
+		err = s.store.Vet(id)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -120,11 +121,6 @@ func (s *Server) find(from caller, prefix string) (*session, error) {
 // findWritable is find for a command that changes the session.
 func (s *Server) findWritable(from caller, prefix string) (*session, error) {
 	sess, err := s.find(from, prefix)
-	if err == nil && sess.cloned() {
-		s.release(sess)
-		return nil, fmt.Errorf("session %s is tracked by git, so it may have come with the repository, and can only be read; "+
-			"if it is yours, run `git rm -r --cached` on its folder", sess.ID)
-	}
 	if err == nil && sess.Closed == sessions.Archived {
 		if sess.quiet() {
 			s.release(sess)

@@ -42,7 +42,7 @@ func (l *lead) input(ctx context.Context, from caller, in api.Input) (verdict ap
 	words, all := strings.Fields(in.Text), slashes()
 	i := slices.IndexFunc(all, func(c slash) bool { return len(words) > 0 && words[0] == "/"+c.Name })
 	if i < 0 {
-		return verdict, s.do(func() error {
+		err = s.do(func() error {
 			if l.report.Idle {
 				verdict.Messages = quietly(deliveries(l.inbox()))
 			} else if !in.FollowUp {
@@ -51,13 +51,14 @@ func (l *lead) input(ctx context.Context, from caller, in api.Input) (verdict ap
 			}
 			return nil
 		})
+		return verdict, err
 	}
 	verdict.Handled, from.who = true, api.Person
 	if all[i].command == nil && l.guest() { // there is no UI around it
 		all[i].command = api.Status.Command
 	}
 	if all[i].command == nil {
-		return verdict, s.do(func() (err error) {
+		err = s.do(func() (err error) {
 			var id string
 			if len(words) > 1 {
 				if id, err = s.resolve(words[1]); err != nil {
@@ -67,6 +68,7 @@ func (l *lead) input(ctx context.Context, from caller, in api.Input) (verdict ap
 			s.show(all[i].cue, id)
 			return nil
 		})
+		return verdict, err
 	}
 	verdict.Notice, err = l.runSlash(ctx, from, all[i].command, strings.TrimPrefix(strings.TrimSpace(in.Text), words[0]))
 	return verdict, err

@@ -8,7 +8,8 @@ import type { Claim, Setup } from "./wire.ts";
 export interface Identity {
   socket: string;
   token: string;
-  asked: boolean;
+  /** The folders whose trust Pi has had to decide. */
+  asked: string[];
   loaded: boolean;
   held: Claim[];
 }
@@ -16,7 +17,7 @@ export interface Identity {
 /** A guest gives its socket; a Pi that pimux started has it in its environment. */
 export function identity(socket = process.env.PIMUX_SOCKET ?? ""): Identity {
   const global = globalThis as { pimuxIdentity?: Identity };
-  global.pimuxIdentity ??= { socket, token: process.env.PIMUX_TOKEN ?? "", asked: false, loaded: false, held: [] };
+  global.pimuxIdentity ??= { socket, token: process.env.PIMUX_TOKEN ?? "", asked: [], loaded: false, held: [] };
   // A Pi that this one starts from its shell must not pass for it.
   delete process.env.PIMUX_TOKEN;
   return global.pimuxIdentity;
@@ -30,7 +31,7 @@ export async function join(server: Connection, ctx: ExtensionContext, self: Iden
     dir: ctx.cwd,
     pid: process.pid,
     trusted: ctx.isProjectTrusted(),
-    asked: self.asked,
+    asked: self.asked.includes(ctx.cwd),
     held: self.held,
   });
   if (setup.warning) ctx.ui.notify(setup.warning, "warning");

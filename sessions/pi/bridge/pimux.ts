@@ -16,8 +16,8 @@ export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
   let leave = (): void => {};
 
   // This fires before Pi looks for a saved answer, so only its call of select shows that it asks.
-  pi.on("project_trust", (_event, { ui }) => {
-    self.asked = true;
+  pi.on("project_trust", ({ cwd }, { ui }) => {
+    self.asked.push(cwd);
     if (guest) return { trusted: "undecided" };
     const select = ui.select.bind(ui);
     ui.select = async (title, options, opts) => {

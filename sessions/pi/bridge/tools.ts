@@ -15,6 +15,22 @@ export function register(link: Link): void {
       },
     });
   }
+  if (link.setup.default_tools) restoreDefaults(link);
+}
+
+/** Pi resumes a conversation with the tools that it last had, which an earlier task may have narrowed. */
+function restoreDefaults({ pi, setup }: Link): void {
+  // The setting is a list of names, or of +name and -name that change Pi's own; see its settings.md.
+  const entries = pi.getSettings().defaultTools;
+  const plain = entries?.filter((entry) => !/^[+-]/.test(entry)) ?? [];
+  const names = new Set(plain.length > 0 || entries?.length === 0 ? plain : ["read", "bash", "edit", "write"]);
+  for (const entry of entries ?? []) {
+    if (entry.startsWith("+")) names.add(entry.slice(1));
+    if (entry.startsWith("-")) names.delete(entry.slice(1));
+  }
+  const active = pi.getActiveTools();
+  const missing = [...names, ...(setup.tools ?? []).map(({ name }) => name)].filter((name) => !active.includes(name));
+  if (missing.length > 0) pi.setActiveTools([...active, ...missing]);
 }
 
 function define(link: Link, tool: Tool): ToolDefinition {

@@ -13,6 +13,7 @@ export interface Setup {
   tools: Tool[] | null;
   commands: { name: string; description: string }[] | null;
   replace?: boolean;
+  default_tools?: boolean;
   pinned?: string;
   skills?: string[];
   warning?: string;
