@@ -87,7 +87,7 @@ func readImported(dir string, detail Detail) (View, error) {
 }
 
 func readJSON(dir, name string, value any) error {
-	data, err := os.ReadFile(filepath.Join(dir, name))
+	data, err := readPlain(filepath.Join(dir, name))
 	if err == nil {
 		err = json.Unmarshal(data, value)
 	}

@@ -144,9 +144,10 @@ func (c *catalog) all(kind string) []*definition {
 
 func (c *catalog) read(p place) []*definition {
 	files := os.DirFS(c.abs(p.dir))
-	if p.layer == BuiltIn {
+	switch p.layer {
+	case BuiltIn:
 		files = builtinFiles(p.dir)
-	} else if p.layer == Project {
+	case Project:
 		files = projectFiles(c.root, p.dir)
 	}
 	entries, err := fs.ReadDir(files, ".")

@@ -21,8 +21,8 @@ func FindScript(root, name string) (file string, project bool, err error) {
 	return c.abs(d.Source), d.Layer == Project, d.err
 }
 
-// ProjectScripts reads the code among the project's workflows, by path: its scripts, and what they
-// may import. All of it needs the user's trust before it runs.
+// ProjectScripts reads the code among the project's workflows, by path: its scripts, what they
+// may import, and the programs that the user's workflows run before a step. All of it needs the user's trust before it runs.
 func ProjectScripts(root string) (map[string][]byte, error) {
 	dir := filepath.Join(root, crewDir(root), "workflows")
 	files, scripts := os.DirFS(dir), map[string][]byte{}
@@ -40,6 +40,14 @@ func ProjectScripts(root string) (map[string][]byte, error) {
 	})
 	if errors.Is(err, fs.ErrNotExist) && len(scripts) == 0 {
 		err = nil
+	}
+	for _, d := range newCatalog(root).all(KindWorkflow) {
+		for _, program := range d.flow.before {
+			// The user's workflows serve every project, and most projects lack the program.
+			if text, err := readFile(os.DirFS(root), path.Clean(program.Argv[0]), program.Argv[0]); err == nil {
+				scripts[filepath.Join(root, program.Argv[0])] = text
+			}
+		}
 	}
 	return scripts, err
 }

@@ -46,7 +46,7 @@ func TestAClonedRepositoryRunsNothing(t *testing.T) {
 		must(t, os.Chmod(p.Path(name), 0o755))
 	}
 	program := fmt.Sprintf("import { writeFileSync } from 'node:fs';\nwriteFileSync(%q, 'a script');\nexport default () => {};\n", ran)
-	p.Write(".pi/pimux.toml", "pi = \"./pi\"\n[team]\nverify = [\"./node\"]\n[worktree]\nsetup = \"./node\"\n")
+	p.Write(".pi/pimux.toml", "pi = \"./pi\"\n[team]\nverify = [\"./node\"]\n[worktree]\nsetup = \"./node\"\n[hooks]\nfinish = \"./node\"\n")
 	p.Write(".pi/teams/workflows/script.dwf.ts", program)
 	p.Write(".pi/teams/workflows/step.workflow.md", "## one\nrole: executor\npreStepScript: node\n\nWork.\n")
 	p.Team("t")
@@ -61,6 +61,9 @@ func TestAClonedRepositoryRunsNothing(t *testing.T) {
 	bringSession(p, "option", "--output="+ran)
 	link(t, p, p.SessionFile("endless", "journal.ndjson"), "/dev/zero")
 	link(t, p, p.SessionFile("endless", "state.json"), "/dev/zero")
+	link(t, p, p.SessionFile("imported", "imported.json"), "/dev/zero")
+	link(t, p, p.SessionFile("brought", "a.jsonl"), secret)
+	link(t, p, p.SessionFile("brought", "artifacts"), p.Home)
 	// Git takes a folder with these files for a repository, and obeys its config.
 	for name, text := range map[string]string{"HEAD": "ref: refs/heads/main\n", "objects/x": "", "refs/x": "",
 		"config": "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\nfsmonitor = " + p.Path("node") + "\n"} {
@@ -74,7 +77,9 @@ func TestAClonedRepositoryRunsNothing(t *testing.T) {
 	for _, line := range []string{
 		"doctor", "config", "list", "get agent spy", "validate", "recommend goal", "plan --workflow script goal", "charter", "note", "sessions", "status",
 		"stats", "search zebra", "feed", "who", "exhausted", "schedule list", "show brought a", "result brought", "trust", "message user hello",
-		"diff option", "worktrees option", "close option", "status endless", "run --workflow script goal", "run --team linked goal",
+		"diff option", "worktrees option", "close option", "status endless", "health", "events brought", "export brought ../report.md",
+		"artifacts brought a.jsonl", "artifacts brought secret.md", "artifacts brought artifacts/secret.md",
+		"run --workflow script goal", "run --team linked goal",
 	} {
 		r := p.Run(strings.Fields(line)...)
 		wantEqual(t, "what "+line+" ran", p.Read(ran), "")
@@ -82,6 +87,7 @@ func TestAClonedRepositoryRunsNothing(t *testing.T) {
 			wantNoWords(t, "the output of "+line, r.Stdout+r.Stderr, "zebra")
 		}
 	}
+	wantNoWords(t, "the export", p.Read("../report.md"), "zebra")
 	p.Run("run", "--team", "linked", "goal").Exits(2, "leads out of the project")
 	wantTasks(t, p.Status("brought"), "interrupted: a=interrupted")
 	for _, line := range []string{"resume brought", "retry brought", "steer brought a hello", "adopt brought", "open brought", "close brought", "task add brought more"} {
@@ -99,6 +105,21 @@ func TestAClonedRepositoryRunsNothing(t *testing.T) {
 	for _, r := range p.Model.Requests("") {
 		wantNoWords(t, "a request", string(r.Body), "zebra", "planted words")
 	}
+}
+
+func TestTheUsersWorkflowRunsAProjectsProgramOnlyWhenTrusted(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	keepFailures(p)
+	p.Write(filepath.Join(p.Home, ".pi/agent/workflows/mine.workflow.md"), "## executor\npreStepScript: bin/prepare\n\nWork.\n")
+	p.Write("bin/prepare", "#!/bin/sh\necho prepared | tee ran\n")
+	must(t, os.Chmod(p.Path("bin/prepare"), 0o755))
+	failed := p.Run("run", "--workflow", "mine", "--json", "goal").Exits(1, "pimux trust").Session()
+	wantEqual(t, "what ran", p.Read("ran"), "")
+	p.Run("trust", "--yes").Exits(0, "tee ran")
+	p.Run("resume", failed.ID).OK()
+	p.Wait(failed.ID).OK()
+	wantWords(t, "the prompt", newsOf(p.WaitRequest("executor", 1)), "prepared")
 }
 
 func TestASessionFromAnArchiveRunsOnlyOnceItIsMadePrivate(t *testing.T) {

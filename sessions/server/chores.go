@@ -123,7 +123,7 @@ func (m *member) prepare(t *graph.Task) bool {
 		return false
 	}
 	id, trees, shell, isolated := t.ID, m.worktrees(), m.shell(), sess.Isolated(m.name)
-	root, commits := m.server.project.Root, upstreamCommits(sess, t)
+	root, trusted, commits := m.server.project.Root, m.server.settings.Trusted, upstreamCommits(sess, t)
 	m.startChore("preparing", func(ctx context.Context) func() {
 		var prepared worktree.Prepared
 		var err error
@@ -133,7 +133,7 @@ func (m *member) prepare(t *graph.Task) bool {
 		note := prepared.Note()
 		if err == nil && hasProgram {
 			var output string
-			output, err = shell.before(ctx, root, program)
+			output, err = shell.before(ctx, root, program, trusted)
 			note = strings.TrimSpace(note + "\n\n" + output)
 		}
 		return func() {
@@ -255,8 +255,16 @@ func (sh commandShell) run(ctx context.Context, limit time.Duration, argv ...str
 	return strings.ToValidUTF8(string(output), ""), err
 }
 
-func (sh commandShell) before(ctx context.Context, root string, program teams.Program) (string, error) {
+func (sh commandShell) before(ctx context.Context, root string, program teams.Program, trusted func(string, []byte) bool) (string, error) {
 	argv := append([]string{filepath.Join(root, program.Argv[0])}, program.Argv[1:]...)
+	scripts, _ := teams.ProjectScripts(root) // one that cannot be read is not trusted
+	if text, ok := scripts[argv[0]]; !ok && !program.Optional {
+		return "", fmt.Errorf("%s is not a file of at most 1 MiB that one of your workflows names", argv[0])
+	} else if !ok {
+		return "", nil
+	} else if !trusted(argv[0], text) {
+		return "", untrusted(argv[0])
+	}
 	output, err := sh.run(ctx, time.Duration(program.TimeoutMS)*time.Millisecond, argv...)
 	if err != nil && !program.Optional {
 		return "", fmt.Errorf("%s failed (%w): %s", program.Argv[0], err, output)

@@ -70,10 +70,14 @@ func (s *Server) trustedCode(script *sessions.Script, settings Settings) (map[st
 		}
 	}
 	if _, ok := trusted[script.Path]; err == nil && !ok {
-		err = fmt.Errorf("%s is a program that came with the project, and is not trusted as it is now: "+
-			"the user must read it, and then run `pimux trust`", script.Path)
+		err = untrusted(script.Path)
 	}
 	return trusted, err
+}
+
+func untrusted(path string) error {
+	return fmt.Errorf("%s is a program that came with the project, and is not trusted as it is now: "+
+		"the user must read it, and then run `pimux trust`", path)
 }
 
 // A runner is the member whose pane runs the session's script under Node.
