@@ -104,28 +104,37 @@ func (c *client) post(e Event) {
 	poke(c.changed)
 }
 
-// sendUpdates sends a change at once if the last is long enough ago, and otherwise when it is.
+// sendUpdates sends a change at once if the last is long enough ago, and otherwise when it is. An
+// echo never waits, and travels alone, so that it is not held up by the drawing of a pane beside it.
 func (h *Hub) sendUpdates(c *client) {
 	enc, sent := gob.NewEncoder(c.conn), map[string]*Screen{}
-	var last time.Time
+	var due time.Time
 	for {
 		select {
 		case <-c.changed:
 		case <-c.done:
 			return
 		}
+		echo := true
 		select {
 		case <-c.echoed:
 		default:
-			if wait := updateInterval - time.Since(last); wait > 0 {
+			if wait := time.Until(due); wait <= 0 {
+				echo = false
+			} else {
 				select {
 				case <-time.After(wait):
+					echo = false
 				case <-c.echoed:
 				}
 			}
 		}
-		last = time.Now()
-		u := h.nextUpdate(c, sent)
+		if now := time.Now(); !echo {
+			due = now.Add(updateInterval)
+		} else if due.Before(now.Add(pauseTime)) {
+			due = now.Add(pauseTime)
+		}
+		u := h.nextUpdate(c, sent, echo)
 		if len(u.Changes)+len(u.Events)+len(u.Snapshots) > 0 && enc.Encode(u) != nil {
 			_ = c.conn.Close()
 			return
@@ -133,8 +142,9 @@ func (h *Hub) sendUpdates(c *client) {
 	}
 }
 
-// nextUpdate returns what c does not know yet, and records it in sent.
-func (h *Hub) nextUpdate(c *client, sent map[string]*Screen) update {
+// nextUpdate returns what c does not know yet, and records it in sent. For an echo, the panes
+// without the focus are left for the next update.
+func (h *Hub) nextUpdate(c *client, sent map[string]*Screen, echo bool) update {
 	c.mu.Lock()
 	u := c.pending
 	c.pending = update{}
@@ -143,7 +153,9 @@ func (h *Hub) nextUpdate(c *client, sent map[string]*Screen) update {
 	var shown []*Pane
 	h.mu.Lock()
 	for id := range c.view.Shown {
-		if p := h.panes[id]; p != nil {
+		if p := h.panes[id]; p != nil && echo && id != c.view.Focus {
+			poke(c.changed)
+		} else if p != nil {
 			shown = append(shown, p)
 		}
 	}
