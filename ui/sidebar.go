@@ -33,6 +33,7 @@ type density int
 const (
 	roomy  density = iota // what everyone does and has spent
 	terse                 // what those with an open task do
+	lean                  // what those at work do
 	packed                // a row each
 )
 
@@ -202,7 +203,7 @@ func (a *app) details(e *entry, d density) []cells.Span {
 	if e.working() && e.task.ID != e.member.Name && (d != packed || selected) {
 		rows = append(rows, cells.S(e.task.ID, a.th.Text))
 	}
-	if doing.Text != "" && (d == roomy || d == terse && status != graph.Completed || selected || e.needsYou()) {
+	if doing.Text != "" && (d == roomy || d == terse && status != graph.Completed || d == lean && status == graph.Running || selected || e.needsYou()) {
 		rows = append(rows, doing)
 	}
 	switch {
