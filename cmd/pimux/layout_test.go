@@ -26,7 +26,7 @@ var mayImport = map[string][]string{
 var writeSide = []string{"sessions/server", "sessions/pi", "sessions/worktree"}
 
 func TestTopLevelEntries(t *testing.T) {
-	known := []string{"docs", "README.md", "CHANGELOG.md", "Makefile", "go.mod", "go.sum", "bin", "dist", "node_modules"}
+	known := []string{"docs", "README.md", "CHANGELOG.md", "LICENSE", "Makefile", "go.mod", "go.sum", "bin", "dist", "node_modules"}
 	entries, err := os.ReadDir("../..")
 	if err != nil {
 		t.Fatal(err)

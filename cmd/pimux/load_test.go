@@ -125,7 +125,8 @@ func TestSoak(t *testing.T) {
 	for round, end := 0, time.Now().Add(length); round < 4 || time.Now().Before(end); round++ {
 		term := openUI(p)
 		id := p.Start("t", rig.Assign("a"))
-		term.WaitText("sleep 600")
+		p.WaitFor("the command", func() bool { return strings.Contains(p.Presence(id+"/a").Activity, "sleep 600") })
+		term.WaitText("◐ a")
 		if round%2 == 0 {
 			p.Run("steer", "--interrupt", id, "a", "wrap up").OK()
 			p.Wait(id).OK()

@@ -48,7 +48,7 @@ type Schedule struct {
 func (s *Schedule) Tick(now time.Time, busy bool) (run bool) {
 	due := s.Next
 	if s.Next = s.When.Next(now); s.When.Every > 0 { // an interval keeps its rhythm
-		s.Next = due.Add((now.Sub(due)/s.When.Every + 1) * s.When.Every)
+		s.Next = due.Add(now.Sub(due).Truncate(s.When.Every) + s.When.Every)
 	}
 	stamp := due.Local().Format("2006-01-02 15:04:05")
 	switch {
