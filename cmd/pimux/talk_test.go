@@ -41,7 +41,7 @@ func TestMembersTalkWithinABudgetAndTheFeedTellsAll(t *testing.T) {
 	p.Model.On("a", scripted.Steps(tell("nobody", "lost").After(start), tell("@B", "first word"), tell("all", "second word"), tell("b", "one too many"),
 		scripted.Call("write", scripted.Args{"path": "./x.go", "content": "x"}),
 		scripted.Bash("git add x.go && git commit -qm 'Add x'"), scripted.Bash("make test"), scripted.Finish("ok")))
-	p.Model.On("b", scripted.Steps(scripted.Hang(), scripted.Bash("true").After(end), scripted.Finish("ok")))
+	p.Model.On("b", scripted.Steps(scripted.Bash("while echo waiting; do sleep 0.1; done"), scripted.Bash("true").After(end), scripted.Finish("ok")))
 	id := p.Start("t", rig.Assign("a"), rig.Assign("b"))
 	p.WaitRequest("b", 1)
 

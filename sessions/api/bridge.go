@@ -163,7 +163,7 @@ type Report struct {
 	Dialog    string         `json:"dialog"`
 	// Deeds are the tool calls that have ended since the last report.
 	Deeds []Deed `json:"deeds"`
-	// Active is when the model or a tool last gave a sign of life, in Unix milliseconds.
+	// Active is when the model last wrote, or a tool last started or ended, in Unix milliseconds.
 	Active int64 `json:"active"`
 	// Draft says that the person has unsent text in Pi's prompt.
 	Draft bool `json:"draft"`

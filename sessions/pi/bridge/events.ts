@@ -114,7 +114,7 @@ function forwardPresence(pi: ExtensionAPI, current: () => Link | undefined): voi
   const underWay = new Map<string, Deed | undefined>();
   const alive = (): void => current()?.alive();
   pi.on("message_update", alive);
-  pi.on("tool_execution_update", alive);
+  // A command's output is no sign of life: a loop that waits for another member prints too.
   pi.on("tool_execution_start", (event, ctx) => {
     alive();
     underWay.set(event.toolCallId, toDeed(event.toolName, event.args));
