@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"pimux/teams/graph"
@@ -64,6 +65,21 @@ func (s *State) used(now time.Time) Budget {
 func (s *State) spent(now time.Time) float64 {
 	share, _ := s.Rules.Budget.share(s.used(now))
 	return math.Floor(share*100) / 100
+}
+
+// unpriced reports whether a member has used tokens that no budget counts.
+func (s *State) unpriced() bool {
+	b := s.Rules.Budget.Or(s.Rules.TaskBudget)
+	return b.Cost > 0 && b.Tokens == 0 && b.Seconds == 0 && slices.ContainsFunc(s.Members, func(m Member) bool {
+		return s.meters[m.Name].Tokens > 0 && s.meters[m.Name].Cost == 0
+	})
+}
+
+// UnpricedAdvice says what Unpriced means, and what to do about it.
+func (v *View) UnpricedAdvice() string { return unpricedAdvice(v.ID) }
+
+func unpricedAdvice(id string) string {
+	return fmt.Sprintf("a model has no prices, so the budget does not bound it; `pimux raise %s --tokens N` sets one that does", id)
 }
 
 func (s *State) taskBudget(t *graph.Task) Budget {

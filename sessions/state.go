@@ -254,7 +254,11 @@ func (s *State) Measure(member string, meter Meter) {
 			t.Cost += max(0, meter.Cost-was.Cost)
 		})
 	}
+	told := s.unpriced()
 	s.meters[member], s.pending.Meters[member] = meter, meter
+	if !told && s.unpriced() {
+		s.Note(EventWarning, Engine, unpricedAdvice(s.ID))
+	}
 }
 
 // Usage is the sum over all members.

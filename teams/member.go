@@ -69,7 +69,25 @@ func (d *document) tools(key string) []string {
 			d.fail(d.find(key), "has %q; list the names of tools, with commas between them", tool)
 		default:
 			tools = append(tools, tool)
+			if i := slices.IndexFunc(BuiltinTools(), func(name string) bool { return misspells(lower, name) }); i >= 0 {
+				d.warn(d.line(key), "Pi has no tool %q unless an extension adds it; did you mean %s?", tool, BuiltinTools()[i])
+			}
 		}
 	}
 	return tools
+}
+
+// misspells reports whether word is name with one letter added, left out or changed, or two swapped.
+// A very short name has too many honest neighbours, as ls has lsp.
+func misspells(word, name string) bool {
+	if len(name) < 4 {
+		return false
+	}
+	for word != "" && name != "" && word[0] == name[0] {
+		word, name = word[1:], name[1:]
+	}
+	for word != "" && name != "" && word[len(word)-1] == name[len(name)-1] {
+		word, name = word[:len(word)-1], name[:len(name)-1]
+	}
+	return max(len(word), len(name)) == 1 || len(word) == 2 && name == word[1:]+word[:1]
 }

@@ -23,6 +23,20 @@ func TestMemberSettings(t *testing.T) {
 	}
 }
 
+func TestAMisspeltToolEarnsAWarning(t *testing.T) {
+	_, warnings, err := parseMember("m.md", []byte("---\ntools: raed, bsh, grepp, Wrive, lsp, fd, web_search\n---\n"))
+	ok(t, err)
+	equal(t, len(warnings), 4)
+	has(t, strings.Join(warnings, "\n"), `m.md:2: Pi has no tool "raed"`, "mean read?", "mean bash?", "mean grep?", "mean write?")
+}
+
+func TestARequestWithAKeyTwiceIsRefused(t *testing.T) {
+	var request struct{ Assignments []Assignment }
+	const once = "\n{\"assignments\": [{\"member\": \"a\"},\n{\"member\": \"b\", \"depends_on\": [\"a\", \"a\"]"
+	ok(t, DecodeRequest("r.json", []byte(once+"}]}"), &request))
+	refused(t, DecodeRequest("r.json", []byte(once+",\n\"Depends_on\": []}]}"), &request), `r.json:4: the key "Depends_on" is given twice`)
+}
+
 func TestBadMemberSettings(t *testing.T) {
 	for settings, want := range map[string]string{
 		"max_turns: many":            `m.md:2: max_turns is "many"`,

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -82,6 +83,33 @@ func DecodeJSON(name string, data []byte, into any, strict bool) error {
 	return nil
 }
 
+// DecodeRequest is a strict DecodeJSON for a file that a person wrote, which also refuses a repeated key.
+func DecodeRequest(name string, data []byte, into any) error {
+	if err := DecodeJSON(name, data, into, true); err != nil {
+		return err
+	}
+	if key := repeatedKey(gjson.ParseBytes(data)); key.Exists() {
+		return problem(name, 1+bytes.Count(data[:key.Index], []byte("\n")), "the key %q is given twice", key.Str)
+	}
+	return nil
+}
+
+// repeatedKey finds a key that an object has twice, in any letter case. The decoder would keep the last.
+func repeatedKey(value gjson.Result) (found gjson.Result) {
+	if value.Type != gjson.JSON {
+		return found
+	}
+	seen := map[string]bool{}
+	value.ForEach(func(key, inner gjson.Result) bool {
+		name := strings.ToLower(key.Str)
+		if found = key; !value.IsObject() || !seen[name] {
+			seen[name], found = true, repeatedKey(inner)
+		}
+		return !found.Exists()
+	})
+	return found
+}
+
 func mismatch(e *json.UnmarshalTypeError) string {
 	field := "the content"
 	if e.Field != "" {
@@ -100,6 +128,8 @@ func kindName(t reflect.Type) string {
 		return "true or false"
 	case reflect.String:
 		return "a string"
+	case reflect.Int, reflect.Int64:
+		return "a whole number with no point"
 	default:
 		return "a number"
 	}

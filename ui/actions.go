@@ -102,7 +102,7 @@ func actionNamed(name string) action {
 	case "redraw":
 		return action{run: func(a *app) { a.term.Repaint() }}
 	case "detach":
-		return action{run: func(a *app) { a.quit(nil) }}
+		return action{run: func(a *app) { a.quit(ErrDetached) }}
 	}
 	return action{}
 }

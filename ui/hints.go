@@ -62,7 +62,7 @@ func (a *app) hints(mode string) []widget.Hint {
 		}
 		add(a.chord("decide"), "approve", "decide")
 		add(a.chord("raise"), "raise", "raise")
-		if a.roster.current().isLead() && slices.ContainsFunc(a.roster.all, (*entry).working) {
+		if a.roster.current().isLead() && slices.ContainsFunc(a.roster.all, (*entry).isTeam) {
 			add("↓", "fleet", "")
 		} else {
 			add(a.chord("fleet"), "fleet", "")

@@ -79,7 +79,7 @@ func alertOf(e *entry) alert {
 		return alert{fmt.Sprint(e.task.ID, " ", e.task.Raised), "its task's budget runs low"}
 	case e.member != nil && e.Unseen:
 		for _, t := range slices.Backward(e.session.Tasks) {
-			if text := flaw(&t); text != "" && t.Member == e.member.Name {
+			if text := flaw(&t); text != "" && !t.Status.Finished() && t.Member == e.member.Name {
 				return alert{fmt.Sprint(t.ID, " ", t.Starts, text), text}
 			}
 		}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"pimux/keymap"
+	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
 
@@ -87,8 +89,21 @@ func (a *app) drawStatus(s tcell.Screen) {
 		left = cells.Line{cells.S(" "+a.configProblem(), a.th.Warning)}
 	case len(needy) > 0:
 		left = append(cells.Line{cells.S(" ", a.th.Text)}, a.title(needy[0])...)
+	default:
+		left = a.resumeAdvice()
 	}
 	if left != nil {
 		a.putRow(s, r, cells.Spread(left, right, r.W))
 	}
+}
+
+// resumeAdvice tells how to go on with a team that a crash or a stop has cut short, or is nil.
+func (a *app) resumeAdvice() cells.Line {
+	key := a.keys.Key(modeFleet, "retry")
+	for _, e := range a.roster.all {
+		if key != "" && e.isTeam() && e.session.Status != graph.Running && e.session.Interrupted() {
+			return cells.Line{cells.S(fmt.Sprintf(" to resume %s, select it and press %s", e.name, keymap.Display(key)), a.th.Warning)}
+		}
+	}
+	return nil
 }

@@ -44,6 +44,9 @@ type Local func(ctx context.Context, words []string) (string, error)
 // ErrDemo is Run's result when the person chose to see the demo.
 var ErrDemo = errors.New("the demo was chosen")
 
+// ErrDetached is Run's result when the person left the server running.
+var ErrDetached = errors.New("the person detached")
+
 // Run takes over the terminal until the person detaches, ctx ends or the server is gone.
 func Run(ctx context.Context, opts Options) (err error) {
 	terminal, err := term.Open()
@@ -68,6 +71,9 @@ func Run(ctx context.Context, opts Options) (err error) {
 	saveDrafts := a.steering.restore(draftsPath(a.project))
 	defer func() {
 		if lost := saveDrafts(); lost != nil {
+			if errors.Is(err, ErrDetached) {
+				err = nil
+			}
 			err = errors.Join(err, fmt.Errorf("your unsent drafts could not be kept: %w", lost))
 		}
 	}()

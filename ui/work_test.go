@@ -88,9 +88,9 @@ func TestRetriesSilenceAndFlawsStandOut(t *testing.T) {
 	team.Tasks[2].Warning, team.Members[2].Unseen = "no change", true
 	team.Members[3].Silent, team.Members[3].Branch, team.Members[3].Reserved = true, "main", []string{"a.go"}
 	s := newStage(t, 120, 30, team)
-	s.shows("retries in 0:12", "out of tries: over", "warning: no change", "silent since", "3 need you")
+	s.shows("retries in 0:12", "out of tries: over", "warning: no change", "silent since", "2 need you", "1 new")
 	s.press(prefix + "4")
-	s.shows("on main · silent since", "reserved a.go", "2 need you")
+	s.shows("on main · silent since", "reserved a.go", "1 needs you")
 }
 
 func TestTheBoardChangesTasks(t *testing.T) {

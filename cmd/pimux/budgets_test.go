@@ -1,6 +1,9 @@
 package main
 
 import (
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,4 +66,21 @@ func TestATaskRunsOutOfTokensAndASessionOutOfTime(t *testing.T) {
 	wantRequests(t, p, "", 4)
 	p.Run("raise", id, "--time", "1h").OK()
 	p.Wait(id).OK()
+}
+
+func TestAModelWithoutPricesIsPointedOut(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	models := filepath.Join(p.PiDir, "models.json")
+	p.Write(models, regexp.MustCompile(`"cost": \{[^}]*\},`).ReplaceAllString(p.Read(models), ""))
+	p.Team("t", "a")
+	p.Model.On("a", scripted.Steps(scripted.Bash("true"), scripted.Hang()))
+	term := openUI(p)
+	id := p.Start("t", rig.Assign("a"))
+	term.WaitText("no prices, so no budget")
+	advice := "pimux raise " + id + " --tokens"
+	wantWords(t, "the status", p.Run("status", id).OK().Stdout, advice)
+	wantEqual(t, "warnings in the feed", strings.Count(p.Run("feed", id).OK().Stdout, advice), 1)
+	p.Run("raise", id, "--tokens", "100000").OK()
+	term.WaitGone("no prices")
 }

@@ -42,6 +42,11 @@ func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
 		}
 		write, ending = source.Archive, ".zip"
 	}
+	if args.Path == "" {
+		if args.Path, err = exportFolder(c.project.Root); err != nil {
+			return api.Errorf(api.CodeInput, "%v; name a file to export to", err)
+		}
+	}
 	path, err := exportPath(args, "pimux-"+view.ID, ending)
 	if err != nil {
 		return err
@@ -64,7 +69,25 @@ func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
 	return c.print(api.Written{Path: path, Note: "Wrote " + path + ". " + note})
 }
 
-// exportPath is the file that was asked for, or else a free name in the folder that was, or in this one.
+// exportFolder makes the folder for exports that were given no name. git ignores it, so that a
+// conversation is not committed by mistake and the checkout stays clean.
+func exportFolder(project string) (string, error) {
+	const folder = ".pi/pimux-exports"
+	root, err := os.OpenRoot(project)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	if _, err = root.Lstat(folder + "/.gitignore"); err != nil {
+		err = root.WriteFile(folder+"/.gitignore", []byte("*\n"), 0o600)
+	}
+	return filepath.Join(project, folder), err
+}
+
+// exportPath is the file that was asked for, or else a free name in the folder that was.
 func exportPath(args api.ExportArgs, name, ending string) (string, error) {
 	path, err := filepath.Abs(args.Path)
 	if err != nil {

@@ -49,6 +49,7 @@ func TestABundleTravelsMaskedAndIsOnlyRead(t *testing.T) {
 	}
 
 	path := p.Run("export", id[:4], "--json").OK().Get("path").Str
+	wantNoWords(t, "what git sees", p.Git("status", "--porcelain", "-uall"), "pimux-")
 	files := unzip(t, path)
 	wantEqual(t, "the files", len(files), 4)
 	for name, text := range files {
@@ -88,6 +89,7 @@ func TestABundleTravelsMaskedAndIsOnlyRead(t *testing.T) {
 	wantWords(t, "the hits", q.Run("search", "wool").OK().Stdout, got.ID)
 	wantWords(t, "the artifact", q.Run("artifacts", got.ID, "notes/plan.md").OK().Stdout, "the plan")
 	wantWords(t, "the events", q.Run("events", got.ID, "--follow").OK().Stdout, "task a completed")
+	wantWords(t, "the feed", q.Run("feed", got.ID).OK().Stdout, "task a completed")
 	for _, command := range []string{"resume ID", "retry ID a", "steer ID a go", "adopt ID", "task add ID go", "task reset ID a", "close ID"} {
 		q.Run(strings.Fields(strings.Replace(command, "ID", got.ID, 1))...).Exits(1, "imported")
 	}

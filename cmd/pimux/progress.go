@@ -68,8 +68,8 @@ func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(
 }
 
 type progressLines struct {
-	told   map[string]string
-	warned bool
+	told             map[string]string
+	warned, unpriced bool
 }
 
 func (p *progressLines) show(v sessions.View) {
@@ -77,7 +77,10 @@ func (p *progressLines) show(v sessions.View) {
 	if low && !p.warned {
 		fmt.Println(v.Headline())
 	}
-	p.warned = low
+	if v.Unpriced && !p.unpriced {
+		fmt.Println("warning: " + v.UnpricedAdvice())
+	}
+	p.warned, p.unpriced = low, v.Unpriced
 	for i := range v.Tasks {
 		t := &v.Tasks[i]
 		line := fmt.Sprintf("%s: %s", t.ID, t.Status)
@@ -127,6 +130,9 @@ func (p *progressTable) show(v sessions.View) {
 	}
 	if i := slices.IndexFunc(tasks, func(t sessions.TaskView) bool { return v.Remedy(&t) != "" }); i >= 0 {
 		lines = append(lines, v.Remedy(&tasks[i]))
+	}
+	if v.Unpriced && len(lines) < height-2 {
+		lines = append(lines, "warning: "+v.UnpricedAdvice())
 	}
 	var frame strings.Builder
 	for _, line := range lines {

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"pimux/cmd/pimux/internal/config"
+	"pimux/cmd/pimux/internal/demo"
 	"pimux/sessions/api"
 	"pimux/ui"
 )
@@ -30,6 +31,12 @@ func runUI(ctx context.Context, client *api.Client) error {
 		settings.Problems = append(settings.Problems, fmt.Sprintf("changes to the settings will need a restart: %v", err))
 	}
 	err = ui.Run(ctx, ui.Options{Client: client, Settings: settings, Changes: changes, Local: runSelf})
+	if errors.Is(err, ui.ErrDetached) {
+		if os.Getenv(demo.Env) == "" {
+			fmt.Println("Detached, and the agents go on. `pimux` returns; `pimux server stop` ends them.")
+		}
+		return nil
+	}
 	if !errors.Is(err, ui.ErrDemo) {
 		return err
 	}

@@ -100,10 +100,10 @@ func TestUIModesAndSteering(t *testing.T) {
 			t.Errorf("%s has %q %d times", c[0], c[1], n)
 		}
 	}
-	term.WaitText("✓ delivered", "1 needs you", "warning: it could")
+	term.WaitText("✓ delivered", "1 new", "warning: it could")
 	term.Keys("C-b", "a")
 	term.WaitText("bob · done")
-	term.WaitGone("1 needs you")
+	term.WaitGone("1 new")
 	term.Keys("t")
 	term.WaitText(" TRANSCRIPT ", "bob has finished")
 	term.Keys("C-b", "0")

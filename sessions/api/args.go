@@ -127,7 +127,7 @@ func (p positional) set(field reflect.Value, words []string, stdin io.Reader) er
 		if err != nil {
 			return err
 		}
-		return teams.DecodeJSON(name, data, field.Addr().Interface(), true)
+		return teams.DecodeRequest(name, data, field.Addr().Interface())
 	case p.source == "stdin" && word == "-":
 		_, data, err := readInput(word, stdin)
 		field.SetString(strings.TrimRight(string(data), "\n"))

@@ -25,7 +25,9 @@ func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page
 		if err != nil {
 			return page, err
 		}
-		if args.Session = view.ID; sess == nil {
+		if args.Session = view.ID; view.Imported != "" {
+			return s.importedFeed(ctx, args)
+		} else if sess == nil {
 			size = s.store.JournalSize(view.ID)
 			if stored, _, err = s.store.Open(view.ID); stored == nil {
 				return page, err
@@ -49,6 +51,28 @@ func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page
 		return letGo || len(page.Entries) > 0 || !args.Follow || args.After == nil, nil
 	})
 	return page, err
+}
+
+// importedFeed is a feed to which nothing is ever added.
+func (s *Server) importedFeed(ctx context.Context, args api.FeedArgs) (api.FeedPage, error) {
+	after := args.After[args.Session]
+	entries, err := s.store.Feed(args.Session, max(after, 0))
+	if err == nil && len(entries) == 0 && args.Follow && args.After != nil {
+		err = s.await(ctx, func() (bool, error) { return false, nil })
+	}
+	return api.FeedPage{Cursor: map[string]int{args.Session: after + len(entries)}, Entries: chosen(entries, args)}, err
+}
+
+// chosen keeps the entries that args ask for.
+func chosen(entries []sessions.Entry, args api.FeedArgs) []sessions.Entry {
+	entries = slices.DeleteFunc(entries, func(e sessions.Entry) bool {
+		about := args.Member == "" || strings.EqualFold(e.Who, args.Member) || strings.EqualFold(e.To, args.Member)
+		return !about || args.Chat && e.Kind != sessions.EventMessage
+	})
+	if args.After != nil {
+		return entries
+	}
+	return entries[max(0, len(entries)-cmp.Or(max(args.Limit, 0), defaultFeedLimit)):]
 }
 
 // latestUnlessHeld reads the latest session if the server holds none, as `pimux status` does.
@@ -79,19 +103,14 @@ func readFeed(states []*sessions.State, args api.FeedArgs) api.FeedPage {
 			if !known && e.Time.UnixMilli() < int64(args.After[followedSince]) {
 				continue // the past of a session that has been opened since is not news
 			}
-			about := args.Member == "" || strings.EqualFold(e.Who, args.Member) || strings.EqualFold(e.To, args.Member)
-			if about && (!args.Chat || e.Kind == sessions.EventMessage) {
-				page.Entries = append(page.Entries, e)
-			}
+			page.Entries = append(page.Entries, e)
 		}
 		page.Cursor[state.ID] = state.FeedLen()
 	}
 	if len(states) > 1 {
 		slices.SortStableFunc(page.Entries, func(a, b sessions.Entry) int { return a.Time.Compare(b.Time) })
 	}
-	if args.After == nil {
-		page.Entries = page.Entries[max(0, len(page.Entries)-cmp.Or(max(args.Limit, 0), defaultFeedLimit)):]
-	}
+	page.Entries = chosen(page.Entries, args)
 	return page
 }
 

@@ -143,7 +143,7 @@ func (s *Server) leadPrompt() string {
 }
 
 func (l *lead) wantsFleetKeys() bool {
-	return !l.guest() && l.server.attached() && slices.ContainsFunc(l.server.sessions, func(sess *session) bool { return sess.Running() })
+	return !l.guest() && l.server.attached() && len(l.server.sessions) > 0
 }
 
 // pokeLeads asks each lead for a report if the answer would have news for it.

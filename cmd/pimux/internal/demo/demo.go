@@ -25,8 +25,17 @@ var shop embed.FS
 // wordTime lets a person follow the members as they write.
 const wordTime = 55 * time.Millisecond
 
+// Env is set for the pimux that shows the demo, where a detach ends everything.
+const Env = "PIMUX_DEMO"
+
 // Watch opens the UI on the demo, and returns the UI's exit code once the person leaves.
-func Watch(ctx context.Context) (int, error) { return run(ctx, wordTime, "--", request) }
+func Watch(ctx context.Context) (int, error) {
+	code, err := run(ctx, wordTime, "--", request)
+	if err == nil && code == 0 {
+		fmt.Println("The demo has ended. For real work, run `pimux` in your own repository.")
+	}
+	return code, err
+}
 
 // Print runs the demo's team at full speed through `pimux run`, and returns that command's exit code.
 func Print(ctx context.Context, asJSON bool) (int, error) {
@@ -58,6 +67,7 @@ func run(ctx context.Context, pace time.Duration, args ...string) (code int, err
 		w.Model.On(name, lifelike(script, pace))
 	}
 
+	w.Env = append(w.Env, Env+"=1")
 	cmd := w.Command(self, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Start(); err != nil {
