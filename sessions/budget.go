@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"pimux/teams/graph"
@@ -67,19 +66,17 @@ func (s *State) spent(now time.Time) float64 {
 	return math.Floor(share*100) / 100
 }
 
-// unpriced reports whether a member has used tokens that no budget counts.
-func (s *State) unpriced() bool {
-	b := s.Rules.Budget.Or(s.Rules.TaskBudget)
-	return b.Cost > 0 && b.Tokens == 0 && b.Seconds == 0 && slices.ContainsFunc(s.Members, func(m Member) bool {
-		return s.meters[m.Name].Tokens > 0 && s.meters[m.Name].Cost == 0
-	})
-}
+// tokensPerDollar is the bound that stands in for money where a model has no prices.
+const tokensPerDollar = 1_000_000
 
-// UnpricedAdvice says what Unpriced means, and what to do about it.
-func (v *View) UnpricedAdvice() string { return unpricedAdvice(v.ID) }
-
-func unpricedAdvice(id string) string {
-	return fmt.Sprintf("a model has no prices, so the budget does not bound it; `pimux raise %s --tokens N` sets one that does", id)
+// boundUnpriced gives a session a budget in tokens, since its money budget cannot see a model that
+// reports no cost.
+func (s *State) boundUnpriced(member string) {
+	if rules := *s.Rules; rules.Budget.Cost > 0 && rules.Budget.Tokens == 0 {
+		rules.Budget.Tokens = int64(math.Ceil(rules.Budget.Cost * tokensPerDollar))
+		s.Rules = &rules
+		s.Note(EventWarning, member, fmt.Sprintf("its model has no prices, so the session now pauses at %d tokens", rules.Budget.Tokens))
+	}
 }
 
 func (s *State) taskBudget(t *graph.Task) Budget {

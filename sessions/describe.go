@@ -32,7 +32,7 @@ func (s *State) View(detail Detail) View {
 	v := View{
 		ID: s.ID, Team: s.Team, Goal: s.Goal, Owner: s.Owner, OwnerFile: s.OwnerFile, Status: s.Graph.Status(), Usage: s.Usage(),
 		Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
-		Workflow: s.Rules.Workflow, Base: s.Base, Budget: s.Rules.Budget, Spent: s.spent(s.Updated), Unpriced: s.unpriced(),
+		Workflow: s.Rules.Workflow, Base: s.Base, Budget: s.Rules.Budget, Spent: s.spent(s.Updated),
 		Tasks: make([]TaskView, 0, s.Graph.Len()), Members: make([]MemberView, 0, len(s.Members)),
 	}
 	for _, t := range s.Graph.Tasks() {
@@ -136,9 +136,6 @@ func (v *View) Doing(t *TaskView) string {
 func (v *View) Progress() string {
 	var b strings.Builder
 	b.WriteString(v.Headline())
-	if v.Unpriced && v.Status == graph.Running {
-		b.WriteString("\nwarning: " + v.UnpricedAdvice())
-	}
 	for i := range v.Tasks {
 		t := &v.Tasks[i]
 		fmt.Fprintf(&b, "\n- %s: %s", t.ID, t.Status)

@@ -254,10 +254,9 @@ func (s *State) Measure(member string, meter Meter) {
 			t.Cost += max(0, meter.Cost-was.Cost)
 		})
 	}
-	told := s.unpriced()
 	s.meters[member], s.pending.Meters[member] = meter, meter
-	if !told && s.unpriced() {
-		s.Note(EventWarning, Engine, unpricedAdvice(s.ID))
+	if meter.Tokens > 0 && meter.Cost == 0 {
+		s.boundUnpriced(member)
 	}
 }
 

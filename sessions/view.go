@@ -38,8 +38,6 @@ type View struct {
 	// pauses at 1.
 	Budget Budget  `json:"budget,omitzero"`
 	Spent  float64 `json:"spent,omitempty"`
-	// Unpriced says that a member's model reports no cost, and that only money bounds the work.
-	Unpriced bool `json:"unpriced,omitempty"`
 	// Unread counts the messages that have not reached the owner.
 	Unread  int          `json:"unread,omitempty"`
 	Tasks   []TaskView   `json:"tasks"`

@@ -73,9 +73,6 @@ func (a *app) offers(e *entry, width int) (lines []cells.Line) {
 	if runsLow(s) {
 		offer(budgetText(s), a.th.Warning, "raise", "double it")
 	}
-	if s.Unpriced && s.Status == graph.Running {
-		lines = append(lines, cells.Line{cells.S(s.UnpricedAdvice(), a.th.Warning)}.Wrap(width)...)
-	}
 	if s.Status != graph.Running && s.Interrupted() {
 		offer("Interrupted", a.th.Attention, "retry", "resume the team")
 	}
@@ -91,9 +88,7 @@ func (a *app) offers(e *entry, width int) (lines []cells.Line) {
 // budgetLine is what a session has spent, and of what.
 func (a *app) budgetLine(s *sessions.View) cells.Line {
 	text := cells.Cost(s.Usage.Cost)
-	if s.Unpriced {
-		text += " · no prices"
-	} else if s.Budget != (sessions.Budget{}) {
+	if s.Budget != (sessions.Budget{}) {
 		text += fmt.Sprintf(" · %.0f%% of %s", 100*s.Spent, limitText(s.Budget))
 	}
 	return cells.Line{cells.S(text, a.budgetStyle(s))}

@@ -189,8 +189,6 @@ func (a *app) details(e *entry, d density) []cells.Span {
 		doing.Style = a.th.NeedsInput
 	case e.isTeam() && runsLow(e.session):
 		doing = cells.S(budgetText(e.session), a.th.Warning)
-	case e.isTeam() && e.session.Unpriced && status == graph.Running:
-		doing = cells.S("no prices, so no budget", a.th.Warning)
 	case e.isTeam():
 		doing.Text = e.session.Goal
 	case e.member == nil || e.task.ID == "" || status == graph.Waiting || status == graph.NeedsInput:

@@ -68,19 +68,17 @@ func TestATaskRunsOutOfTokensAndASessionOutOfTime(t *testing.T) {
 	p.Wait(id).OK()
 }
 
-func TestAModelWithoutPricesIsPointedOut(t *testing.T) {
+func TestAModelWithoutPricesIsBoundedInTokens(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	models := filepath.Join(p.PiDir, "models.json")
 	p.Write(models, regexp.MustCompile(`"cost": \{[^}]*\},`).ReplaceAllString(p.Read(models), ""))
 	p.Team("t", "a")
-	p.Model.On("a", scripted.Steps(scripted.Bash("true"), scripted.Hang()))
-	term := openUI(p)
+	p.Configure("[budget]", "cost = 0.002")
+	p.Model.On("a", scripted.Steps(scripted.Bash("true"), scripted.Bash("true"), scripted.Finish("ok")))
 	id := p.Start("t", rig.Assign("a"))
-	term.WaitText("no prices, so no budget")
-	advice := "pimux raise " + id + " --tokens"
-	wantWords(t, "the status", p.Run("status", id).OK().Stdout, advice)
-	wantEqual(t, "warnings in the feed", strings.Count(p.Run("feed", id).OK().Stdout, advice), 1)
-	p.Run("raise", id, "--tokens", "100000").OK()
-	term.WaitGone("no prices")
+	wantWords(t, "the status", waitPause(p, id, "a", "budget"), "2200 tokens of 2000 tokens")
+	wantEqual(t, "warnings in the feed", strings.Count(p.Run("feed", id).OK().Stdout, "has no prices"), 1)
+	p.Run("raise", id).OK()
+	p.Wait(id).OK()
 }

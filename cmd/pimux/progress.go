@@ -68,8 +68,8 @@ func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(
 }
 
 type progressLines struct {
-	told             map[string]string
-	warned, unpriced bool
+	told   map[string]string
+	warned bool
 }
 
 func (p *progressLines) show(v sessions.View) {
@@ -77,10 +77,7 @@ func (p *progressLines) show(v sessions.View) {
 	if low && !p.warned {
 		fmt.Println(v.Headline())
 	}
-	if v.Unpriced && !p.unpriced {
-		fmt.Println("warning: " + v.UnpricedAdvice())
-	}
-	p.warned, p.unpriced = low, v.Unpriced
+	p.warned = low
 	for i := range v.Tasks {
 		t := &v.Tasks[i]
 		line := fmt.Sprintf("%s: %s", t.ID, t.Status)
@@ -130,9 +127,6 @@ func (p *progressTable) show(v sessions.View) {
 	}
 	if i := slices.IndexFunc(tasks, func(t sessions.TaskView) bool { return v.Remedy(&t) != "" }); i >= 0 {
 		lines = append(lines, v.Remedy(&tasks[i]))
-	}
-	if v.Unpriced && len(lines) < height-2 {
-		lines = append(lines, "warning: "+v.UnpricedAdvice())
 	}
 	var frame strings.Builder
 	for _, line := range lines {

@@ -75,6 +75,9 @@ func (s *Server) start(ctx context.Context, from caller, args api.StartArgs) (ou
 	if err != nil {
 		return out, api.BadInput(err)
 	}
+	if args.Worktree && args.WorkspaceMode == "single" {
+		return out, api.Errorf(api.CodeInput, `worktree is set, and workspaceMode is "single"; give one of them`)
+	}
 	b.options, b.background, b.ephemeral, b.unsaved = args.Options, args.Background, args.Ephemeral, args.Save != nil && !*args.Save
 	b.Worktree = args.WorkspaceMode == "worktree" || args.WorkspaceMode == "" && b.Team.Worktree
 	return s.begin(ctx, from, b)
