@@ -14,8 +14,7 @@ import (
 // bytes for what any line with a match must contain, and only those lines are decoded.
 type Query struct {
 	folded string
-	// A line may match if it has one of the anchors, or if it has a \u escape and all the words, which
-	// are in order of rarity.
+	// A line may match where the rarest word, the first, is near one of the anchors or a \u escape.
 	// The escape may stand for a character of the text, or start a colour between two words.
 	anchors, words []needle
 	escapes        bool
@@ -98,37 +97,42 @@ func (q *Query) Matches(b *Block) bool {
 // candidates returns the start of each line of data that may have a match, in order.
 func (q *Query) candidates(data []byte) []int {
 	var starts []int
-	collect := func(n *needle, fits func(line []byte) bool) {
-		for at := 0; at < len(data); {
+	// fits is given a line, and the place in it where n was found.
+	collect := func(n *needle, fits func(line []byte, at int) bool) {
+		start, end := 0, -1 // of the line
+		for at := 0; at < len(data); at++ {
 			i := n.index(data[at:])
 			if i < 0 {
 				return
 			}
-			start := at + bytes.LastIndexByte(data[at:at+i], '\n') + 1
-			line := firstLine(data[start:])
-			if fits(line) {
-				starts = append(starts, start)
+			if at += i; at > end {
+				start = end + 1 + bytes.LastIndexByte(data[end+1:at], '\n') + 1
+				end = at + len(firstLine(data[at:]))
 			}
-			at = start + len(line) + 1
+			if fits(data[start:end], at-start) {
+				starts, at = append(starts, start), end
+			}
 		}
 	}
 	escape := needle{text: []byte(`\u`), probes: [3]int{0, 1, 1}}
-	if len(q.words) > 0 { // a line of either kind has every word, so one pass finds both
-		collect(&q.words[0], func(line []byte) bool {
-			in := func(n needle) bool { return n.index(line) >= 0 }
-			if !q.escapes {
-				return true
-			}
-			return !slices.ContainsFunc(q.words[1:], func(n needle) bool { return !in(n) }) &&
-				(in(escape) || slices.ContainsFunc(q.anchors, in) || q.betweenMarks(line))
+	if len(q.words) > 0 { // a match of either kind has every word, so one pass finds both
+		// Up to its first \u, a match is as long as the text, with at most an escape and marks for each byte.
+		reach := 4*len(q.folded) + 32
+		collect(&q.words[0], func(line []byte, at int) bool {
+			near := line[max(0, at-reach):min(len(line), at+reach)]
+			in := func(n needle) bool { return n.index(near) >= 0 }
+			return !q.escapes || in(escape) ||
+				!slices.ContainsFunc(q.words[1:], func(n needle) bool { return !in(n) }) && (slices.ContainsFunc(q.anchors, in) || q.betweenMarks(near))
 		})
 		return starts
 	}
 	for _, n := range append([]needle{escape}, q.anchors...) {
-		collect(&n, func([]byte) bool { return true })
+		collect(&n, func([]byte, int) bool { return true })
 	}
 	for _, mark := range marks {
-		collect(&needle{text: []byte{byte(mark)}}, q.betweenMarks)
+		collect(&needle{text: []byte{byte(mark)}}, func(line []byte, at int) bool {
+			return bytes.IndexByte(line, byte(mark)) == at && q.betweenMarks(line)
+		})
 	}
 	slices.Sort(starts)
 	return slices.Compact(starts)
