@@ -57,7 +57,7 @@ func TestAPlainPiOwnsATeamAndOutlivesItsServer(t *testing.T) {
 	term.WaitText("pimux · you are", "Heard: Reserved.")
 	guest := waitGuest(p, "the reservation", holding)
 	wantEqual(t, "guests", len(p.Fleet().Guests), 1)
-	term.Submit("/reload")
+	term.Slash("/reload")
 	term.WaitText("Reloaded")
 	waitGuest(p, "the reservation after /reload", holding)
 

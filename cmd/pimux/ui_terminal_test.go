@@ -113,7 +113,7 @@ func TestUILeavesArrowsToPisMenus(t *testing.T) {
 	term := openUI(p)
 	heldTeam(p, "ada")
 	term.WaitText("↓ fleet")
-	term.Submit("/model")
+	term.Slash("/model")
 	term.WaitText(scripted.OtherID)
 	term.Keys("Down", "Enter")
 	term.WaitText("Model: " + scripted.OtherID)

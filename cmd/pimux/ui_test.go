@@ -292,7 +292,7 @@ func TestUIOpensTheBrowserOnlyWhereItWasAskedFor(t *testing.T) {
 	id, gate := heldTeam(p, "ada")
 	other := p.Attach()
 	other.WaitText(" PANE ", "ada")
-	term.Submit("/teams")
+	term.Slash("/teams")
 	term.WaitText(" SESSIONS ", id)
 	gate.Open()
 	other.WaitText("✓ ada", " PANE ")

@@ -89,6 +89,14 @@ func (term *Terminal) Submit(line string) {
 	term.Keys("Enter")
 }
 
+// Slash enters one of Pi's slash commands. It is pasted, since Enter right after typing can pick
+// the first entry of a completion menu that has not caught up.
+func (term *Terminal) Slash(command string) {
+	term.p.t.Helper()
+	term.Paste(command)
+	term.Keys("Enter")
+}
+
 // Paste pastes as a terminal does: bracketed if the program asked for that, with line feeds as carriage returns.
 func (term *Terminal) Paste(text string) {
 	term.p.t.Helper()
