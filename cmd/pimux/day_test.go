@@ -48,6 +48,7 @@ func TestADaysWork(t *testing.T) {
 
 	term = attach()
 	term.WaitText("to resume development, select it and press r", "↓ fleet")
+	term.WaitText("reviewer: interrupted") // the lead's Pi is up, and has heard from the server
 	term.Keys("Down")
 	term.WaitText(" FLEET ")
 	term.Keys("G")
