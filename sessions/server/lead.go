@@ -162,6 +162,7 @@ func (s *Server) launchLead(with launch, file, owner string, args []string) erro
 func (l *lead) joined() (api.Setup, error) {
 	s := l.server
 	previous := l.owner
+	l.report.Activity = "starting" // until it reports, by when it has its tools
 	l.owner, l.file, l.has, l.told = l.join.Session, l.join.File, map[string]bool{}, map[string]bool{}
 	l.inProject = l.join.Dir == s.project.Root
 	for _, sess := range slices.Clone(s.sessions) {
