@@ -96,27 +96,3 @@ func readJSON(dir, name string, value any) error {
 	}
 	return nil
 }
-
-// Feed returns a stored session's entries after a sequence number. With an error, they are those
-// before the damage.
-func (st Store) Feed(id string, after int) ([]Entry, error) {
-	state, _, err := st.Open(id)
-	if errors.Is(err, ErrImported) {
-		entries := []Entry{}
-		err = readJSON(st.Dir(id), ImportedFeed, &entries)
-		return entries[min(after, len(entries)):], err
-	}
-	if state == nil {
-		return nil, err
-	}
-	return state.Feed(after), err
-}
-
-// JournalSize changes whenever a stored session does. It is -1 without a journal.
-func (st Store) JournalSize(id string) int64 {
-	info, err := os.Stat(filepath.Join(st.Dir(id), journalName))
-	if err != nil {
-		return -1
-	}
-	return info.Size()
-}

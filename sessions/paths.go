@@ -1,6 +1,11 @@
 package sessions
 
-import "path/filepath"
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"syscall"
+)
 
 // ArtifactsDir is the folder, in a session's, that holds the outputs of its tasks.
 const ArtifactsDir = "artifacts"
@@ -16,4 +21,21 @@ func transcriptPath(dir, member string) string {
 		return ""
 	}
 	return filepath.Join(dir, member+transcriptExt)
+}
+
+// openPlain opens a file of a session to read it. It refuses a link, which could lead to a device
+// that never ends, or to a file that appending would damage.
+func openPlain(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+}
+
+func readPlain(path string) ([]byte, error) {
+	file, err := openPlain(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := bytes.NewBuffer(make([]byte, 0, 4<<10)) // most take one read
+	_, err = data.ReadFrom(file)
+	return data.Bytes(), err
 }

@@ -137,3 +137,27 @@ func (st Store) Resolve(prefix string, more []string) (string, error) {
 	}
 	return "", &IDError{fmt.Sprintf("%q fits %d sessions: %s", prefix, len(found), Clip(strings.Join(found, ", "), 200))}
 }
+
+// Feed returns a stored session's entries after a sequence number. With an error, they are those
+// before the damage.
+func (st Store) Feed(id string, after int) ([]Entry, error) {
+	state, _, err := st.Open(id)
+	if errors.Is(err, ErrImported) {
+		entries := []Entry{}
+		err = readJSON(st.Dir(id), ImportedFeed, &entries)
+		return entries[min(after, len(entries)):], err
+	}
+	if state == nil {
+		return nil, err
+	}
+	return state.Feed(after), err
+}
+
+// JournalSize changes whenever a stored session does. It is -1 without a journal.
+func (st Store) JournalSize(id string) int64 {
+	info, err := os.Stat(filepath.Join(st.Dir(id), journalName))
+	if err != nil {
+		return -1
+	}
+	return info.Size()
+}

@@ -1,12 +1,10 @@
 package sessions
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 )
 
 // Vet refuses a session that may have come with the repository. A journal holds commands, budgets,
@@ -54,21 +52,4 @@ func (st Store) tracked(path string) bool {
 	cmd.Dir = filepath.Join(st.dir, "..", "..", "..")
 	out, _ := cmd.Output() // without git or a repository, nothing is tracked
 	return len(out) > 0
-}
-
-// openPlain opens a file of a session to read it. It refuses a link, which could lead to a device
-// that never ends, or to a file that appending would damage.
-func openPlain(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
-}
-
-func readPlain(path string) ([]byte, error) {
-	file, err := openPlain(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data := bytes.NewBuffer(make([]byte, 0, 4<<10)) // most take one read
-	_, err = data.ReadFrom(file)
-	return data.Bytes(), err
 }

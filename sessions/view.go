@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -125,3 +126,66 @@ func (v *View) Interrupted() bool {
 // Transcript is the path of a member's conversation, or empty if the session is not saved. The
 // file does not exist until the member's Pi has started.
 func (v *View) Transcript(member string) string { return transcriptPath(v.Dir, member) }
+
+// Detail says how much of a session a View holds.
+type Detail int
+
+// The levels of detail.
+const (
+	Brief Detail = iota // for state.json and listings: no task texts, handoffs or messages
+	Live                // for the fleet: Brief with the start of each recent message
+	Full
+)
+
+const (
+	recentMessages = 100
+	liveText       = 400
+)
+
+// View describes the session. The result shares nothing that the State will change.
+func (s *State) View(detail Detail) View {
+	v := View{
+		ID: s.ID, Team: s.Team, Goal: s.Goal, Owner: s.Owner, OwnerFile: s.OwnerFile, Status: s.Graph.Status(), Usage: s.Usage(),
+		Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
+		Workflow: s.Rules.Workflow, Base: s.Base, Budget: s.Rules.Budget, Spent: s.spent(s.Updated),
+		Tasks: make([]TaskView, 0, s.Graph.Len()), Members: make([]MemberView, 0, len(s.Members)),
+	}
+	for _, t := range s.Graph.Tasks() {
+		task := TaskView{Task: *t}
+		task.Progress = graph.Progress{Pause: t.Progress.Pause}
+		if t.Status == graph.Waiting {
+			task.WaitsFor = s.Graph.Unmet(t)
+		}
+		if t.Status == graph.Waiting && len(t.Holds) > 0 && len(task.WaitsFor) == 0 {
+			task.Status, task.Progress.Pause, task.Reason = graph.NeedsInput, graph.PauseHold, describeHolds(t)
+		}
+		if task.Verdicts = nil; !t.Progress.RetryAt.IsZero() {
+			task.Progress.RetryAt = t.Progress.RetryAt
+		}
+		if detail != Full {
+			task.Text, task.Handoff = "", ""
+		}
+		v.Tasks = append(v.Tasks, task)
+	}
+	for _, m := range s.Members {
+		meter := s.meters[m.Name]
+		member := MemberView{Name: m.Name, DisplayName: m.DisplayName, Role: m.Role, Model: cmp.Or(meter.Model, m.Model), Usage: meter.Usage}
+		if t := s.Graph.Current(m.Name); t != nil {
+			member.Task = t.ID
+		}
+		v.Members = append(v.Members, member)
+	}
+	for _, m := range slices.Backward(s.messages) {
+		if detail == Brief || len(v.Messages) == recentMessages {
+			break
+		}
+		if m := *m; m.From != Engine {
+			if detail == Live {
+				m.Text = Clip(m.Text, liveText)
+			}
+			v.Messages = append(v.Messages, m)
+		}
+	}
+	slices.Reverse(v.Messages)
+	return v
+}

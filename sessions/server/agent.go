@@ -124,3 +124,12 @@ func quietly(all []api.Delivery) []api.Delivery {
 	}
 	return all
 }
+
+func getenv(env []string, name string) string {
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -103,90 +101,4 @@ func (s *Server) addTask(ctx context.Context, from caller, args api.TaskAddArgs)
 		}
 		return sess.AddTask(batch, from.who == api.Person)
 	})
-}
-
-// recast is the casting of a session that exists: its team as the files are now, or, if it has none,
-// its members.
-func (s *Server) recast(sess *session) (casting, error) {
-	team, err := &teams.Team{Name: sess.Team, Members: sess.Roles()}, error(nil)
-	if !sess.Rules.AdHoc {
-		team, err = teams.Reload(s.project.Root, sess.Team, team.Members)
-	}
-	return s.casting(sess.Owner, team, sess.Rules.Model), err
-}
-
-// admitSteps checks steps that are to join a session. planner is the task that they come from, if any.
-func (s *Server) admitSteps(sess *session, planner string, steps []teams.Step) (sessions.Batch, error) {
-	c, err := s.recast(sess)
-	if err != nil {
-		return sessions.Batch{}, err
-	}
-	c.team = c.cast(sess.State)
-	if steps, err = teams.CheckSteps(c.root, c.team, steps, sess.Taken(planner)); err != nil {
-		return sessions.Batch{}, err
-	}
-	return c.batch(sess.State, steps)
-}
-
-func (s *Server) draft(m *member, steps []teams.Step) error {
-	t := m.sess.Graph.Active(m.name)
-	if t == nil {
-		return sessions.ErrNoTask
-	}
-	batch, err := s.admitSteps(m.sess, t.ID, steps)
-	if err != nil {
-		return err
-	}
-	return m.sess.Draft(m.name, batch)
-}
-
-func (s *Server) planTasks(from caller, args api.PlanTasksArgs) (api.Reply, error) {
-	m := from.tool.member
-	if err := s.draft(m, args.Tasks); err != nil {
-		return api.Reply{}, err
-	}
-	return api.Reply{Text: fmt.Sprintf("The plan has %d tasks. Call team_finish to hand it in.", len(args.Tasks))}, s.commit(m.sess)
-}
-
-// readPlan looks for a plan in what a planner wrote, as planner prompts for other tools have it do.
-// It returns what to tell a planner that has no valid one.
-func (m *member) readPlan(t *graph.Task, lastText string) (feedback string) {
-	report := cmp.Or(t.Progress.Report, &graph.Report{})
-	if !t.Plans || t.Planned || m.sess.Drafted(t.ID) || report.Blocked {
-		return ""
-	}
-	for _, text := range []string{report.Handoff, report.Summary, lastText} {
-		steps, err := teams.ParsePlan(text)
-		if errors.Is(err, teams.ErrNoPlan) {
-			continue
-		}
-		if err == nil {
-			err = m.server.draft(m, steps)
-		}
-		if err == nil && t.Progress.Report == nil {
-			err = m.sess.Finish(m.name, graph.Report{Summary: fmt.Sprintf("Planned %d tasks.", len(steps)), Handoff: sessions.Clip(text, sessions.MaxText/2)})
-		}
-		if err != nil {
-			return "Your plan is not valid: " + err.Error()
-		}
-		return ""
-	}
-	return "You have not submitted a plan. Give it with team_plan."
-}
-
-func (s *Server) exhausted(_ context.Context, from caller, _ api.None) (api.DeadLetters, error) {
-	var live []sessions.View
-	if err := s.do(func() error { live = s.views(sessions.Brief); return nil }); err != nil {
-		return nil, err
-	}
-	views, err := s.store.List(live)
-	letters := api.DeadLetters{}
-	for _, v := range views {
-		for _, t := range v.Tasks {
-			if t.Exhausted && from.mayUse(v.ID, v.Owner) == nil {
-				letters = append(letters, api.DeadLetter{Session: v.ID, Task: t.ID, Error: t.Error})
-			}
-		}
-	}
-	return letters, err
 }

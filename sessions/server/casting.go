@@ -98,3 +98,13 @@ func (c casting) plannerNote() string {
 	}
 	return fmt.Sprintf("Submit the tasks with team_plan, then call team_finish. The roles are: %s.", strings.Join(roles, ", "))
 }
+
+// recast is the casting of a session that exists: its team as the files are now, or, if it has none,
+// its members.
+func (s *Server) recast(sess *session) (casting, error) {
+	team, err := &teams.Team{Name: sess.Team, Members: sess.Roles()}, error(nil)
+	if !sess.Rules.AdHoc {
+		team, err = teams.Reload(s.project.Root, sess.Team, team.Members)
+	}
+	return s.casting(sess.Owner, team, sess.Rules.Model), err
+}

@@ -9,8 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"reflect"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,7 +17,6 @@ import (
 	"github.com/creachadair/jrpc2/channel"
 
 	"pimux/sessions/api"
-	"pimux/teams"
 )
 
 const (
@@ -50,15 +47,6 @@ type caller struct {
 	tool *toolCall
 	// wake says that the request came through the lead, which then hears how the work ends.
 	wake bool
-}
-
-func getenv(env []string, name string) string {
-	for _, entry := range env {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }
 
 func (s *Server) accept(listener net.Listener, conns *sync.WaitGroup) {
@@ -141,65 +129,5 @@ func (c *conn) sendPokes(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-// A handler runs a command. args points to a value of the command's Args.
-type handler struct {
-	*api.Command
-	run func(ctx context.Context, from caller, args any) (any, error)
-}
-
-// blocking makes the handler of a command that runs beside the loop.
-func blocking[A, R any](m api.Method[A, R], run func(context.Context, caller, A) (R, error)) handler {
-	return handler{m.Command, func(ctx context.Context, from caller, args any) (any, error) {
-		typed, _ := args.(*A) // invoke makes it from the same Command
-		return run(ctx, from, *typed)
-	}}
-}
-
-// onLoop makes the handler of a command that runs on the loop.
-func onLoop[A, R any](s *Server, m api.Method[A, R], run func(caller, A) (R, error)) handler {
-	return blocking(m, func(_ context.Context, from caller, args A) (result R, err error) {
-		err = s.do(func() (err error) {
-			result, err = run(from, args)
-			return err
-		})
-		return result, err
-	})
-}
-
-func (h handler) invoke(ctx context.Context, from caller, params []byte) (any, error) {
-	if h.Who&from.who == 0 {
-		return nil, h.Refusal()
-	}
-	args := reflect.New(h.Args).Interface()
-	if len(params) > 0 {
-		if err := teams.DecodeJSON("the arguments", params, args, true); err != nil {
-			return nil, api.BadInput(err)
-		}
-	}
-	if err := h.Check(args); err != nil {
-		return nil, err
-	}
-	return h.run(ctx, from, args)
-}
-
-type assigner struct {
-	server *Server
-	from   caller
-}
-
-func (a assigner) Assign(_ context.Context, method string) jrpc2.Handler {
-	h, ok := a.server.handlers[method]
-	if !ok {
-		return nil
-	}
-	return func(ctx context.Context, req *jrpc2.Request) (any, error) {
-		result, err := h.invoke(ctx, a.from, []byte(req.ParamString()))
-		if err != nil {
-			return nil, &jrpc2.Error{Code: api.CodeOf(err), Message: err.Error()}
-		}
-		return result, nil
 	}
 }

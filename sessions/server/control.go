@@ -5,54 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
 )
-
-func (s *Server) steer(ctx context.Context, from caller, args api.SteerArgs) (receipt api.Receipt, err error) {
-	var sess *session
-	with, noPi := s.prepare(ctx, from)
-	err = s.do(func() (err error) {
-		if sess, err = s.findWritable(from, args.Session); err != nil {
-			return err
-		}
-		st := sessions.Steering{From: sessions.Person, To: args.Member, Text: args.Message, Later: args.Later && !args.Interrupt, Reusable: sess.reusable()}
-		if from.who != api.Person {
-			st.From = sessions.Lead
-		}
-		if !sess.Running() {
-			sess.launch, st.Reusable = with, cmp.Or(st.Reusable, noPi)
-		}
-		if receipt.Messages, receipt.Note, err = sess.Steer(st, time.Now()); errors.Is(err, st.Reusable) && err != nil {
-			return err
-		} else if err != nil {
-			return api.BadInput(err)
-		}
-		for _, sent := range receipt.Messages {
-			if m := sess.members[sent.To]; args.Interrupt && m != nil && m.onTask() {
-				m.interrupting = true
-			}
-		}
-		return s.commit(sess)
-	})
-	if err != nil || !args.Wait {
-		return receipt, err
-	}
-	err = s.await(ctx, func() (bool, error) {
-		for i, sent := range receipt.Messages {
-			receipt.Messages[i] = *sess.Message(sent.ID)
-		}
-		return !slices.ContainsFunc(receipt.Messages, func(m sessions.Message) bool {
-			t := sess.Graph.Current(m.To)
-			return m.State == sessions.Queued && t != nil && t.Status.Open()
-		}), nil
-	})
-	return receipt, err
-}
 
 func (s *Server) cancel(ctx context.Context, from caller, args api.SessionArgs) (sessions.View, error) {
 	var sess *session
@@ -132,4 +90,47 @@ func (s *Server) reopen(ctx context.Context, from caller, id string, change func
 		return err
 	})
 	return view, err
+}
+
+func (s *Server) extend(ctx context.Context, from caller, args api.ContinueArgs) (api.Outcome, error) {
+	var sess *session
+	err := s.withPi(ctx, from, func(with launch) (err error) {
+		if sess, err = s.findWritable(from, args.Session); err != nil {
+			return err
+		}
+		if err := sess.reusable(); err != nil {
+			return err
+		}
+		c, err := s.recast(sess)
+		if err != nil {
+			return api.BadInput(err)
+		}
+		if err := sess.Assign(c.cast(sess.State), cmp.Or(args.Goal, sess.Goal), args.Assignments); err != nil {
+			return api.BadInput(err)
+		}
+		return s.setGoing(sess, from, with)
+	})
+	if err != nil {
+		return api.Outcome{}, err
+	}
+	return s.outcome(ctx, from, sess, from.tool != nil && !args.Background, 0)
+}
+
+// withPi runs op on the loop with what it needs to start Pi.
+func (s *Server) withPi(ctx context.Context, from caller, op func(launch) error) error {
+	with, err := s.prepare(ctx, from)
+	if err == nil {
+		err = s.leadKnown(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return s.do(func() error { return op(with) })
+}
+
+// setGoing commits a change that gives a session work to do.
+func (s *Server) setGoing(sess *session, from caller, with launch) error {
+	sess.launch, sess.collected = with, false
+	sess.Wake = sess.Wake || from.wake
+	return s.commit(sess)
 }

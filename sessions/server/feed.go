@@ -113,18 +113,3 @@ func readFeed(states []*sessions.State, args api.FeedArgs) api.FeedPage {
 	page.Entries = chosen(page.Entries, args)
 	return page
 }
-
-func (s *Server) roll(caller, api.None) (api.Roll, error) {
-	roll := api.Roll{}
-	for _, l := range s.leads() {
-		roll = append(roll, api.Attendee{Name: l.name, Model: l.report.Model, Presence: s.presence(&l.agent)})
-	}
-	for _, sess := range s.sessions {
-		for _, m := range s.view(sess, sessions.Brief).Members {
-			if m.PID != 0 {
-				roll = append(roll, api.Attendee{Name: m.Name, Session: sess.ID, Model: m.Model, Presence: m.Presence})
-			}
-		}
-	}
-	return roll, nil
-}

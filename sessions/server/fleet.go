@@ -1,13 +1,7 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"runtime"
-	"runtime/metrics"
 	"time"
 
 	"pimux/sessions"
@@ -105,69 +99,4 @@ func (s *Server) seen(from caller, args api.MemberArgs) (api.None, error) {
 		s.touch()
 	}
 	return api.None{}, err
-}
-
-// visitTime is how long a Pi that a person has asked for stays up, at least.
-const visitTime = 5 * time.Minute
-
-func (s *Server) revive(ctx context.Context, from caller, args api.MemberArgs) (api.None, error) {
-	with, err := s.prepare(ctx, from)
-	if err != nil {
-		return api.None{}, err
-	}
-	tried := false
-	return api.None{}, s.await(ctx, func() (bool, error) {
-		m, err := s.findMember(from, args)
-		switch {
-		case err != nil:
-			return false, err
-		case m.alive && m.ending || m.sess.sweeps > 0 || !m.alive && m.chore != nil:
-			return false, nil
-		case m.sess.IsScript(m.sess.Graph.Current(m.name)):
-			return false, errors.New("a script has no Pi; a resume or a retry runs it again")
-		case m.sess.Closed == sessions.Archived || !m.alive && m.sess.journal == nil:
-			return false, fmt.Errorf("session %s is archived or was not saved, so %s cannot come back", m.sess.ID, m.name)
-		}
-		m.visited = time.Now()
-		m.cancelTimer()
-		if m.sess.dirty = true; m.alive {
-			return true, nil
-		}
-		if !m.sess.Running() {
-			m.sess.launch = with
-		}
-		if tried {
-			return false, errors.New(cmp.Or(m.unusable, "its Pi did not start"))
-		}
-		tried = true
-		m.ensureFolder(m.startOrFail)
-		s.touch()
-		return false, nil
-	})
-}
-
-func (s *Server) info(caller, api.None) (api.ServerInfo, error) {
-	info := api.ServerInfo{
-		PID: os.Getpid(), Root: s.project.Root, Socket: s.project.Socket(), Log: s.project.Log(),
-		Panes: len(s.agents), Clients: s.clients(),
-	}
-	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(heap)
-	info.Goroutines, info.HeapBytes = runtime.NumGoroutine(), heap[0].Value.Uint64()
-	for _, sh := range s.shells {
-		if sh.exit == "" {
-			info.Panes++
-		}
-	}
-	for _, sess := range s.sessions {
-		if sess.Running() {
-			info.Sessions++
-		}
-	}
-	return info, nil
-}
-
-func (s *Server) stop(caller, api.None) (api.None, error) {
-	s.stopping = true
-	return api.None{}, nil
 }

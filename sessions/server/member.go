@@ -3,11 +3,9 @@ package server
 import (
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"time"
 
-	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams"
@@ -103,108 +101,6 @@ func (m *member) note(kind sessions.EventKind, text string) {
 	}
 }
 
-func (m *member) joined() (api.Setup, error) {
-	m.misfires = 0
-	m.note(sessions.EventJoin, "")
-	tools, err := api.Tools(m.commands)
-	return api.Setup{Tools: tools, DefaultTools: m.def.Tools == nil, Skills: m.def.Skills, Replace: m.def.ReplacePrompt, Pinned: fmt.Sprintf(
-		"This pane is %s of a pimux team, and its task needs this conversation. Use the lead for other sessions.", m.name)}, err
-}
-
-func (m *member) reported(r api.Report) (orders api.Orders, err error) {
-	sess, now := m.sess, time.Now()
-	sess.dirty = true
-	sess.Received(m.name, r.Received)
-	if r.Typed {
-		sess.Heard(m.name)
-	}
-	sess.Measure(m.name, sessions.Meter{Usage: m.usage(r), Model: r.Model})
-	mayGoOn := true
-	switch r.At {
-	case api.AtReady:
-		m.unusable = m.checkFit(r)
-	case api.AtStart:
-		if m.run == "" && m.given() { // a person has typed into the pane
-			sess.Unpause(m.name, graph.PauseEscape, graph.PauseRounds, graph.PauseQuestion)
-			m.run = m.currentRun()
-		}
-	case api.AtTurn:
-		mayGoOn = m.onTask() && sess.Turn(m.name, r.Working, now)
-	case api.AtSettled:
-		if m.onTask() && !m.yielding && (!m.interrupting || !r.Ending.Aborted) {
-			m.settled(r.Ending, now)
-		}
-		m.endRun()
-	}
-	if m.ready && m.unusable != "" && sess.Graph.Active(m.name) != nil {
-		m.giveUp(r.SignedOut)
-		m.stop()
-	}
-	m.server.advance(sess)
-
-	t := sess.Graph.Active(m.name)
-	if r.At != "" && r.Running && t != nil && t.Progress.Pause == graph.PauseBudget {
-		m.yielding, mayGoOn = true, false
-	}
-	orders.Abort = !mayGoOn || m.mustAbort()
-	m.aborted = m.aborted || orders.Abort
-	var messages []sessions.Message
-	if m.ready && !orders.Abort && (r.At == api.AtTurn || r.Idle && m.fits() && m.prepared == m.currentRun()) {
-		messages = sess.Outbox(m.name, r.Idle, now)
-	}
-	if err := m.server.commit(sess); err != nil {
-		return api.Orders{Abort: true}, err
-	}
-	if r.Idle {
-		if m.run = ""; len(messages) > 0 {
-			m.run = m.currentRun()
-		}
-	}
-	if r.Idle && len(messages) > 0 || r.At == api.AtReady {
-		orders.Prompt = m.systemPrompt()
-	}
-	orders.Messages, orders.Warm = deliveries(messages), t != nil && t.Status == graph.Running
-	return orders, nil
-}
-
-// settled ends a run. What needs no slow work is decided in the same record.
-func (m *member) settled(end sessions.Ending, now time.Time) {
-	t := m.sess.Graph.Active(m.name)
-	var feedback string
-	if !end.Aborted && end.Error == "" {
-		feedback = m.readPlan(t, end.Text)
-	}
-	if feedback != "" && t.Progress.Report == nil { // a reminder to finish would not say what is wrong
-		_ = m.sess.Finish(m.name, graph.Report{Summary: "There is no valid plan yet."}) // the task is active, and the text is sound
-	}
-	m.sess.Settled(m.name, end, m.server.settings.Limits, now)
-	if t.Progress.Closing && m.chore == nil {
-		m.feedback = feedback
-		m.examine(t)
-	}
-}
-
-// usage adds what earlier Pis of an unsaved member spent, which no transcript remembers.
-func (m *member) usage(r api.Report) sessions.Usage {
-	return sessions.Usage{Tokens: m.spent.Tokens + r.Usage.Tokens, Cost: m.spent.Cost + r.Usage.Cost}
-}
-
-// checkFit finds what would make the member fail, or work without what it was promised.
-func (m *member) checkFit(r api.Report) string {
-	if r.SignedOut && m.def.Model != "" {
-		return fmt.Sprintf("Pi has no credentials for the model %s: sign in with /login in the lead, or choose another model", m.def.Model)
-	}
-	if r.SignedOut {
-		return "Pi has no model that it can use: run `pimux` and sign in with /login"
-	}
-	for _, skill := range m.def.Skills {
-		if !slices.Contains(r.Skills, skill) {
-			return fmt.Sprintf("Pi has no skill named %q; it has [%s]", skill, strings.Join(r.Skills, ", "))
-		}
-	}
-	return ""
-}
-
 func (m *member) systemPrompt() string {
 	briefing, err := teams.Briefing(m.server.project.Root, m.sess.Team)
 	if err != nil {
@@ -229,61 +125,4 @@ func (m *member) systemPrompt() string {
 		prompt += "\n## The team's project memory\n\n" + notes + "\n"
 	}
 	return prompt
-}
-
-// typed decides about text that a person submits in the member's own pane. Outside a task it
-// becomes a steer, so that it gets around no dependency and any work shows as a task.
-func (m *member) typed(in api.Input) (api.InputVerdict, error) {
-	sess := m.sess
-	if m.given() && m.report.Idle {
-		held := slices.DeleteFunc(sess.Queue(m.name), func(m sessions.Message) bool { return m.Later || m.Kind == sessions.KindTask })
-		return api.InputVerdict{Messages: quietly(deliveries(held))}, nil
-	}
-	if m.given() {
-		return api.InputVerdict{}, nil
-	}
-	if sess.Closed == sessions.Archived {
-		return api.InputVerdict{}, fmt.Errorf("session %s is archived, so it can only be read", sess.ID)
-	}
-	_, note, err := sess.Steer(sessions.Steering{From: sessions.Person, To: m.name, Text: in.Text, Reusable: sess.reusable()}, time.Now())
-	if err == nil {
-		err = m.server.commit(sess)
-	}
-	return api.InputVerdict{Handled: true, Notice: note}, err
-}
-
-// giveUp fails the task of a Pi that is unusable, unless another model may help and there is one.
-func (m *member) giveUp(modelAtFault bool) {
-	if !modelAtFault || !m.sess.FallBack(m.name, m.unusable, m.server.settings.Limits) {
-		m.sess.Fail(m.name, m.unusable, time.Now())
-	}
-}
-
-// maxMisfires bounds the relaunches of a Pi that lost the race for a lock in its config folder.
-const maxMisfires = 3
-
-func (m *member) exited(exit panes.Exit) {
-	sess := m.sess
-	sess.dirty = true
-	m.endRun()
-	m.cancelTimer()
-	m.server.wakeStarters()
-	if sess.journal == nil {
-		m.spent = m.usage(m.report)
-		sess.Forget(m.name)
-	}
-	if m.ending {
-		return
-	}
-	why := fmt.Sprintf("Pi ended (%s)", exit)
-	if m.join.Session == "" {
-		words := m.lastWords()
-		if m.misfires++; strings.Contains(words, "Lock file") && m.misfires < maxMisfires {
-			return
-		}
-		why = fmt.Sprintf("Pi did not start (%s): %s", exit, words)
-	}
-	m.unusable = why
-	m.giveUp(m.join.Session == "" && m.def.Model != "" && strings.Contains(strings.ToLower(why), "model"))
-	_ = m.server.commit(sess) // the session shows the problem
 }

@@ -1,17 +1,12 @@
 package server
 
 import (
-	"cmp"
-	"fmt"
 	"log/slog"
-	"os"
 	"reflect"
-	"runtime"
 	"slices"
 	"time"
 
 	"pimux/panes"
-	"pimux/sessions/api"
 	"pimux/teams/graph"
 )
 
@@ -158,69 +153,6 @@ func (m *member) retire() {
 			m.server.touch()
 		}
 	})
-}
-
-// mayStart spreads a burst of launches out. Each is all CPU, so the first are ready sooner and the
-// last no later.
-func (s *Server) mayStart(sess *session) bool {
-	return sess.sweeps == 0 && !s.starting(2*runtime.NumCPU())
-}
-
-// starting reports whether at least n members' Pis are loading.
-func (s *Server) starting(n int) bool {
-	for _, a := range s.agents {
-		if _, ok := a.role.(*member); ok && a.join.Session == "" && a.report.Dialog == "" {
-			n--
-		}
-	}
-	return n <= 0
-}
-
-// wakeStarters has every session look again for a Pi to start.
-func (s *Server) wakeStarters() {
-	for _, sess := range s.sessions {
-		sess.dirty = sess.dirty || sess.Running()
-	}
-}
-
-func (m *member) startOrFail() {
-	if err := m.start(); err != nil {
-		m.unusable = err.Error()
-		m.sess.Fail(m.name, m.unusable, time.Now())
-		_ = m.server.commit(m.sess) // the session shows the problem
-	}
-}
-
-func (m *member) start() error {
-	s, sess := m.server, m.sess
-	m.cancelTimer()
-	m.def, m.unusable = sess.Launch(m.name), ""
-	dir := m.dir()
-	if _, err := os.Stat(dir); err != nil {
-		return fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
-	}
-	var transcript string
-	if sess.journal != nil {
-		var err error
-		if transcript, err = sess.journal.PrepareTranscript(m.name, dir); err != nil {
-			return err
-		}
-		if info, err := os.Stat(transcript); err == nil && info.Size() == 0 {
-			sess.Forget(m.name)
-		}
-	}
-	var ours []string
-	m.commands = slices.DeleteFunc(api.MemberCommands(m.def), func(c *api.Command) bool {
-		return c == api.Message.Command && s.settings.Limits.Messages == 0
-	})
-	for _, c := range m.commands {
-		ours = append(ours, c.Tool)
-	}
-	def := m.def
-	def.Model = cmp.Or(def.Model, sess.WayBack(m.name))
-	argv := sess.launch.pi.Member(def, transcript, ours, s.leadFor(sess.Owner).bequest())
-	m.litter, sess.dirty = true, true
-	return s.spawn(&m.agent, argv, sess.launch.env, dir, s.project.Mark(sess.ID, m.name))
 }
 
 // sweep ends what is left of a session's processes, or of one member's. Pi's shell commands have

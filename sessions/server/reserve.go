@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -154,5 +155,25 @@ func (s *Server) guardEdit(a *agent, path string) string {
 			return err.Error()
 		}
 	}
+	return ""
+}
+
+func (m *member) place() reserve.Place {
+	place := reserve.Place{Dir: m.dir(), Home: getenv(m.sess.launch.env, "HOME")}
+	if m.sess.Isolated(m.name) {
+		place.Alias = "/\x00" + m.sess.ID
+	}
+	return place
+}
+
+// mayEdit says why a member must not change a file, or returns "".
+func (m *member) mayEdit(file reserve.Pattern) string {
+	if !m.onTask() {
+		return sessions.ErrNoTask.Error()
+	}
+	if rel, err := filepath.Rel(m.server.project.Root, file.Path); m.sess.Isolated(m.name) && filepath.IsAbs(file.Text) && err == nil && filepath.IsLocal(rel) {
+		return fmt.Sprintf("%s is in the user's checkout. Your copy is %s.", file.Path, filepath.Join(m.dir(), rel))
+	}
+	m.touch()
 	return ""
 }

@@ -1,49 +1,14 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"slices"
 	"strings"
 	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
 )
-
-// lobby holds the session of the agents that are in no team, and makes it if there is none.
-func (s *Server) lobby() (*session, error) {
-	if s.outside != nil && s.outside.problem == "" {
-		return s.outside, nil
-	}
-	state, journal, err := s.store.OpenLobby(time.Now())
-	if err != nil {
-		return nil, fmt.Errorf("cannot keep messages outside a team: %w", err)
-	}
-	s.outside = &session{State: state, journal: journal}
-	return s.outside, nil
-}
-
-// mailboxes returns the sessions that may hold messages for a lead or a guest.
-func (s *Server) mailboxes() []*session {
-	if s.outside == nil {
-		return slices.Clone(s.sessions)
-	}
-	return append(slices.Clone(s.sessions), s.outside)
-}
-
-func (s *Server) noteOutside(kind sessions.EventKind, who, text string) {
-	lobby, err := s.lobby()
-	if err == nil {
-		lobby.Note(kind, who, text)
-		err = s.commit(lobby)
-	}
-	if err != nil {
-		slog.Warn("feed", "error", err)
-	}
-}
 
 // A speaker is who sends a message: a member, a lead or a guest, or with neither a person.
 type speaker struct {
@@ -226,27 +191,4 @@ func (s *Server) addressAnywhere(sp speaker, to string) (targets []target, err e
 		return nil, api.Errorf(api.CodeInput, "%q could be %s", to, strings.Join(found, " or "))
 	}
 	return targets, nil
-}
-
-func (s *Server) ask(from caller, args api.AskArgs) (api.Reply, error) {
-	m := from.tool.member
-	if err := m.sess.Ask(m.name, args.Question, time.Now()); err != nil {
-		return api.Reply{}, err
-	}
-	m.yielding = true
-	return api.Reply{Text: "Asked. Stop here: the answer comes as a message.", Last: true}, s.commit(m.sess)
-}
-
-func (s *Server) respond(ctx context.Context, from caller, args api.RespondArgs) (api.Receipt, error) {
-	err := s.do(func() error {
-		m, err := s.findMember(from, args.MemberArgs)
-		if err == nil && !slices.Contains(m.sess.Asking(), m.name) {
-			err = fmt.Errorf("%s is not waiting for an answer; `pimux steer` sends it guidance", m.name)
-		}
-		return err
-	})
-	if err != nil {
-		return api.Receipt{}, err
-	}
-	return s.steer(ctx, from, api.SteerArgs{SessionArgs: args.SessionArgs, Member: args.Member, Message: args.Message})
 }

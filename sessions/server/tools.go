@@ -3,15 +3,11 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
-	"pimux/teams"
-	"pimux/teams/graph"
 )
 
 // A toolCall is a model's call of a command.
@@ -146,48 +142,4 @@ func (s *Server) abortTool(_ context.Context, from caller, args api.ToolCall) (a
 		cancel()
 	}
 	return api.None{}, nil
-}
-
-func (s *Server) finish(from caller, args api.FinishArgs) (api.Reply, error) {
-	m := from.tool.member
-	if err := m.sess.Finish(m.name, graph.Report{Summary: args.Summary, Handoff: args.Handoff, Blocked: args.Status == "blocked"}); err != nil {
-		return api.Reply{}, err
-	}
-	return api.Reply{Text: "Recorded. If a message follows, act on it and call team_finish again.", Last: true}, s.commit(m.sess)
-}
-
-func (s *Server) revise(from caller, args api.ReviseArgs) (api.Reply, error) {
-	m := from.tool.member
-	text, err := m.sess.Revise(m.name, args.Member, args.Feedback, s.settings.Limits, time.Now())
-	if err != nil {
-		return api.Reply{}, err
-	}
-	m.yielding = true
-	return api.Reply{Text: text, Last: true}, s.commit(m.sess)
-}
-
-func (s *Server) memory(_ context.Context, from caller, args api.MemoryArgs) (api.Reply, error) {
-	var memory teams.Memory
-	var def teams.Member
-	if err := s.do(func() error {
-		memory, def = teams.MemoryOf(s.project.Root, from.tool.member.sess.Team), from.tool.member.def
-		return nil
-	}); err != nil {
-		return api.Reply{}, err
-	}
-	if args.Note == "" {
-		notes, err := memory.Read()
-		typed, typedErr := memory.Notes()
-		if notes = strings.TrimSpace(notes + "\n\n" + teams.DescribeNotes(typed, teams.PromptMemory)); notes == "" {
-			notes = "The memory is empty."
-		}
-		if err == nil && typedErr != nil {
-			notes += "\n\nNot read: " + typedErr.Error()
-		}
-		return api.Reply{Text: notes}, err
-	}
-	if def.Memory != teams.ReadWrite {
-		return api.Reply{}, fmt.Errorf("%s may only read the memory", def.Name)
-	}
-	return api.Reply{Text: "Noted."}, memory.Add(def.Name, args.Kind, args.Note, time.Now())
 }

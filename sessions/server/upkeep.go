@@ -14,17 +14,6 @@ import (
 	"pimux/teams/graph"
 )
 
-// onView is the handler of a command that needs only a session's view.
-func onView[A api.OnView[R], R any](s *Server, m api.Method[A, R]) handler {
-	return blocking(m, func(_ context.Context, from caller, args A) (result R, err error) {
-		view, _, err := s.read(from, args.Named())
-		if err != nil {
-			return result, err
-		}
-		return args.Read(&view)
-	})
-}
-
 func (s *Server) health(ctx context.Context, from caller, _ api.None) (api.Findings, error) {
 	var live []sessions.View
 	var failure error
@@ -115,4 +104,21 @@ func (s *Server) worthKeeping(ctx context.Context, from caller, v sessions.View,
 		return states.Under("it has unmerged work:")[1:]
 	}
 	return ""
+}
+
+func (s *Server) exhausted(_ context.Context, from caller, _ api.None) (api.DeadLetters, error) {
+	var live []sessions.View
+	if err := s.do(func() error { live = s.views(sessions.Brief); return nil }); err != nil {
+		return nil, err
+	}
+	views, err := s.store.List(live)
+	letters := api.DeadLetters{}
+	for _, v := range views {
+		for _, t := range v.Tasks {
+			if t.Exhausted && from.mayUse(v.ID, v.Owner) == nil {
+				letters = append(letters, api.DeadLetter{Session: v.ID, Task: t.ID, Error: t.Error})
+			}
+		}
+	}
+	return letters, err
 }

@@ -1,0 +1,32 @@
+package sessions
+
+import (
+	"cmp"
+
+	"pimux/teams"
+)
+
+// Launch is the definition that a member's Pi needs for its present or next task. A task that plans
+// or checks is neither held, reviewed nor verified as writing is, so it cannot write.
+func (s *State) Launch(member string) teams.Member {
+	def, t := s.Member(member).Member, s.Graph.Current(member)
+	if t == nil {
+		return def
+	}
+	if !works(t) {
+		def = def.ReadOnly()
+	}
+	if def.Plans, def.Model = t.Plans, cmp.Or(t.Fallback, t.Model, def.Model); teams.NamesThinking(def.Model) {
+		def.Thinking = ""
+	}
+	return def
+}
+
+// WayBack is the model for a Pi that is launched without one, if it needs any. Pi would keep the last
+// model of the conversation, which may have been one task's own or a fallback.
+func (s *State) WayBack(member string) string {
+	if last := s.meters[member].Model; last == "" || last == s.DefaultModel {
+		return ""
+	}
+	return s.DefaultModel
+}

@@ -1,0 +1,140 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"pimux/panes"
+	"pimux/sessions"
+	"pimux/sessions/api"
+)
+
+// This file holds the start of a member's Pi, and what follows when it ends unasked.
+
+// mayStart spreads a burst of launches out. Each is all CPU, so the first are ready sooner and the
+// last no later.
+func (s *Server) mayStart(sess *session) bool {
+	return sess.sweeps == 0 && !s.starting(2*runtime.NumCPU())
+}
+
+// starting reports whether at least n members' Pis are loading.
+func (s *Server) starting(n int) bool {
+	for _, a := range s.agents {
+		if _, ok := a.role.(*member); ok && a.join.Session == "" && a.report.Dialog == "" {
+			n--
+		}
+	}
+	return n <= 0
+}
+
+// wakeStarters has every session look again for a Pi to start.
+func (s *Server) wakeStarters() {
+	for _, sess := range s.sessions {
+		sess.dirty = sess.dirty || sess.Running()
+	}
+}
+
+func (m *member) startOrFail() {
+	if err := m.start(); err != nil {
+		m.unusable = err.Error()
+		m.sess.Fail(m.name, m.unusable, time.Now())
+		_ = m.server.commit(m.sess) // the session shows the problem
+	}
+}
+
+func (m *member) start() error {
+	s, sess := m.server, m.sess
+	m.cancelTimer()
+	m.def, m.unusable = sess.Launch(m.name), ""
+	dir := m.dir()
+	if _, err := os.Stat(dir); err != nil {
+		return fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
+	}
+	var transcript string
+	if sess.journal != nil {
+		var err error
+		if transcript, err = sess.journal.PrepareTranscript(m.name, dir); err != nil {
+			return err
+		}
+		if info, err := os.Stat(transcript); err == nil && info.Size() == 0 {
+			sess.Forget(m.name)
+		}
+	}
+	var ours []string
+	m.commands = slices.DeleteFunc(api.MemberCommands(m.def), func(c *api.Command) bool {
+		return c == api.Message.Command && s.settings.Limits.Messages == 0
+	})
+	for _, c := range m.commands {
+		ours = append(ours, c.Tool)
+	}
+	def := m.def
+	def.Model = cmp.Or(def.Model, sess.WayBack(m.name))
+	argv := sess.launch.pi.Member(def, transcript, ours, s.leadFor(sess.Owner).bequest())
+	m.litter, sess.dirty = true, true
+	return s.spawn(&m.agent, argv, sess.launch.env, dir, s.project.Mark(sess.ID, m.name))
+}
+
+func (m *member) joined() (api.Setup, error) {
+	m.misfires = 0
+	m.note(sessions.EventJoin, "")
+	tools, err := api.Tools(m.commands)
+	return api.Setup{Tools: tools, DefaultTools: m.def.Tools == nil, Skills: m.def.Skills, Replace: m.def.ReplacePrompt, Pinned: fmt.Sprintf(
+		"This pane is %s of a pimux team, and its task needs this conversation. Use the lead for other sessions.", m.name)}, err
+}
+
+// checkFit finds what would make the member fail, or work without what it was promised.
+func (m *member) checkFit(r api.Report) string {
+	if r.SignedOut && m.def.Model != "" {
+		return fmt.Sprintf("Pi has no credentials for the model %s: sign in with /login in the lead, or choose another model", m.def.Model)
+	}
+	if r.SignedOut {
+		return "Pi has no model that it can use: run `pimux` and sign in with /login"
+	}
+	for _, skill := range m.def.Skills {
+		if !slices.Contains(r.Skills, skill) {
+			return fmt.Sprintf("Pi has no skill named %q; it has [%s]", skill, strings.Join(r.Skills, ", "))
+		}
+	}
+	return ""
+}
+
+// giveUp fails the task of a Pi that is unusable, unless another model may help and there is one.
+func (m *member) giveUp(modelAtFault bool) {
+	if !modelAtFault || !m.sess.FallBack(m.name, m.unusable, m.server.settings.Limits) {
+		m.sess.Fail(m.name, m.unusable, time.Now())
+	}
+}
+
+// maxMisfires bounds the relaunches of a Pi that lost the race for a lock in its config folder.
+const maxMisfires = 3
+
+func (m *member) exited(exit panes.Exit) {
+	sess := m.sess
+	sess.dirty = true
+	m.endRun()
+	m.cancelTimer()
+	m.server.wakeStarters()
+	if sess.journal == nil {
+		m.spent = m.usage(m.report)
+		sess.Forget(m.name)
+	}
+	if m.ending {
+		return
+	}
+	why := fmt.Sprintf("Pi ended (%s)", exit)
+	if m.join.Session == "" {
+		words := m.lastWords()
+		if m.misfires++; strings.Contains(words, "Lock file") && m.misfires < maxMisfires {
+			return
+		}
+		why = fmt.Sprintf("Pi did not start (%s): %s", exit, words)
+	}
+	m.unusable = why
+	m.giveUp(m.join.Session == "" && m.def.Model != "" && strings.Contains(strings.ToLower(why), "model"))
+	_ = m.server.commit(sess) // the session shows the problem
+}
