@@ -18,13 +18,14 @@ const (
 	kittyText
 )
 
+const backTab = "\x1b[Z"
+
 // Encode returns the bytes that a program with these modes expects for an event, or nil if it expects none.
 func Encode(ev Event, m vt.Modes) []byte {
 	var s string
-	kitty := m.KittyFlags&(kittyDisambiguate|kittyEventTypes|kittyAllKeys) != 0
 	switch ev := ev.(type) {
 	case Key:
-		if kitty {
+		if m.KittyFlags&(kittyDisambiguate|kittyAllKeys) != 0 || m.KittyFlags&kittyEventTypes != 0 && ev.Repeat {
 			s = kittyKey(ev, m.KittyFlags, false)
 		} else {
 			s = xtermKey(ev, m)
@@ -37,10 +38,7 @@ func Encode(ev Event, m vt.Modes) []byte {
 		s = mouseReport(ev, m)
 	case Paste:
 		if s = string(ev); m.BracketedPaste {
-			for strings.Contains(s, pasteEnd) {
-				s = strings.ReplaceAll(s, pasteEnd, "")
-			}
-			s = pasteStart + s + pasteEnd
+			s = pasteStart + strings.ReplaceAll(s, pasteEnd, "␛[201~") + pasteEnd
 		}
 	case Focus:
 		if m.Focus && bool(ev) {
@@ -65,7 +63,7 @@ func kittyKey(k Key, flags uint8, release bool) string {
 		return xtermKey(k, vt.Modes{})
 	}
 	key, final := strconv.Itoa(int(k.Code)), byte('u')
-	if i := functionalIndex(k.Code); i >= 0 && k.Text == "" {
+	if i := functionalIndex(k.Code); i >= 0 && k.Text == "" && !k.numberedByKitty() {
 		key, final = strconv.Itoa(functional[i].number), functional[i].final
 	} else if flags&kittyAlternates != 0 {
 		key = strings.TrimRight(key+":"+optional(int(k.Shifted), 0)+":"+optional(int(k.Base), 0), ":")
@@ -122,8 +120,11 @@ func xtermKey(k Key, m vt.Modes) string {
 	if k.Code >= firstFunc && k.Code <= lastFunc {
 		return ""
 	}
-	if k.Code == keyTab && k.Mods == Shift {
-		return "\x1b[Z"
+	switch {
+	case k.Code == keyTab && k.Mods == Shift:
+		return backTab
+	case k.Code == keyEnter && k.Mods == 0 && m.Newline:
+		return "\r\n"
 	}
 	r, mods := k.Code, k.Mods
 	if isChar(r) {
@@ -146,20 +147,23 @@ func legacyKey(r rune, mods Mod) (s string, exact bool) {
 	}
 	exact = mods&Shift == 0
 	if mods&Ctrl != 0 {
-		const keys, codes = " 2345678-/?~\x7f", "\x00\x00\x1b\x1c\x1d\x1e\x1f\x7f\x1f\x1f\x7f\x1e\b"
+		const keys, codes = " 2345678-/?\x7f", "\x00\x00\x1b\x1c\x1d\x1e\x1f\x7f\x1f\x1f\x7f\b"
 		switch i := strings.IndexRune(keys, r); {
 		case i >= 0:
 			r = rune(codes[i])
-		case r >= '@' && r <= 'z':
+		case r >= '@' && r <= '~':
 			r &= 0x1f
 		default:
 			exact = false
 		}
 	}
-	if mods&Alt != 0 {
-		return "\x1b" + string(r), exact
+	if s = string(r); r == keyTab && mods&Shift != 0 {
+		s = backTab
 	}
-	return string(r), exact
+	if mods&Alt != 0 {
+		s = "\x1b" + s
+	}
+	return s, exact
 }
 
 func mouseReport(ev Mouse, m vt.Modes) string {

@@ -10,6 +10,13 @@ import (
 	"pimux/panes/vt"
 )
 
+func translate(raw string, m vt.Modes) (out string) {
+	for _, ev := range Decode(raw) {
+		out += string(Encode(ev, m))
+	}
+	return out
+}
+
 func TestEncode(t *testing.T) {
 	modes := [...]vt.Modes{
 		{Mouse: vt.MouseClick},
@@ -31,6 +38,10 @@ func TestEncode(t *testing.T) {
 		"\x1f":               {"\x1f", "\x1b[27;5;45~", "\x1b[45;5u"},
 		"\b\n":               {"\b\n", "\b\n", "\b\n"},
 		"\x1b[9;2u":          {"\x1b[Z", "\x1b[Z", "\x1b[9;2u"},
+		"\x1b[9;4u":          {"\x1b\x1b[Z", "\x1b[27;4;9~", "\x1b[9;4u"},
+		"\x1b[92:124;6u":     {"\x1c", "\x1b[27;6;124~", "\x1b[92:124;6u"},
+		"\x1b[57376u":        {"\x1b[25~", "\x1b[25~", "\x1b[57376u"},
+		"\x1b[29~":           {"\x1b[29~", "\x1b[29~", "\x1b[57363u"},
 		"\x1b[1;1:2A":        {"\x1b[A", "\x1bOA", "\x1b[1;1:2A"},
 		"\x1b[1;5D":          {"\x1b[1;5D", "\x1b[1;5D", "\x1b[1;5D"},
 		"\x1bOR":             {"\x1bOR", "\x1bOR", "\x1b[13~"},
@@ -48,20 +59,32 @@ func TestEncode(t *testing.T) {
 		pasteStart + "a\n" + pasteEnd: {"a\n", "a\n", pasteStart + "a\n" + pasteEnd},
 	} {
 		for i, m := range modes {
-			got := ""
-			for _, ev := range Decode(raw) {
-				got += string(Encode(ev, m))
-			}
-			if got != want[i] {
+			if got := translate(raw, m); got != want[i] {
 				t.Errorf("%q for %+v is %q, want %q", raw, m, got, want[i])
 			}
 		}
 	}
 }
 
+func TestRarerModes(t *testing.T) {
+	for _, c := range []struct {
+		modes     vt.Modes
+		raw, want string
+	}{
+		{vt.Modes{Newline: true}, "\r", "\r\n"},
+		{vt.Modes{KittyFlags: kittyEventTypes}, "\x1b[99;5u\x1b[99;5:2u\x1b[99;5:3u", "\x03\x1b[99;5:2u\x1b[99;5:3u"},
+		{vt.Modes{KittyFlags: kittyAllKeys | kittyText}, "A\r", "\x1b[97;2;65u\x1b[13u"},
+		{vt.Modes{ModifyOtherKeys: 1}, "\x03\x1b[49;5u", "\x03\x1b[27;5;49~"},
+	} {
+		if got := translate(c.raw, c.modes); got != c.want {
+			t.Errorf("%q for %+v is %q, want %q", c.raw, c.modes, got, c.want)
+		}
+	}
+}
+
 func TestPastedTextCannotEndItsPaste(t *testing.T) {
 	got := Decode(string(Encode(Paste("a\x1b[20\x1b[201~1~\r"), vt.Modes{BracketedPaste: true})))
-	if !slices.Equal(got, []Event{Paste("a\r")}) {
+	if !slices.Equal(got, []Event{Paste("a\x1b[20␛[201~1~\r")}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -104,7 +104,8 @@ func csiKey(p params, final byte) Event {
 		if k.Code = rune(p.at(2, 0, 0)); k.Code == keyBS {
 			k.Code = keyBackspace
 		}
-		if k.Mods&Shift != 0 && isChar(k.Code) && !unicode.IsLower(k.Code) {
+		// With Shift alone that may be a small letter, as è is on a Swiss keyboard and any letter is under Caps Lock.
+		if isChar(k.Code) && (k.Mods == Shift || k.Mods&Shift != 0 && !unicode.IsLower(k.Code)) {
 			k.Shifted = k.Code
 		}
 	case final == 'Z':
@@ -136,9 +137,10 @@ func normalise(k Key) Key {
 	caps := k.Mods&capsLock != 0
 	k.Mods &^= capsLock | numLock
 	if lower := unicode.ToLower(k.Code); lower != k.Code {
-		if k.Code, caps = lower, true; k.Mods&Shift != 0 {
-			k.Shifted = unicode.ToUpper(lower)
+		if k.Mods&Shift != 0 {
+			k.Shifted = k.Code
 		}
+		k.Code, caps = lower, true
 	}
 	switch {
 	case k.Text != "" && k.Mods&(Ctrl|Alt) == Ctrl|Alt: // how Windows reports AltGr

@@ -32,7 +32,7 @@ func (t *Terminal) tab(n int) {
 		}
 	}
 	for ; n < 0 && t.x > 0; n++ {
-		for t.x--; t.x > 0 && !t.tabs[t.x]; {
+		for t.x = t.column() - 1; t.x > 0 && !t.tabs[t.x]; {
 			t.x--
 		}
 	}
@@ -54,6 +54,7 @@ func (t *Terminal) lineFeed() {
 }
 
 func (t *Terminal) reverseIndex() {
+	t.x = t.column()
 	if t.y == t.top {
 		t.insertLines(t.top, 1)
 	} else {
@@ -105,14 +106,17 @@ func (t *Terminal) eraseLines(lines []*line) {
 	}
 }
 
-// eraseInLine is EL. After a full line it erases nothing, as in tmux, so the last character stays.
+// eraseInLine is EL. After a full line, erasing to the right erases nothing, as in tmux. xterm drops the last
+// character there, which spoils the output of programs that end each line or colour with EL.
 func (t *Terminal) eraseInLine(part int) {
 	switch l := t.lines[t.y]; part {
 	case 0:
 		l.erase(t.x, t.cols, t.eraser())
 	case 1:
-		l.erase(0, t.column()+1, t.eraser())
+		t.x = t.column()
+		l.erase(0, t.x+1, t.eraser())
 	case 2:
+		t.x = t.column()
 		l.erase(0, t.cols, t.eraser())
 	}
 }
@@ -127,6 +131,7 @@ func (t *Terminal) eraseInDisplay(part int) {
 		t.eraseInLine(1)
 		t.eraseLines(t.lines[:t.y])
 	case 2:
+		t.x = t.column()
 		t.eraseLines(t.lines)
 	case 3:
 		t.history, t.resized = history{}, false

@@ -15,6 +15,7 @@ const (
 type Modes struct {
 	AppCursor       bool // mode 1
 	AppKeypad       bool // DECKPAM
+	Newline         bool // LNM: a line feed also returns the carriage, and Enter sends both
 	BracketedPaste  bool // mode 2004
 	Focus           bool // mode 1004
 	AltScreen       bool // modes 47, 1047 and 1049

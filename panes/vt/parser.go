@@ -141,7 +141,7 @@ func (t *Terminal) control(b byte) {
 		t.x = 0
 	case '\n', '\v', '\f':
 		t.lineFeed()
-		if t.newline {
+		if t.modes.Newline {
 			t.x = 0
 		}
 	case esc:

@@ -65,10 +65,10 @@ func (t *Terminal) printRunes(p []byte) int {
 
 // translate maps b through the DEC line-drawing set, if that is in use.
 func (t *Terminal) translate(b byte) rune {
-	if !t.graphics[t.shift] || b < '`' {
+	if !t.graphics[t.shift] || b < '_' {
 		return rune(b)
 	}
-	return []rune("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·")[b-'`']
+	return []rune(" ◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·")[b-'_']
 }
 
 // print prints one code point.

@@ -10,12 +10,17 @@ func (t *Terminal) replyf(format string, args ...any) {
 	}
 }
 
+// identify answers DA1, DA2 or XTVERSION. With a parameter above 0 the sequence is no query but an answer that
+// a program has echoed, and to answer that would start a loop.
+func (t *Terminal) identify(answer string) {
+	if t.param(0, 0) == 0 {
+		t.replyf("%s", answer)
+	}
+}
+
 // reportStatus is DSR.
 func (t *Terminal) reportStatus() {
-	y := t.y + 1
-	if t.origin {
-		y = max(1, y-t.top)
-	}
+	y := t.row() + 1
 	switch n, private := t.param(0, 0), t.private != 0; {
 	case n == 5 && !private:
 		t.replyf("\x1b[0n")
@@ -30,6 +35,10 @@ func (t *Terminal) reportStatus() {
 
 // windowOp is XTWINOPS. The title is never reported: a file could use that to type into a shell.
 func (t *Terminal) windowOp() {
+	const iconOnly = 1
+	if t.param(1, 0) == iconOnly {
+		return
+	}
 	switch n := len(t.titles); t.param(0, 0) {
 	case 18:
 		t.replyf("\x1b[8;%d;%dt", t.rows, t.cols)

@@ -6,14 +6,16 @@ import (
 	"testing"
 )
 
-// fed returns a terminal that has been given input, in which ^ stands for ESC.
+// fed returns a terminal that has been given input, in which ^ stands for ESC and ↑ for a caret.
 func fed(cols, rows int, input string) *Terminal {
 	term := New(cols, rows)
 	feed(term, input)
 	return term
 }
 
-func feed(term *Terminal, input string) { term.Write([]byte(strings.ReplaceAll(input, "^", "\x1b"))) }
+func feed(term *Terminal, input string) {
+	term.Write([]byte(strings.NewReplacer("^", "\x1b", "↑", "^").Replace(input)))
+}
 
 // picture shows rows apart by | or, where they wrap, by ~, and then the cursor.
 func picture(s Screen) string {
@@ -73,6 +75,14 @@ func TestSequences(t *testing.T) {
 		{"DL", abcd + "^[2H^[2M", "a|d 0,1"},
 		{"SU", abcd + "^[2Sx", "a|b|c|d|| x 2,3"},
 		{"SD", abcd + "^[T", "|a|b|c 1,3"},
+		{"XTHIMOUSE is not SD", "a^[0T^[1;1;1;1;4T", "a 1,0"},
+		{"VPR crosses a margin", "^[1;2r^[2ea", "||a 1,2"},
+		{"ECH after a full line", "0123456789^[X", "012345678 9,0"},
+		{"RI, EL 2 and ED 2 end a pending wrap", "0123456789^Ma^[2Kb^[2Jc", "         c 9,0"},
+		{"mode 47 keeps the alternate screen", "^[?47ha^[?47l^[?47hb", "ab 2,0"},
+		{"mode 1047 clears it on leaving", "^[?1047ha^[?1047hb^[?1047l^[?47hc", "  c 3,0"},
+		{"mode 1049 clears it on entering", "^[?47ha^[?47l^[?1049hb", " b 2,0"},
+		{"SD as ECMA-48 once printed it", abcd + "^[↑", "|a|b|c 1,3"},
 		{"REP", "a^[3b", "aaaa 4,0"},
 		{"DECSTBM scrolls only the region", abcd + "^[2;3r^[3H\nx", "a|c|x|d 1,2"},
 		{"DECSTBM and RI", abcd + "^[2;3r^[2H^Mx", "a|x|b|d 1,1"},
@@ -82,7 +92,7 @@ func TestSequences(t *testing.T) {
 		{"alternate screen", "a^[?1049hb", " b 2,0"},
 		{"back from the alternate screen", "a^[?1049h" + abcd + "\n\n^[?1049lb", "ab 2,0"},
 		{"mode 47", "a^[?47h\nb^[?47lc", "a|  c 3,1"},
-		{"line drawing", "^(0lqk^(Bq", "┌─┐q 4,0"},
+		{"line drawing", "^(0lq_k^(Bq", "┌─ ┐q 5,0"},
 		{"SO SI", "^)0q\x0eq\x0fq", "q─q 3,0"},
 		{"DECALN", "^#8^[2H^[J", "EEEEEEEEEE 0,1"},
 		{"RIS", "^[?1049h^[2;3rab^cx", "x 1,0"},
@@ -106,7 +116,7 @@ func TestSequences(t *testing.T) {
 		{"unknown CSI", "a^[?1;2;3$z^[1 !qb", "ab 2,0"},
 		{"unknown ESC", "a^%G^ Fb", "ab 2,0"},
 		{"unknown OSC", "a^]1337;本✳\ab^]7;x^\\c", "abc 3,0"},
-		{"DCS APC PM SOS", "a^Pq\a#0^\\^_Gx^\\\x1b\x5ex^\\^Xx^\\b", "ab 2,0"},
+		{"DCS APC PM SOS", "a^Pq\a#0^\\^_Gx^\\^↑x^\\^Xx^\\b", "ab 2,0"},
 		{"CAN SUB", "^[3\x18a^]0;\x1ab", "ab 2,0"},
 		{"a control inside CSI", "ab^[\r3Cx", "ab x 4,0"},
 		{"too many parameters", "^[" + strings.Repeat("2;", 99) + "Hx", "x 1,0"},
@@ -120,26 +130,27 @@ func TestSequences(t *testing.T) {
 
 func TestStyles(t *testing.T) {
 	for input, want := range map[string]Style{
-		"^[1;2;3;5;7;8;9;53m":                      {Attrs: 0xff},
-		"^[1;2;3;5;7;8;9;53;22;23;25;27;28;29;55m": {},
-		"^[1;4;31m^[m":                             {},
-		"^[4m":                                     {Underline: UnderlineSingle},
-		"^[4:3;1m":                                 {Underline: UnderlineCurly, Attrs: Bold},
-		"^[21m":                                    {Underline: UnderlineDouble},
-		"^[4;24m^[4m^[4:0m":                        {},
-		"^[31;102m":                                {Fg: Indexed(1), Bg: Indexed(10)},
-		"^[91;42;39m":                              {Bg: Indexed(2)},
-		"^[38;5;200;48:5:17m":                      {Fg: Indexed(200), Bg: Indexed(17)},
-		"^[38;2;1;2;3;1m":                          {Fg: RGB(1, 2, 3), Attrs: Bold},
-		"^[38:2::1:2:3;48:2:4:5:6m":                {Fg: RGB(1, 2, 3), Bg: RGB(4, 5, 6)},
-		"^[58;2;1;2;3m":                            {UnderlineColor: RGB(1, 2, 3)},
-		"^[58:5:1;59m":                             {},
-		"^[38;2;1m":                                {},
-		"^[>4;2m":                                  {},
-		"^]8;id=1;http://a/;b^\\^[m":               {Link: "http://a/;b"},
-		"^]8;;http://a/\a^]8;;\a":                  {},
-		"^]8;;a\u009bb\a":                          {Link: "ab"},
-		"^[31m^7^[m^8":                             {Fg: Indexed(1)},
+		"^[1;2;3;5;7;8;9m":                   {Attrs: 0x7f},
+		"^[1;2;3;5;7;8;9;22;23;25;27;28;29m": {},
+		"^[1;4;31m^[m":                       {},
+		"^[4m":                               {Underline: UnderlineSingle},
+		"^[4:3;1m":                           {Underline: UnderlineCurly, Attrs: Bold},
+		"^[21m":                              {Underline: UnderlineDouble},
+		"^[4;24m^[4m^[4:0m":                  {},
+		"^[31;102m":                          {Fg: Indexed(1), Bg: Indexed(10)},
+		"^[91;42;39m":                        {Bg: Indexed(2)},
+		"^[38;5;200;48:5:17m":                {Fg: Indexed(200), Bg: Indexed(17)},
+		"^[38;2;1;2;3;1m":                    {Fg: RGB(1, 2, 3), Attrs: Bold},
+		"^[38:2::1:2:3;48:2:4:5:6m":          {Fg: RGB(1, 2, 3), Bg: RGB(4, 5, 6)},
+		"^[58;2;1;2;3m":                      {UnderlineColor: RGB(1, 2, 3)},
+		"^[58:5:1;59m":                       {},
+		"^[31;38;5;300;48;2;0;256;0;1m":      {Fg: Indexed(1), Attrs: Bold},
+		"^[38;2;1m":                          {},
+		"^[>4;2m":                            {},
+		"^]8;id=1;http://a/;b^\\^[m":         {Link: "http://a/;b"},
+		"^]8;;http://a/\a^]8;;\a":            {},
+		"^]8;;a\u009bb\a":                    {Link: "ab"},
+		"^[31m^7^[m^8":                       {Fg: Indexed(1)},
 	} {
 		cells := 0
 		for _, c := range fed(10, 1, input+"x").Screen().Rows[0].Cells() {

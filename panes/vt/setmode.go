@@ -11,7 +11,7 @@ func (t *Terminal) flag(mode int) (field *bool, set bool) {
 		case 4:
 			return &t.insert, true
 		case 20:
-			return &t.newline, true
+			return &t.modes.Newline, true
 		}
 		return nil, false
 	}
@@ -68,15 +68,23 @@ func (t *Terminal) setPrivateMode(mode int, on bool) {
 			t.modes.Mouse = mouseTracking(mode)
 		}
 	case 47, 1047:
+		if mode == 1047 && !on && t.grid == &t.alt {
+			t.eraseInDisplay(2)
+		}
 		t.useAlt(on)
-	case 1048, 1049:
+	case 1048:
 		if on {
 			t.saved = t.cursor
+		} else {
+			t.restoreCursor(t.saved)
 		}
-		if mode == 1049 {
-			t.useAlt(on)
-		}
-		if !on {
+	case 1049:
+		if on {
+			t.saved = t.cursor
+			t.useAlt(true)
+			t.eraseInDisplay(2)
+		} else {
+			t.useAlt(false)
 			t.restoreCursor(t.saved)
 		}
 	case 2026:
@@ -90,7 +98,7 @@ func (t *Terminal) setPrivateMode(mode int, on bool) {
 	}
 }
 
-// useAlt switches screens. The alternate screen starts blank, and takes no memory until it is used.
+// useAlt switches screens. The alternate screen takes no memory until it is used.
 func (t *Terminal) useAlt(on bool) {
 	if t.grid = &t.main; !on {
 		return
@@ -98,7 +106,6 @@ func (t *Terminal) useAlt(on bool) {
 	if t.grid = &t.alt; t.lines == nil {
 		t.lines = t.newLines()
 	}
-	t.eraseLines(t.lines)
 }
 
 // reportMode is DECRQM.
@@ -132,7 +139,9 @@ func (t *Terminal) kittyKeyboard() {
 	flags, current := uint8(t.param(0, 0)&31), t.Modes().KittyFlags
 	switch t.private {
 	case '?':
-		t.replyf("\x1b[?%du", current)
+		if t.count == 0 { // with a parameter it is the answer, echoed
+			t.replyf("\x1b[?%du", current)
+		}
 	case '>':
 		t.kitty = push(t.kitty, flags)
 	case '<':

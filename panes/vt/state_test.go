@@ -12,6 +12,7 @@ func TestModes(t *testing.T) {
 		"^[?1h^=":                     {AppCursor: true, AppKeypad: true},
 		"^[?1h^=^[?1l^>":              {},
 		"^[?2004;1004h":               {BracketedPaste: true, Focus: true},
+		"^[20h":                       {Newline: true},
 		"^[?1000h":                    {Mouse: MouseClick},
 		"^[?1000;1002;1006h":          {Mouse: MouseDrag, MouseSGR: true},
 		"^[?1003h":                    {Mouse: MouseMotion},
@@ -45,6 +46,7 @@ func TestTitle(t *testing.T) {
 		"^]2;a;b^\\":                             "a;b",
 		"^]2;a\n\u009b\xffb\a":                   "ab",
 		"^]2;a\a^[22t^]2;b\a^[23t":               "a",
+		"^]2;a\a^[22t^]2;b\a^[23;1t":             "b",
 		"^]2;a\a^]2;b\x18":                       "a",
 		"^]2;" + strings.Repeat("x", 2e3) + "\a": strings.Repeat("x", maxTitle),
 	} {
@@ -65,6 +67,7 @@ func TestQueries(t *testing.T) {
 		"^[c":                        "^[?62;22;52c",
 		"^[>c":                       "^[>1;10;0c",
 		"^[>q":                       "^P>|pimux^\\",
+		"^[1c^[>1;10;0c^[?7u":        "",
 		"^[5n":                       "^[0n",
 		"^[2;3H^[6n^[?6n":            "^[2;3R^[?2;3R",
 		"^[2;3r^[?6h^[6n":            "^[1;1R",

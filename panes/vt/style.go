@@ -25,7 +25,7 @@ func (c Color) RGB() (r, g, b uint8, ok bool) {
 // Attrs is a set of text attributes.
 type Attrs uint8
 
-// The attributes of SGR 1, 2, 3, 5, 7, 8, 9 and 53.
+// The attributes of SGR 1, 2, 3, 5, 7, 8 and 9.
 const (
 	Bold Attrs = 1 << iota
 	Dim
@@ -34,7 +34,6 @@ const (
 	Reverse
 	Invisible
 	Strike
-	Overline
 )
 
 // Underline is an underline style, numbered as in SGR 4:n.

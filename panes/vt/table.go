@@ -28,6 +28,18 @@ func (tb *table) add(s string) uint32 {
 	return n
 }
 
+// restart empties the table, and returns a function that adds an old entry again and gives its new number.
+func (tb *table) restart() func(old uint32) uint32 {
+	items, numbers := tb.items, make([]uint32, len(tb.items))
+	*tb = table{}
+	return func(old uint32) uint32 {
+		if numbers[old] == 0 {
+			numbers[old] = tb.add(items[old])
+		}
+		return numbers[old]
+	}
+}
+
 // intern is add for one of t's tables. It may renumber every cell and the pen.
 func (t *Terminal) intern(tb *table, b []byte) uint32 {
 	if n, ok := tb.index[string(b)]; ok {
@@ -41,14 +53,13 @@ func (t *Terminal) intern(tb *table, b []byte) uint32 {
 
 // collect rebuilds the tables from what is still on a screen.
 func (t *Terminal) collect() {
-	clusters, extras := t.clusters.items, t.extras.items
-	t.clusters, t.extras = table{}, table{}
+	cluster, extra := t.clusters.restart(), t.extras.restart()
 	renumber := func(c *cell) {
 		if c.ch&chCluster != 0 {
-			c.ch = c.ch&^chMask | t.clusters.add(clusters[c.ch&chMask])
+			c.ch = c.ch&^chMask | cluster(c.ch&chMask)
 		}
-		if extra := c.look >> 16; extra != 0 {
-			c.look = c.look&0xffff | t.extras.add(extras[extra])<<16
+		if n := c.look >> 16; n != 0 {
+			c.look = c.look&0xffff | extra(n)<<16
 		}
 	}
 	renumber(&t.pen)

@@ -29,7 +29,6 @@ type Terminal struct {
 	modes        Modes
 	noWrap       bool
 	insert       bool
-	newline      bool
 	hidden       bool
 	inFrame      bool
 	reportScheme bool // mode 2031
@@ -70,6 +69,7 @@ type Output struct {
 func New(cols, rows int) *Terminal {
 	t := &Terminal{}
 	t.setSize(cols, rows)
+	t.main.lines = t.newLines()
 	t.reset()
 	return t
 }
@@ -81,9 +81,12 @@ func (t *Terminal) setSize(cols, rows int) {
 
 // reset is RIS. As in xterm, the scrollback stays.
 func (t *Terminal) reset() {
-	t.main, t.alt, t.grid = grid{lines: t.newLines()}, grid{}, &t.main
+	t.main, t.alt, t.grid = grid{lines: t.main.lines}, grid{}, &t.main
+	for _, l := range t.lines {
+		l.erase(0, t.cols, blank)
+	}
 	t.cursor, t.modes = cursor{}, Modes{}
-	t.newline, t.reportScheme, t.shape, t.last = false, false, 0, 0
+	t.reportScheme, t.shape, t.last = false, 0, 0
 	for x := range t.tabs {
 		t.tabs[x] = x%8 == 0
 	}
@@ -173,5 +176,13 @@ func (t *Terminal) packLines(lines []*line) []Row {
 
 // column is the cursor's column on the screen.
 func (t *Terminal) column() int { return min(t.x, t.cols-1) }
+
+// row is the cursor's row as moveTo counts it.
+func (t *Terminal) row() int {
+	if t.origin {
+		return max(0, t.y-t.top)
+	}
+	return t.y
+}
 
 func clamp(v, lo, hi int) int { return max(lo, min(v, hi)) }
