@@ -13,6 +13,7 @@ require (
 	github.com/gofrs/flock v0.13.2
 	github.com/google/jsonschema-go v0.4.4
 	github.com/google/renameio/v2 v2.0.2
+	github.com/google/uuid v1.6.0
 	github.com/mattn/go-runewidth v0.0.34
 	github.com/netresearch/go-cron v0.19.0
 	github.com/rivo/tview v0.42.0

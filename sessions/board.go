@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"pimux/teams/graph"
@@ -16,19 +17,11 @@ import (
 
 // FindTask returns the task that a person or an agent means: by its id, or a member's present one.
 func (s *State) FindTask(name string) (*graph.Task, error) {
-	if t := s.Graph.Get(name); t != nil {
-		return t, nil
+	ids, err := s.FindIDs([]string{name})
+	if err != nil {
+		return nil, err
 	}
-	var ids []string
-	for _, t := range s.Graph.Tasks() {
-		if ids = append(ids, t.ID); strings.EqualFold(t.ID, name) {
-			return t, nil
-		}
-	}
-	if m, err := s.FindMember(name); err == nil && s.Graph.Current(m.Name) != nil {
-		return s.Graph.Current(m.Name), nil
-	}
-	return nil, fmt.Errorf("session %s has no task %q; it has %s", s.ID, name, Clip(strings.Join(ids, ", "), 400))
+	return s.Graph.Get(ids[0]), nil
 }
 
 // A Refusal is the error of a request that is sound, but not allowed as the session stands.
@@ -40,11 +33,30 @@ func refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format
 
 // FindIDs spells the names of tasks as their ids.
 func (s *State) FindIDs(names []string) ([]string, error) {
+	folded := sync.OnceValue(func() map[string]*graph.Task {
+		tasks := map[string]*graph.Task{}
+		for _, t := range slices.Backward(s.Graph.Tasks()) {
+			tasks[strings.ToLower(t.ID)] = t
+		}
+		return tasks
+	})
 	ids := make([]string, len(names))
 	for i, name := range names {
-		t, err := s.FindTask(name)
-		if err != nil {
-			return nil, err
+		t := s.Graph.Get(name)
+		if t == nil {
+			t = folded()[strings.ToLower(name)]
+		}
+		if t == nil {
+			if m, err := s.FindMember(name); err == nil {
+				t = s.Graph.Current(m.Name)
+			}
+		}
+		if t == nil {
+			var all []string
+			for _, t := range s.Graph.Tasks() {
+				all = append(all, t.ID)
+			}
+			return nil, fmt.Errorf("session %s has no task %q; it has %s", s.ID, name, Clip(strings.Join(all, ", "), 400))
 		}
 		ids[i] = t.ID
 	}
@@ -181,13 +193,14 @@ func (s *State) Split(t *graph.Task, parts []string, byPerson bool) error {
 	}
 	var tasks []graph.Task
 	var ids []string
-	taken := s.Taken("")
+	taken, n := s.Taken(""), 1
 	for i, text := range parts {
 		if err := checkText("a part", text); err != nil {
 			return err
 		}
 		id := t.ID
-		for n := i + 1; i > 0 && (taken(id) || slices.Contains(ids, id)); n++ {
+		for i > 0 && taken(id) {
+			n++
 			id = fmt.Sprintf("%s-%d", t.ID, n)
 		}
 		role := cmp.Or(s.Member(t.Member).Of, t.Member)

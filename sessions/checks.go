@@ -26,8 +26,8 @@ func (s *State) VerifyCommands(t *graph.Task) []string {
 		return nil
 	}
 	last := s.Writes(t) && !s.Graph.Leads(t.ID, s.Writes)
-	if works(t) && s.Rules.Script == nil && !slices.ContainsFunc(s.Members, Member.Writes) {
-		last = !s.Graph.Leads(t.ID, func(*graph.Task) bool { return true })
+	if works(t) && s.Rules.Script == nil && !slices.ContainsFunc(s.Graph.Tasks(), s.Writes) {
+		last = !s.Graph.Leads(t.ID, func(later *graph.Task) bool { return later.Check == "" })
 	}
 	if !last {
 		return nil

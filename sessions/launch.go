@@ -30,3 +30,8 @@ func (s *State) WayBack(member string) string {
 	}
 	return s.DefaultModel
 }
+
+// LacksWayBack reports whether a member's next Pi needs a DefaultModel that is not known yet.
+func (s *State) LacksWayBack(member string) bool {
+	return s.DefaultModel == "" && s.meters[member].Model != "" && s.Launch(member).Model == ""
+}

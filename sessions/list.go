@@ -32,7 +32,8 @@ func (st Store) List(live []View) ([]View, error) {
 	return views, err
 }
 
-// A Head is a session in a listing that must be quick. Its Tasks and Members may be left unread.
+// A Head is a session in a listing that must be quick. Its Tasks and Members may be left unread,
+// unless a task was interrupted.
 type Head struct {
 	View
 	stored []byte // the View's JSON, without its opening brace and Dir
@@ -102,7 +103,7 @@ func (st Store) summary(id string, whole bool) *Head {
 	// Quotes inside a JSON string are escaped, so these can only be keys.
 	start, tasks := bytes.Index(data, []byte(`"id":`)), bytes.Index(data, []byte(`,"tasks":[`))
 	var stored []byte
-	if !whole && start >= 0 && tasks > start && gjson.ValidBytes(data) {
+	if !whole && start >= 0 && tasks > start && !bytes.Contains(data[tasks:], []byte(`"status":"interrupted"`)) && gjson.ValidBytes(data) {
 		stored, data = bytes.TrimSpace(data[start:]), append(data[:tasks:tasks], '}')
 	}
 	var snap snapshot

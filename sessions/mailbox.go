@@ -49,6 +49,26 @@ func (b *mailbox) Queue(to string) []Message {
 	return queue
 }
 
+// checkMessage refuses a text that is not sound, or that one of the recipients has no room for.
+func (b *mailbox) checkMessage(text string, recipients ...string) error {
+	if err := checkText("the message", text); err != nil {
+		return err
+	}
+	if len(text)*len(recipients) > MaxQueuedText {
+		return fmt.Errorf("the message is %d KiB for each of %d members; the limit for all together is %d MiB", len(text)>>10, len(recipients), MaxQueuedText>>20)
+	}
+	for _, to := range recipients {
+		size := len(text)
+		for _, m := range b.queues[to] {
+			size += len(m.Text)
+		}
+		if len(b.queues[to]) >= MaxQueued || size > MaxQueuedText {
+			return refuse("%s has %d messages waiting; the limit is %d, or %d MiB", to, len(b.queues[to]), MaxQueued, MaxQueuedText>>20)
+		}
+	}
+	return nil
+}
+
 // post queues a message. Its id is unique among sessions, since the lead hears from several.
 func (s *State) post(m Message, now time.Time) Message {
 	m.ID, m.State, m.Time = fmt.Sprintf("%s:%d", s.ID, len(s.messages)+1), Queued, now

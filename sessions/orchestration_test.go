@@ -122,7 +122,7 @@ func (w *world) restart() {
 func (w *world) spend(member string, cost float64) {
 	meter := w.meters[member]
 	meter.Cost += cost
-	w.Measure(member, meter)
+	w.Measure(member, meter.Usage, meter.Model)
 	w.commit()
 }
 
@@ -354,4 +354,14 @@ func TestErrorsAreRetriedThenEachFallbackIsTriedOnce(t *testing.T) {
 			t.Errorf("a resume does not start over: %+v", w.Graph.Get("a"))
 		}
 	}
+}
+
+func TestAFallbackWithoutPricesIsBoundedInTokens(t *testing.T) {
+	w := newCrew(t, Rules{Budget: Budget{Cost: 2}}, usual, step("a", "writer"))
+	w.Measure("writer", Usage{Tokens: 1000, Cost: 0.5}, "priced")
+	w.commit()
+	w.want("a=running")
+	w.Measure("writer", Usage{Tokens: 2 * tokensPerDollar, Cost: 0.5}, "unpriced")
+	w.commit()
+	w.has(w.Graph.Get("a").Reason, "2000000 tokens")
 }

@@ -24,9 +24,9 @@ func transcriptPath(dir, member string) string {
 }
 
 // openPlain opens a file of a session to read it. It refuses a link, which could lead to a device
-// that never ends, or to a file that appending would damage.
+// that never ends, or to a file that appending would damage. It does not wait for a named pipe.
 func openPlain(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 }
 
 func readPlain(path string) ([]byte, error) {

@@ -20,6 +20,9 @@ import (
 const (
 	MaxMembers = 256
 	MaxText    = 1 << 20 // bytes in a goal, a task, a message, a summary or a handoff
+	// MaxQueued and MaxQueuedText bound the messages that wait for one recipient.
+	MaxQueued     = 1000
+	MaxQueuedText = 16 << 20
 )
 
 // State is a session in memory. One goroutine owns it.
@@ -63,6 +66,14 @@ func (s *State) FindMember(name string) (*Member, error) {
 	}
 	found, err := team.Member(strings.TrimPrefix(name, "@"))
 	return s.Member(found.Name), err
+}
+
+func (s *State) memberNames() []string {
+	names := make([]string, len(s.Members))
+	for i, m := range s.Members {
+		names[i] = m.Name
+	}
+	return names
 }
 
 func (s *State) putMember(m Member) {

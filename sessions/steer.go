@@ -19,11 +19,11 @@ type Steering struct {
 // Steer queues guidance for a member, or for each if To is All. The note says when it will arrive,
 // if not at once.
 func (s *State) Steer(st Steering, now time.Time) (sent []Message, note string, err error) {
-	if err := checkText("the message", st.Text); err != nil {
-		return nil, "", err
-	}
 	m := Message{Kind: KindSteer, From: st.From, Text: st.Text, Later: st.Later}
 	if strings.EqualFold(strings.TrimPrefix(st.To, "@"), All) {
+		if err := s.checkMessage(m.Text, s.memberNames()...); err != nil {
+			return nil, "", err
+		}
 		var asleep []string
 		for _, member := range s.Members {
 			if m.To = member.Name; !s.rouse(m) {
@@ -37,6 +37,9 @@ func (s *State) Steer(st Steering, now time.Time) (sent []Message, note string, 
 		return sent, note, nil
 	}
 	member, err := s.FindMember(st.To)
+	if err == nil {
+		err = s.checkMessage(m.Text, member.Name)
+	}
 	if err != nil {
 		return nil, "", err
 	}

@@ -105,6 +105,15 @@ func (st Store) ids() ([]string, error) {
 	return ids, err
 }
 
+// has spares a whole id the listing. It takes only ids like NewID's, whose letter case is certain.
+func (st Store) has(id string) bool {
+	if _, err := hex.DecodeString(id); err != nil || id == "" || id != strings.ToLower(id) {
+		return false
+	}
+	info, err := os.Lstat(st.Dir(id))
+	return err == nil && info.IsDir()
+}
+
 // An IDError means that a text names no session, or several.
 type IDError struct{ message string }
 
@@ -113,7 +122,7 @@ func (e *IDError) Error() string { return e.message }
 // Resolve completes a unique prefix of an id. more holds ids that may not be on disk.
 func (st Store) Resolve(prefix string, more []string) (string, error) {
 	prefix = strings.TrimSpace(prefix)
-	if slices.Contains(more, prefix) {
+	if slices.Contains(more, prefix) || st.has(prefix) {
 		return prefix, nil
 	}
 	ids, err := st.ids()

@@ -34,59 +34,82 @@ func (s *State) SpendMessage(member string) {
 	}
 }
 
+// Repeats reports whether a message is the last one that a member's task sent, before its Pi was
+// launched. A Pi that was killed between the sending and its tool's answer cannot know of it.
+func (s *State) Repeats(member, to, text string, launched time.Time) bool {
+	t := s.Graph.Active(member)
+	for _, m := range slices.Backward(s.messages) {
+		if t == nil || m.ID == t.Progress.Prompt {
+			break
+		}
+		if m.Kind == KindChat && m.From == member {
+			recipients, _ := s.recipients(member, to) // Chat reports a bad name
+			return m.Text == text && slices.Contains(recipients, m.To) && m.Time.Before(launched)
+		}
+	}
+	return false
+}
+
 // Chat queues a message for a member, for each other member with an open task if to is All, or for
 // the lead or the person. It never reopens work. The note says if it will not arrive now.
 func (s *State) Chat(from, to, text string, now time.Time) (sent []Message, note string, err error) {
-	if err := checkText("the message", text); err != nil {
-		return nil, "", err
+	recipients, err := s.recipients(from, to)
+	if err == nil {
+		err = s.checkMessage(text, recipients...)
 	}
-	m := Message{Kind: KindChat, From: from, Text: text}
-	to = strings.TrimPrefix(strings.TrimSpace(to), "@")
-	if _, err := s.FindMember(to); err != nil && strings.EqualFold(to, User) {
-		to = Person
-	}
-	switch strings.ToLower(to) {
-	case Lead:
-		// A lead that did not ask for the work is not woken by its members.
-		m.To, m.Quiet = Lead, !s.Wake && s.Member(from) != nil
-		if m.Quiet {
-			note = "The lead gets this when the user next talks to it. Do not wait for an answer."
-		}
-		return []Message{s.post(m, now)}, note, nil
-	case Person: // who has no transcript, and reads the feed
-		m.To = Person
-		m = s.post(m, now)
-		s.Received(Person, []string{m.ID})
-		return []Message{*s.Message(m.ID)}, "It is in the user's feed. Do not wait for an answer.", nil
-	case All:
-		for _, member := range s.Members {
-			if t := s.Graph.Current(member.Name); member.Name != from && t != nil && t.Status.Open() {
-				m.To = member.Name
-				sent = append(sent, s.post(m, now))
-			}
-		}
-		if len(sent) == 0 {
-			return nil, "", errors.New("no other member has an open task")
-		}
-		return sent, "", nil
-	}
-	member, err := s.FindMember(to)
 	if err != nil {
 		return nil, "", err
 	}
-	if m.To = member.Name; m.To == from {
-		return nil, "", fmt.Errorf("you are %s", from)
+	for _, to := range recipients {
+		m := Message{Kind: KindChat, From: from, To: to, Text: text}
+		switch {
+		case to == Person:
+			note = "It is in the user's feed. Do not wait for an answer."
+		case to == Lead:
+			// A lead that did not ask for the work is not woken by its members.
+			if m.Quiet = !s.Wake && s.Member(from) != nil; m.Quiet {
+				note = "The lead gets this when the user next talks to it. Do not wait for an answer."
+			}
+		case !s.rouse(m) && len(recipients) == 1:
+			note = fmt.Sprintf("%s is not working now and gets this when it next does. Do not wait for an answer.", to)
+		}
+		if m = s.post(m, now); to == Person { // who has no transcript, and reads the feed
+			s.Received(Person, []string{m.ID})
+		}
+		sent = append(sent, *s.Message(m.ID))
 	}
-	if !s.rouse(m) {
-		note = fmt.Sprintf("%s is not working now and gets this when it next does. Do not wait for an answer.", m.To)
+	return sent, note, nil
+}
+
+func (s *State) recipients(from, to string) ([]string, error) {
+	to = strings.TrimPrefix(strings.TrimSpace(to), "@")
+	member, err := s.FindMember(to)
+	switch lower := strings.ToLower(to); {
+	case lower == Lead:
+		return []string{Lead}, nil
+	case lower == Person || lower == User && err != nil:
+		return []string{Person}, nil
+	case lower == All:
+		open := slices.DeleteFunc(s.memberNames(), func(name string) bool {
+			t := s.Graph.Current(name)
+			return name == from || t == nil || !t.Status.Open()
+		})
+		if len(open) == 0 {
+			return nil, errors.New("no other member has an open task")
+		}
+		return open, nil
+	case err != nil:
+		return nil, err
+	case member.Name == from:
+		return nil, fmt.Errorf("you are %s", from)
 	}
-	return []Message{s.post(m, now)}, note, nil
+	return []string{member.Name}, nil
 }
 
 // Tell queues a message for a Pi that is no member of the session. It is for that Pi's present
 // session, reader, and never for another that has the same name later.
 func (s *State) Tell(from, to, reader, text string, now time.Time) (Message, error) {
-	if err := checkText("the message", text); err != nil {
+	if err := s.checkMessage(text, to); err != nil {
 		return Message{}, err
 	}
 	return s.post(Message{Kind: KindChat, From: from, To: to, Reader: reader, Text: text}, now), nil

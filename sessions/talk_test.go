@@ -111,3 +111,24 @@ func TestALongLobbyStartsOverWithWhatIsQueued(t *testing.T) {
 		t.Errorf("%d messages are queued in %d bytes, beside %q", len(left), journal.size, kept)
 	}
 }
+
+func TestAQueueIsBounded(t *testing.T) {
+	for text, room := range map[string]int{"short": MaxQueued, strings.Repeat("x", MaxText): MaxQueuedText / MaxText} {
+		w := newWorld(t, Limits{Concurrency: 1}, assign("a"), assign("b", "a"))
+		steer := func(to string) error {
+			_, _, err := w.Steer(Steering{From: Person, To: to, Text: text}, w.now)
+			return err
+		}
+		for range room {
+			must(t, steer("b"))
+		}
+		w.commit()
+		w.refused(steer("b"), "the limit is 1000, or 16 MiB")
+		w.refused(steer(All), "b has")
+		_, _, err := w.Chat("a", "b", text, w.now)
+		w.refused(err, "b has")
+		if a, b := len(w.Queue("a")), len(w.Queue("b")); a != 1 || b != room {
+			t.Errorf("a has %d messages and b %d, want its task and %d", a, b, room)
+		}
+	}
+}

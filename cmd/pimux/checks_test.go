@@ -55,3 +55,16 @@ func TestReviewBlocksATaskThatChangedNothing(t *testing.T) {
 	wantWords(t, "the reviewer's task", newsOf(p.WaitRequest("reviewer", 1)), "The task of a.", "rewrote it all", "changed no file")
 	wantRequests(t, p, "b", 0)
 }
+
+func TestGoalLoopStopsWhenStuckOrBlocked(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	same := scripted.Finish(`{"achieved": false, "reason": "The parser still drops the last line of a file."}`)
+	p.Model.On("judge", scripted.Steps(same, same, same, scripted.Finish(`{"achieved": false, "reason": "BLOCKED: it needs a licence."}`)))
+	id := launch(p, "goal", "--role", "explorer", "--verify", "echo >>verified", "A whole parser.")
+	wantWords(t, "the status", waitPause(p, id, "judge", "rounds"), "stuck", "drops the last line")
+	wantRequests(t, p, "explorer", 3)
+	wantEqual(t, "the checks of a worker that only reads", p.Read("verified"), "\n\n\n")
+	p.Run("steer", id, "judge", "Look again.").OK()
+	wantTasks(t, p.Wait(id).Exits(1, "it needs a licence").Session(), "failed: work=completed judge=failed")
+}

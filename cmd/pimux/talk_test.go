@@ -139,3 +139,17 @@ func TestAQuestionIsAnsweredByTheLeadOrAPerson(t *testing.T) {
 	}
 	wantEqual(t, "the lead's records of the message", p.Records(leadTranscript(t, p)).Count("Nearly there."), 1)
 }
+
+func TestAMessageIsNotSentAgainAfterItsSenderWasKilled(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	news := tell("user", "The build is green.")
+	p.Model.On("a", scripted.Steps(news, news, scripted.Hang(), news, scripted.Finish("ok")))
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitRequest("a", 3)
+	crashAndResume(p, id)
+	p.Wait(id).OK()
+	wantWords(t, "the tool's answer", newsOf(p.WaitRequest("a", 5)), "not sent again")
+	wantEqual(t, "the messages that one Pi chose to send", strings.Count(p.Run("feed", id, "--chat").OK().Stdout, "is green"), 2)
+}

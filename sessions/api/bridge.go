@@ -84,6 +84,8 @@ type Join struct {
 	Trusted bool   `json:"trusted"`
 	// Asked says that the project had something to trust, so Trusted is the user's answer.
 	Asked bool `json:"asked"`
+	// Unread is a settings file that Pi started without, because another Pi held its lock.
+	Unread string `json:"unread"`
 	// Held is the latest Orders.Held that this Pi got from any server.
 	Held []Claim `json:"held"`
 }

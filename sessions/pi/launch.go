@@ -2,6 +2,7 @@
 package pi
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,6 +72,15 @@ func options(args []string) []string {
 		return args[:end]
 	}
 	return args
+}
+
+// CheckArgs refuses a key among a lead's arguments.
+func CheckArgs(args []string) error {
+	if slices.ContainsFunc(options(args), func(arg string) bool { return strings.HasPrefix(arg, "--api-key") }) {
+		return errors.New("every user of this machine could read --api-key in the list of processes, and members would not get it: " +
+			"set the provider's variable in the environment, or use /login")
+	}
+	return nil
 }
 
 // ChoosesSession reports whether a lead's arguments say which session it opens.

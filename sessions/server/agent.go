@@ -104,10 +104,20 @@ func (a *agent) poke() {
 	}
 }
 
-// lastWords is the end of what a Pi printed. One that fails to start says why there, and nowhere else.
+// lastWords is the end of what a Pi printed, without a stack's frames. One that fails to start says
+// why there, and nowhere else.
 func (a *agent) lastWords() string {
-	lines := slices.DeleteFunc(strings.Split(a.pane.Text(), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	return sessions.Clip(strings.Join(lines[max(0, len(lines)-8):], "\n"), 1000)
+	var lines []string
+	for line := range strings.Lines(concealer(a.env).Replace(a.pane.Text())) {
+		if words := strings.TrimSpace(line); words != "" && !strings.HasPrefix(line, "    at ") {
+			lines = append(lines, sessions.Clip(words, 300))
+		}
+	}
+	lines = lines[max(0, len(lines)-8):]
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "Error: ") }); i >= 0 {
+		lines = lines[i:] // Node prints the source line first
+	}
+	return strings.Join(lines, "\n")
 }
 
 func deliveries(messages []sessions.Message) []api.Delivery {

@@ -69,9 +69,11 @@ func (s *Server) closeSession(ctx context.Context, from caller, args api.CloseAr
 
 // findDeletable returns no session, and no error, for one whose journal is damaged or that was imported.
 func (s *Server) findDeletable(from caller, id string, confirmed bool) (*session, error) {
-	view := s.store.Read(id, sessions.Brief)
+	var view sessions.View
 	if sess := s.held(id); sess != nil {
 		view = s.view(sess, sessions.Brief)
+	} else {
+		view = s.store.Read(id, sessions.Brief)
 	}
 	if view.Foreign && view.Imported == "" {
 		return nil, fmt.Errorf("session %s: %w", id, sessions.ErrForeign)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -22,32 +23,40 @@ const (
 	outputLimit = 8 << 10
 )
 
-// A commandShell runs the user's commands where a member works, marked as the member's processes.
+// A commandShell runs the user's commands.
 type commandShell struct {
 	dir string
 	env []string
 }
 
+// shell runs commands where the member works, marked as its processes.
 func (m *member) shell() commandShell {
 	// The member may have written what they run, so they count as an agent, as its own shell does.
 	return commandShell{m.dir(), append(slices.Clone(m.sess.launch.env),
 		m.server.project.Mark(m.sess.ID, m.name), "PI_SESSION_ID="+cmp.Or(m.join.Session, m.id))}
 }
 
-func (sh commandShell) run(ctx context.Context, limit time.Duration, argv ...string) (string, error) {
+// run ends the command, with all that it has started, at the limit.
+func (sh commandShell) run(ctx context.Context, limit time.Duration, in io.Reader, out io.Writer, argv ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	var output tail
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = sh.dir, sh.env, &output, &output, time.Second
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = sh.dir, sh.env, in, out, out, time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err := cmd.Run()
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf("no end after %s", limit)
-	} else if errors.Is(err, exec.ErrWaitDelay) { // it succeeded, and left something running
-		err = nil
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) { // it succeeded, and left something running
+		return nil
+	} else if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("it was ended after %s", limit)
 	}
+	return err
+}
+
+// output runs a command, and returns the end of what it printed.
+func (sh commandShell) output(ctx context.Context, limit time.Duration, argv ...string) (string, error) {
+	var output tail
+	err := sh.run(ctx, limit, nil, &output, argv...)
 	return strings.ToValidUTF8(string(output), ""), err
 }
 
@@ -61,7 +70,7 @@ func (sh commandShell) before(ctx context.Context, root string, program teams.Pr
 	} else if !trusted(argv[0], text) {
 		return "", untrusted(argv[0])
 	}
-	output, err := sh.run(ctx, time.Duration(program.TimeoutMS)*time.Millisecond, argv...)
+	output, err := sh.output(ctx, time.Duration(program.TimeoutMS)*time.Millisecond, argv...)
 	if err != nil && !program.Optional {
 		return "", fmt.Errorf("%s failed (%w): %s", program.Argv[0], err, output)
 	}

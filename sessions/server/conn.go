@@ -2,6 +2,8 @@ package server
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +23,8 @@ import (
 
 const (
 	maxHello = 4 << 20
+	// maxLine bounds one call. JSON's escapes can make a request six times its size.
+	maxLine = 64 << 20
 	// maxCalls bounds the calls in progress on one connection. Most of them only wait.
 	maxCalls = 1024
 )
@@ -92,12 +96,31 @@ func (s *Server) serve(c *conn) {
 	} else if from.owner != "" {
 		from.who = api.Agent
 	}
-	c.rpc = jrpc2.NewServer(assigner{s, from}, &jrpc2.ServerOptions{AllowPush: true, Concurrency: maxCalls, DisableBuiltin: true})
+	calls := assigner{server: s, from: from}
+	if from.who != api.Person {
+		calls.conceal = concealer(c.Env)
+	}
+	c.rpc = jrpc2.NewServer(calls, &jrpc2.ServerOptions{AllowPush: true, Concurrency: maxCalls, DisableBuiltin: true})
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	c.rpc.Start(channel.Line(c, c))
+	scanner := bufio.NewScanner(c)
+	scanner.Buffer(nil, maxLine)
+	c.rpc.Start(lines{channel.Line(nil, c), scanner})
 	go c.sendPokes(ctx)
 	_ = c.rpc.Wait() // how a client went is of no interest
+}
+
+// lines is a channel whose messages have a bounded size. A longer one ends the connection.
+type lines struct {
+	channel.Channel
+	scanner *bufio.Scanner
+}
+
+func (l lines) Recv() ([]byte, error) {
+	if !l.scanner.Scan() {
+		return nil, cmp.Or(l.scanner.Err(), io.EOF)
+	}
+	return bytes.Clone(l.scanner.Bytes()), nil
 }
 
 func (s *Server) dropConn(c *conn) {

@@ -44,7 +44,10 @@ func (m *member) examine(t *graph.Task) {
 	found := sessions.Findings{Unchanged: !m.edited && fresh && (!m.shelled || before != ""), Feedback: m.feedback}
 	m.feedback = ""
 	compare := found.Unchanged && m.shelled
-	conclude := func() { sess.Examined(m.name, found, m.server.settings.Limits, time.Now()) }
+	conclude := func() {
+		found.Feedback, found.Error = sess.conceal(found.Feedback), sess.conceal(found.Error)
+		sess.Examined(m.name, found, m.server.settings.Limits, time.Now())
+	}
 	if !sess.Isolated(m.name) && len(commands) == 0 && !compare || found.Feedback != "" {
 		conclude()
 		return
@@ -67,7 +70,7 @@ func (m *member) examine(t *graph.Task) {
 			found.Unchanged = after == before
 		}
 		for _, command := range commands {
-			if output, err := shell.run(ctx, verifyLimit, "sh", "-c", command); err != nil {
+			if output, err := shell.output(ctx, verifyLimit, "sh", "-c", command); err != nil {
 				found.Feedback = fmt.Sprintf("pimux ran `%s`, and it failed (%v):\n\n%s", command, err, output)
 				break
 			}

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"reflect"
+	"strings"
 
 	"github.com/creachadair/jrpc2"
 
@@ -54,6 +55,8 @@ func (h handler) invoke(ctx context.Context, from caller, params []byte) (any, e
 type assigner struct {
 	server *Server
 	from   caller
+	// conceal is nil for a person, whose words stay as they are.
+	conceal *strings.Replacer
 }
 
 func (a assigner) Assign(_ context.Context, method string) jrpc2.Handler {
@@ -62,7 +65,11 @@ func (a assigner) Assign(_ context.Context, method string) jrpc2.Handler {
 		return nil
 	}
 	return func(ctx context.Context, req *jrpc2.Request) (any, error) {
-		result, err := h.invoke(ctx, a.from, []byte(req.ParamString()))
+		params := req.ParamString()
+		if a.conceal != nil {
+			params = a.conceal.Replace(params)
+		}
+		result, err := h.invoke(ctx, a.from, []byte(params))
 		if err != nil {
 			return nil, &jrpc2.Error{Code: api.CodeOf(err), Message: err.Error()}
 		}

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"os/exec"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"pimux/sessions"
@@ -121,25 +119,16 @@ func (e hookEvent) run(ctx context.Context, command string, env []string, limit 
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
 	v, task := e.Session, &sessions.TaskView{}
 	if len(e.Tasks) > 0 {
 		task = v.Task(e.Tasks[0])
 	}
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
-	cmd.Env = slices.Clone(env)
+	shell := commandShell{e.Project, slices.Clone(env)}
 	for name, value := range map[string]string{
 		"EVENT": e.Event, "SESSION": v.ID, "TEAM": v.Team, "GOAL": v.Goal, "STATUS": string(v.Status), "COST": fmt.Sprintf("%.4f", v.Usage.Cost),
 		"TASK": task.ID, "MEMBER": task.Member, "REASON": task.Reason,
 	} {
-		cmd.Env = append(cmd.Env, "PIMUX_"+name+"="+sessions.OneLine(sessions.Clip(value, 1000)))
+		shell.env = append(shell.env, "PIMUX_"+name+"="+sessions.OneLine(sessions.Clip(value, 1000)))
 	}
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = e.Project, bytes.NewReader(append(input, '\n')), os.Stderr, os.Stderr
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	if err = cmd.Run(); err != nil && ctx.Err() == context.DeadlineExceeded {
-		return fmt.Errorf("it was ended after %s", limit)
-	}
-	return err
+	return shell.run(ctx, limit, bytes.NewReader(append(input, '\n')), os.Stderr, "/bin/sh", "-c", command)
 }

@@ -2,7 +2,10 @@ package server
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
@@ -75,11 +78,19 @@ func (m *member) start() error {
 	def := m.def
 	def.Model = cmp.Or(def.Model, sess.WayBack(m.name))
 	argv := sess.launch.pi.Member(def, transcript, ours, s.leadFor(sess.Owner).bequest())
-	m.litter, sess.dirty = true, true
+	m.litter, m.launched, sess.dirty = true, time.Now(), true
 	return s.spawn(&m.agent, argv, sess.launch.env, dir, s.project.Mark(sess.ID, m.name))
 }
 
 func (m *member) joined() (api.Setup, error) {
+	if m.join.Unread != "" {
+		if why := "Pi could not take the lock of " + m.join.Unread; !m.misfired() {
+			m.unusable = why + ": if no Pi is running, remove the .lock beside it, then resume"
+			m.giveUp(false)
+		}
+		m.stop()
+		return api.Setup{}, cmp.Or(m.server.commit(m.sess), errors.New("this Pi has not read its settings"))
+	}
 	m.misfires = 0
 	m.note(sessions.EventJoin, "")
 	tools, err := api.Tools(m.commands)
@@ -110,8 +121,35 @@ func (m *member) giveUp(modelAtFault bool) {
 	}
 }
 
-// maxMisfires bounds the relaunches of a Pi that lost the race for a lock in its config folder.
-const maxMisfires = 3
+// maxMisfires makes the waits outlast the lock of a Pi that was killed, which holds for ten seconds.
+const maxMisfires = 7
+
+// misfired plans another launch for a Pi that lost the race for a lock in its config folder, and
+// reports whether there is one left.
+func (m *member) misfired() bool {
+	wait := 100 * time.Millisecond << m.misfires
+	if m.misfires++; m.misfires > maxMisfires {
+		m.misfires = 0
+		return false
+	}
+	m.relaunch = time.Now().Add(wait + rand.N(wait/2))
+	return true
+}
+
+// findDefaultModel asks Pi which model it chooses when none is named.
+func (m *member) findDefaultModel() {
+	launcher, shell, inherited := m.sess.launch.pi, m.shell(), m.server.leadFor(m.sess.Owner).bequest()
+	root := m.server.project.Root
+	m.startChore("starting", func(ctx context.Context) func() {
+		model, err := launcher.DefaultModel(ctx, shell.env, root, inherited)
+		return func() {
+			if m.sess.DefaultModel = cmp.Or(m.sess.DefaultModel, model); err != nil {
+				m.unusable = m.sess.conceal(err.Error())
+				m.giveUp(false)
+			}
+		}
+	})
+}
 
 func (m *member) exited(exit panes.Exit) {
 	sess := m.sess
@@ -120,7 +158,6 @@ func (m *member) exited(exit panes.Exit) {
 	m.cancelTimer()
 	m.server.wakeStarters()
 	if sess.journal == nil {
-		m.spent = m.usage(m.report)
 		sess.Forget(m.name)
 	}
 	if m.ending {
@@ -129,7 +166,7 @@ func (m *member) exited(exit panes.Exit) {
 	why := fmt.Sprintf("Pi ended (%s)", exit)
 	if m.join.Session == "" {
 		words := m.lastWords()
-		if m.misfires++; strings.Contains(words, "Lock file") && m.misfires < maxMisfires {
+		if strings.Contains(words, "ELOCKED") && m.misfired() {
 			return
 		}
 		why = fmt.Sprintf("Pi did not start (%s): %s", exit, words)

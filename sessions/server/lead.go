@@ -89,6 +89,9 @@ func (l *lead) bequest() []string {
 }
 
 func (s *Server) startLead(ctx context.Context, from caller, args api.LeadArgs) (pane api.Pane, err error) {
+	if err := pi.CheckArgs(args.Args); err != nil {
+		return pane, api.BadInput(err)
+	}
 	with, err := s.prepare(ctx, from)
 	if err != nil {
 		return pane, err
@@ -138,10 +141,15 @@ func (s *Server) lastLead() (file, owner string) {
 	return "", ""
 }
 
+// allViews lists every session, as sessions.Head does.
 func (s *Server) allViews() []sessions.View {
-	views, err := s.store.List(s.views(sessions.Brief))
+	heads, err := s.store.Heads(s.views(sessions.Brief))
 	if err != nil {
 		slog.Error("list sessions", "error", err)
+	}
+	views := make([]sessions.View, len(heads))
+	for i, head := range heads {
+		views[i] = head.View
 	}
 	return views
 }

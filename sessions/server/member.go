@@ -29,8 +29,10 @@ type member struct {
 	aborted bool
 	// unusable is why this Pi cannot do a task, once it is known.
 	unusable string
-	// misfires counts the launches in a row that ended before the bridge joined.
+	// misfires counts the launches in a row that found a lock of Pi's taken, and the next waits for relaunch.
 	misfires int
+	relaunch time.Time
+	launched time.Time
 	// litter says that processes which this Pi started may still be running.
 	litter bool
 	unseen bool
@@ -45,7 +47,6 @@ type member struct {
 	commands []*api.Command // its tools
 	// reservedFor is the run that the member's reservations belong to.
 	reservedFor string
-	spent       sessions.Usage
 	// visited is when a person last asked for this Pi.
 	visited time.Time
 	// status is that of the member's task at the last reconcile.

@@ -150,7 +150,7 @@ func (s *Server) metricsPage() string {
 	project := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(strings.ToValidUTF8(s.project.Root, "?"))
 	values[labelled("project_info", "project", project)] = 1
 	ended := strings.Fields("completed needs_attention failed cancelled interrupted")
-	kinds := strings.Fields("session task message join leave edit commit test reserve release retry check approval warning")
+	kinds := strings.Fields("session task message join leave edit commit test reserve release phase log retry check approval warning")
 	var bounds []string
 	for _, bound := range durationBuckets {
 		bounds = append(bounds, fmt.Sprint(bound))

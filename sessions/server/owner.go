@@ -2,10 +2,10 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"time"
+
+	"github.com/google/uuid"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
@@ -22,9 +22,7 @@ func (s *Server) ownerFor(from caller) (owner, file string) {
 	case from.owner != "":
 		return from.owner, ""
 	}
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // it never fails
-	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]), ""
+	return uuid.NewString(), ""
 }
 
 // leadKnown waits for a lead that is starting to say which session it has opened. One that takes

@@ -70,11 +70,11 @@ func (m *member) prepare(t *graph.Task) bool {
 		}
 		return func() {
 			if err != nil {
-				sess.Fail(m.name, err.Error(), time.Now())
+				sess.Fail(m.name, sess.conceal(err.Error()), time.Now())
 				return
 			}
 			if m.prepared = run; note != "" {
-				sess.Inform(m.name, note, time.Now())
+				sess.Inform(m.name, sess.conceal(note), time.Now())
 			}
 			if prepared.Reload {
 				m.stop()

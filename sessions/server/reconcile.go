@@ -16,6 +16,7 @@ type plan int
 const (
 	planNothing plan = iota
 	planStartAhead
+	planRelaunch
 	planWatchStart
 	planRetire
 )
@@ -90,6 +91,10 @@ func (m *member) reconcile(t *graph.Task, upcoming bool) {
 	case !m.alive && m.litter && t.Status.Stopped():
 		m.litter = false
 		s.sweep(sess, m.name)
+	case !m.alive && time.Now().Before(m.relaunch):
+		m.schedule(planRelaunch, time.Until(m.relaunch), func() { sess.dirty = true })
+	case !m.alive && (t.Status.Active() || upcoming && m.unusable == "") && sess.LacksWayBack(m.name):
+		m.findDefaultModel()
 	case !m.alive && t.Status.Active():
 		if s.mayStart(sess) {
 			m.startOrFail()

@@ -19,7 +19,7 @@ func (m *member) reported(r api.Report) (orders api.Orders, err error) {
 	if r.Typed {
 		sess.Heard(m.name)
 	}
-	sess.Measure(m.name, sessions.Meter{Usage: m.usage(r), Model: r.Model})
+	sess.Measure(m.name, r.Usage, r.Model)
 	mayGoOn := true
 	switch r.At {
 	case api.AtReady:
@@ -83,11 +83,6 @@ func (m *member) settled(end sessions.Ending, now time.Time) {
 		m.feedback = feedback
 		m.examine(t)
 	}
-}
-
-// usage adds what earlier Pis of an unsaved member spent, which no transcript remembers.
-func (m *member) usage(r api.Report) sessions.Usage {
-	return sessions.Usage{Tokens: m.spent.Tokens + r.Usage.Tokens, Cost: m.spent.Cost + r.Usage.Cost}
 }
 
 // typed decides about text that a person submits in the member's own pane. Outside a task it

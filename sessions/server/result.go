@@ -48,9 +48,11 @@ func (s *Server) status(_ context.Context, from caller, args api.StatusArgs) (ap
 	if err != nil || len(views) > 0 {
 		return views, err
 	}
-	views, err = s.store.List(nil)
-	views = slices.DeleteFunc(views, foreign)
-	return append(api.Listing{}, views[:min(1, len(views))]...), err
+	heads, err := s.store.Heads(nil)
+	if i := slices.IndexFunc(heads, func(h *sessions.Head) bool { return !foreign(h.View) }); i >= 0 {
+		return api.Listing{s.store.Read(heads[i].ID, sessions.Brief)}, nil
+	}
+	return api.Listing{}, err
 }
 
 func (s *Server) result(ctx context.Context, from caller, args api.ResultArgs) (api.Outcome, error) {

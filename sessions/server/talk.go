@@ -66,7 +66,9 @@ func (sp speaker) spend() {
 func (s *Server) message(from caller, args api.MessageArgs) (receipt api.Receipt, err error) {
 	var sp speaker
 	if from.who == api.Member {
-		sp.member = from.tool.member
+		if sp.member = from.tool.member; sp.member.sess.Repeats(sp.member.name, args.To, args.Message, sp.member.launched) {
+			return receipt, errors.New("you sent this message before you were stopped, so it is not sent again; go on")
+		}
 	} else if sp.lead = s.leadOf(from.owner); from.who == api.Agent && sp.lead == nil {
 		return receipt, errors.New("this Pi has not joined pimux, so nobody could answer it; a member uses team_message, and `pimux pi install` lets a plain Pi join")
 	}

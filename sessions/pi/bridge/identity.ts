@@ -23,7 +23,7 @@ export function identity(socket = process.env.PIMUX_SOCKET ?? ""): Identity {
   return global.pimuxIdentity;
 }
 
-export async function join(server: Connection, ctx: ExtensionContext, self: Identity): Promise<Setup> {
+export async function join(server: Connection, ctx: ExtensionContext, self: Identity, unread = ""): Promise<Setup> {
   const setup = await server.call<Setup>("join", {
     token: self.token,
     session: ctx.sessionManager.getSessionId(),
@@ -33,6 +33,7 @@ export async function join(server: Connection, ctx: ExtensionContext, self: Iden
     trusted: ctx.isProjectTrusted(),
     asked: self.asked.includes(ctx.cwd),
     held: self.held,
+    unread,
   });
   if (setup.warning) ctx.ui.notify(setup.warning, "warning");
   return setup;

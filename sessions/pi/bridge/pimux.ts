@@ -8,12 +8,17 @@ import { type Guest, visit } from "./guest.ts";
 import { identity, join } from "./identity.ts";
 import { watchFleetKeys } from "./keys.ts";
 import { Link } from "./link.ts";
+import { unreadSettings } from "./settings.ts";
 import { register } from "./tools.ts";
 
 export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
   const self = identity(guest?.socket);
   let link: Link | undefined;
   let leave = (): void => {};
+
+  // Pi takes a prompt while a session is still starting. It must wait for the tools and their note.
+  const ready = Promise.withResolvers<void>();
+  pi.on("input", () => ready.promise.then(() => undefined));
 
   // This fires before Pi looks for a saved answer, so only its call of select shows that it asks.
   pi.on("project_trust", ({ cwd }, { ui }) => {
@@ -38,7 +43,7 @@ export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
       link = new Link(pi, ctx, server, guest.setup);
       leave = visit(link, self, guest);
     } else {
-      link = new Link(pi, ctx, server, await join(server, ctx, self));
+      link = new Link(pi, ctx, server, await join(server, ctx, self, unreadSettings(pi, ctx)));
     }
     register(link);
     if (link.setup.pinned) return;
@@ -46,14 +51,16 @@ export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
     if (!guest) watchFleetKeys(link);
   });
   pi.on("resources_discover", () => {
-    setImmediate(() => {
-      if (guest) return void link?.reach(false);
+    setImmediate(async () => {
       const skills = link ? pi.getCommands().filter((command) => command.source === "skill") : [];
-      void link?.sync({ at: "ready", skills: skills.map((skill) => skill.name.replace(/^skill:/, "")) });
+      if (guest) void link?.reach(false);
+      else await link?.sync({ at: "ready", skills: skills.map((skill) => skill.name.replace(/^skill:/, "")) });
+      ready.resolve();
     });
   });
   pi.on("session_shutdown", () => {
     self.loaded = false;
+    ready.resolve();
     leave();
     if (link) link.ended = true;
     link?.server.close();
