@@ -56,7 +56,7 @@ func (s *State) Advance(limits Limits, now time.Time) {
 		// Whoever stopped the work does not want the lead to take it up again.
 		quiet := !s.Wake || status == graph.Cancelled || status == graph.Interrupted
 		view := s.View(Full)
-		s.Result = s.post(Message{Kind: KindResult, From: Engine, To: Lead, Text: view.Report(noticeHandoff), Quiet: quiet}, now).ID
+		s.Result = s.post(Message{Kind: KindResult, From: Engine, To: Lead, Text: view.Notice(noticeHandoff), Quiet: quiet}, now).ID
 		s.Wake = s.Wake && !status.Finished()
 	}
 }

@@ -14,6 +14,9 @@ import (
 
 // This file holds how a View reads as text.
 
+// namedWaits is how many of the tasks that one waits for are named.
+const namedWaits = 20
+
 // Clip cuts text to at most limit bytes, and marks the cut.
 func Clip(text string, limit int) string {
 	if len(text) <= limit {
@@ -52,6 +55,8 @@ func (v *View) Headline() string {
 // Doing says in a few words what a task does, waits for, or came to.
 func (v *View) Doing(t *TaskView) string {
 	switch {
+	case len(t.WaitsFor) > namedWaits:
+		return fmt.Sprintf("waits for %s and %d more", strings.Join(t.WaitsFor[:namedWaits], ", "), len(t.WaitsFor)-namedWaits)
 	case len(t.WaitsFor) > 0:
 		return "waits for " + strings.Join(t.WaitsFor, ", ")
 	case t.Status == graph.Waiting:
@@ -119,8 +124,13 @@ func (v *View) artifact(t *TaskView) string {
 	return filepath.Join(v.Dir, ArtifactsDir, t.Output)
 }
 
-// Report is the session's result in Markdown, with each handoff cut to limit bytes.
-func (v *View) Report(limit int) string {
+// Notice is the Report that wakes the lead, with each text cut to limit bytes.
+func (v *View) Notice(limit int) string {
+	return v.Abridge(limit, fmt.Sprintf("team_result gives more, and `pimux result %s` in a shell everything.", v.ID), (*View).Report)
+}
+
+// Report is the session's result in Markdown.
+func (v *View) Report() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\nGoal: %s\n", v.Headline(), Clip(v.Goal, liveText))
 	if v.Problem != "" {
@@ -130,25 +140,22 @@ func (v *View) Report(limit int) string {
 		t := &v.Tasks[i]
 		fmt.Fprintf(&b, "\n## %s: %s\n", t.ID, t.Status)
 		if doing := v.Doing(t); doing != "" && doing != t.Summary {
-			fmt.Fprintf(&b, "%s\n", Clip(doing, limit))
+			fmt.Fprintf(&b, "%s\n", doing)
 		}
 		if t.Summary != "" && !strings.HasSuffix(t.Error, t.Summary) {
-			fmt.Fprintf(&b, "%s\n", Clip(t.Summary, limit))
+			fmt.Fprintf(&b, "%s\n", t.Summary)
 		}
 		if t.Warning != "" {
-			fmt.Fprintf(&b, "Warning: %s\n", Clip(t.Warning, limit))
+			fmt.Fprintf(&b, "Warning: %s\n", t.Warning)
 		}
 		if len(t.Verified) > 0 {
-			fmt.Fprintf(&b, "Verified by pimux: %s\n", strings.Join(t.Verified, "; "))
+			fmt.Fprintf(&b, "Verified by pimux: %s\n", Clip(strings.Join(t.Verified, "; "), liveText))
 		}
 		if path := v.artifact(t); path != "" {
 			fmt.Fprintf(&b, "Saved as %s\n", path)
 		}
 		if t.Handoff != "" {
-			fmt.Fprintf(&b, "\nHandoff: %s\n", Clip(t.Handoff, limit))
-		}
-		if len(t.Handoff) > limit {
-			b.WriteString("(team_result gives the whole handoff.)\n")
+			fmt.Fprintf(&b, "\nHandoff: %s\n", t.Handoff)
 		}
 	}
 	return b.String()

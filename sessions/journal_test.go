@@ -88,7 +88,7 @@ func FuzzJournal(f *testing.F) {
 		w := &world{State: s, t: t, limits: Limits{Concurrency: 2}, journal: bytes.Clone(data[:size]), states: map[int]string{}}
 		w.Recover(ServerLost)
 		view := w.View(Full)
-		view.Report(noticeHandoff)
+		view.Notice(noticeHandoff)
 		if err != nil {
 			return
 		}

@@ -19,7 +19,11 @@ func (c *cli) attach(ctx context.Context, piArgs []string) error {
 	if !hasTerminal() {
 		return api.Errorf(api.CodeInput, "the UI needs a terminal; scripts can use `pimux run GOAL`, and `pimux --help` lists the rest")
 	}
-	if _, err := call(ctx, c, api.StartLead, api.LeadArgs{Args: piArgs}); err != nil {
+	args := api.LeadArgs{Args: piArgs}
+	if err := api.StartLead.Check(&args); err != nil {
+		return err
+	}
+	if _, err := call(ctx, c, api.StartLead, args); err != nil {
 		return err
 	}
 	return runUI(ctx, c.client)

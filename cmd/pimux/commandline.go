@@ -35,7 +35,9 @@ func (c *cli) root() *cobra.Command {
 		Version:       versionString(),
 		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		Args: noSubcommand,
-		RunE: func(cmd *cobra.Command, piArgs []string) error { return c.attach(cmd.Context(), piArgs) },
+		RunE: func(_ *cobra.Command, piArgs []string) error {
+			return interruptible(func(ctx context.Context) error { return c.attach(ctx, piArgs) })
+		},
 	}
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -83,8 +85,8 @@ func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(con
 	cmd.ValidArgsFunction = func(_ *cobra.Command, words []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return c.complete(command, words)
 	}
-	cmd.RunE = func(cmd *cobra.Command, words []string) error {
-		if command.Who&api.Agent == 0 && os.Getenv("PI_SESSION_ID") != "" {
+	cmd.RunE = func(_ *cobra.Command, words []string) error {
+		if command.Who&api.Agent == 0 && caller() == api.Agent {
 			return command.Refusal()
 		}
 		args, err := binding.Fill(words, os.Stdin)
@@ -97,7 +99,7 @@ func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(con
 		if err != nil {
 			return err
 		}
-		return run(cmd.Context(), args)
+		return interruptible(func(ctx context.Context) error { return run(ctx, args) })
 	}
 	parent.AddCommand(cmd)
 }

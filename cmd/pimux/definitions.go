@@ -79,18 +79,11 @@ func (c *cli) printChange(change teams.Change, err error) error {
 }
 
 func (c *cli) create(_ context.Context, args api.CreateArgs) error {
-	edit, err := args.Edit(os.Stdin)
-	if err != nil {
-		return err
-	}
-	return c.printChange(teams.Create(c.project.Root, args.Ref(), args.Copy, edit))
+	return c.printChange(teams.Create(c.project.Root, args.Ref(), args.Copy, args.Edit()))
 }
 
 func (c *cli) update(_ context.Context, args api.UpdateArgs) error {
-	edit, err := args.Edit(os.Stdin)
-	if err != nil {
-		return err
-	}
+	edit := args.Edit()
 	edit.Rename = args.Rename
 	return c.printChange(teams.Update(c.project.Root, args.Ref(), edit, time.Now()))
 }

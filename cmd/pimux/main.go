@@ -20,20 +20,28 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 
 func main() { os.Exit(run()) }
 
-func run() int {
+// interruptible runs a command with a context that the first signal ends. A second one ends the
+// program, and so does any that comes earlier, while the arguments are read from a pipe.
+func interruptible(command func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// A second signal ends a command that is not watching ctx.
 	context.AfterFunc(ctx, stop)
+	return command(ctx)
+}
+
+func run() int {
 	_ = os.Setenv("PATH", api.AbsolutePath(os.Getenv("PATH"))) // it fails only for a bad name
 	c := &cli{}
 	defer c.close()
-	err := c.root().ExecuteContext(ctx)
+	err := c.root().Execute()
 	if err == nil {
 		return 0
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(os.Stderr, "pimux:", printable(err.Error()))
 	if api.CodeOf(err) == api.CodeInput {

@@ -17,14 +17,12 @@ import (
 func (c *cli) search(ctx context.Context, args api.SearchArgs) error {
 	if strings.TrimSpace(args.Text) == "" {
 		return api.Errorf(api.CodeInput, "TEXT is empty; give the words to look for")
-	} else if args.Limit < 0 {
-		return api.Errorf(api.CodeInput, "--limit must be 1 or more, not %d", args.Limit)
 	}
 	views, err := c.sessionsOrOne(ctx, args.Session)
 	if err != nil {
 		return err
 	}
-	hits, more, err := history.Search(ctx, views, args.Text, cmp.Or(args.Limit, history.MaxHits))
+	hits, more, err := history.Search(ctx, views, args.Text, cmp.Or(int(args.Limit), history.MaxHits))
 	if more {
 		defer fmt.Fprintf(os.Stderr, "pimux: these are the first %d hits; --limit gives more\n", len(hits))
 	} else if len(hits) == 0 && err == nil {

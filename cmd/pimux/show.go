@@ -26,7 +26,7 @@ func (c *cli) show(ctx context.Context, args api.ShowArgs) error {
 	if err != nil {
 		return err
 	}
-	interactive := !c.json && isTerminal(os.Stdin) && isTerminal(os.Stdout)
+	interactive := !c.json && hasTerminal()
 	file, err := transcript.Open(path)
 	switch {
 	case args.Member == "" || !errors.Is(err, fs.ErrNotExist):
@@ -87,7 +87,7 @@ func (c *cli) transcriptOf(ctx context.Context, args api.ShowArgs) (path, title 
 
 // sessionsOrOne returns the session with an id, or for an empty id all of them.
 func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]sessions.View, error) {
-	if id != "" && os.Getenv("PI_SESSION_ID") != "" { // the server knows which sessions an agent owns
+	if id != "" && caller() == api.Agent { // the server knows which sessions an agent owns
 		return call(ctx, c, api.Status, api.StatusArgs{Session: id})
 	}
 	live, err := c.live(ctx)

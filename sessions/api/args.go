@@ -1,8 +1,7 @@
 package api
 
 import (
-	"bytes"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,15 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"pimux/teams"
 )
-
-// MaxInput bounds a request or a text that is read from a file or from standard input.
-const MaxInput = 4 << 20
 
 // A Binding fills a command's arguments from a command line.
 type Binding struct {
@@ -51,12 +46,10 @@ func (c *Command) Bind(flags *pflag.FlagSet) Binding {
 			})
 		case *int:
 			flags.IntVar(p, name, 0, usage)
-		case *float64:
-			flags.Float64Var(p, name, 0, usage)
 		case *string:
-			flags.StringVar(p, name, "", usage)
+			flags.Var((*textFlag)(p), name, usage)
 		case *JSONText:
-			flags.StringVar((*string)(p), name, "", usage)
+			flags.Var((*textFlag)(p), name, usage)
 		case *[]string:
 			flags.StringArrayVar(p, name, nil, usage)
 		case pflag.Value:
@@ -64,6 +57,20 @@ func (c *Command) Bind(flags *pflag.FlagSet) Binding {
 		}
 	}
 	return b
+}
+
+// A textFlag refuses an empty value, which is most often a shell variable that was not set. It would
+// silently stand for the default: every team's charter instead of one's, say.
+type textFlag string
+
+func (t textFlag) String() string { return string(t) }
+func (textFlag) Type() string     { return "string" }
+
+func (t *textFlag) Set(text string) error {
+	if *t = textFlag(text); text == "" {
+		return errors.New("it is empty; give a value, or leave the flag out")
+	}
+	return nil
 }
 
 type positional struct {
@@ -95,7 +102,7 @@ func (c *Command) Usage() string {
 }
 
 // Fill takes the positional arguments, once the flags are parsed, and returns a pointer to the
-// complete Args. With a nil stdin, "-" is refused.
+// complete Args. With a nil stdin, "-" is refused, and so is a pipe, which could keep the caller waiting.
 func (b Binding) Fill(words []string, stdin io.Reader) (any, error) {
 	for _, p := range b.command.positionals() {
 		if len(words) == 0 {
@@ -103,6 +110,9 @@ func (b Binding) Fill(words []string, stdin io.Reader) (any, error) {
 				break
 			}
 			return nil, Errorf(CodeInput, "%s is missing; usage: pimux %s", strings.TrimSuffix(p.name, "..."), b.command.Usage())
+		}
+		if words[0] == "" && strings.HasPrefix(p.name, "[") { // see textFlag
+			return nil, Errorf(CodeInput, "%s is empty; give it, or leave it out", strings.Trim(p.name, "[.]"))
 		}
 		n := 1
 		if strings.Contains(p.name, "...") {
@@ -115,6 +125,9 @@ func (b Binding) Fill(words []string, stdin io.Reader) (any, error) {
 	}
 	if len(words) > 0 {
 		return nil, Errorf(CodeInput, "unexpected argument %q; usage: pimux %s", words[0], b.command.Usage())
+	}
+	if args, ok := b.args.Interface().(interface{ read(io.Reader) error }); ok {
+		return args, BadInput(args.read(stdin))
 	}
 	return b.args.Interface(), nil
 }
@@ -142,6 +155,9 @@ func (p positional) set(field reflect.Value, words []string, stdin io.Reader) er
 
 func readInput(path string, stdin io.Reader) (name string, data []byte, err error) {
 	if path != "-" {
+		if info, err := os.Stat(path); stdin == nil && err == nil && !info.Mode().IsRegular() {
+			return path, nil, fmt.Errorf("%s is not a regular file", path)
+		}
 		file, err := os.Open(path)
 		if err != nil {
 			return path, nil, err
@@ -168,50 +184,3 @@ func (c *Command) Parse(words []string) (any, error) {
 	}
 	return b.Fill(flags.Args(), nil)
 }
-
-// JSONText is text that a model may also give as any other JSON value, which it then spells.
-type JSONText string
-
-// UnmarshalJSON reads any value.
-func (t *JSONText) UnmarshalJSON(data []byte) error {
-	if data[0] != '"' {
-		*t = JSONText(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(t))
-}
-
-// A Duration is written as "30s", "1h30m" or "7d". A bare number means seconds.
-type Duration time.Duration
-
-func (d Duration) String() string {
-	if d == 0 {
-		return "0"
-	}
-	return time.Duration(d).String()
-}
-
-// Type names the value in help.
-func (Duration) Type() string { return "duration" }
-
-// Set parses a duration.
-func (d *Duration) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	parsed, err := time.ParseDuration(text)
-	if days, bad := strconv.ParseFloat(strings.TrimSuffix(text, "d"), 64); bad == nil && days >= 0 && days < 1e5 {
-		parsed, err = time.Duration(days*24*float64(time.Hour)), nil
-	}
-	if err != nil || parsed < 0 {
-		return fmt.Errorf("%q is not a duration such as 30s or 5m", text)
-	}
-	*d = Duration(parsed)
-	return nil
-}
-
-// MarshalJSON writes the duration as a string.
-func (d Duration) MarshalJSON() ([]byte, error) { return json.Marshal(d.String()) }
-
-// UnmarshalJSON reads a string or a number.
-func (d *Duration) UnmarshalJSON(data []byte) error { return d.Set(string(bytes.Trim(data, `"`))) }

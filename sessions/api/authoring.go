@@ -82,23 +82,26 @@ func (a DefinitionArgs) Ref() teams.Ref {
 
 // EditArgs say what a definition is to hold.
 type EditArgs struct {
-	From string   `json:"from,omitempty" cli:"--from" jsonschema:"a file, or -, with the whole definition"`
-	Text string   `json:"text,omitempty" cli:"--text" jsonschema:"what follows the settings: the prompt, the roles or the steps"`
-	Set  []string `json:"set,omitempty" cli:"--set" jsonschema:"a setting as KEY=VALUE; no value removes it"`
+	From string   `json:"from,omitempty" cli:"--from" is:"local" jsonschema:"a file, or -, with the whole definition"`
+	Text string   `json:"text,omitempty" cli:"--text" is:"prose" jsonschema:"what follows the settings: the prompt, the roles or the steps"`
+	Set  []string `json:"set,omitempty" cli:"--set" is:"prose" jsonschema:"a setting as KEY=VALUE; no value removes it"`
+
+	content string // of From
 }
 
-// Edit reads the file that From names, if any.
-func (a EditArgs) Edit(stdin io.Reader) (teams.Edit, error) {
-	edit := teams.Edit{Body: a.Text, Set: a.Set}
+func (a *EditArgs) read(stdin io.Reader) error {
 	if a.From == "" {
-		return edit, nil
+		return nil
 	}
 	name, data, err := readInput(a.From, stdin)
-	if edit.Content = string(data); err == nil && strings.TrimSpace(edit.Content) == "" {
+	if a.content = string(data); err == nil && strings.TrimSpace(a.content) == "" {
 		err = fmt.Errorf("%s is empty", name)
 	}
-	return edit, BadInput(err)
+	return err
 }
+
+// Edit is the change that is meant.
+func (a EditArgs) Edit() teams.Edit { return teams.Edit{Content: a.content, Body: a.Text, Set: a.Set} }
 
 // CreateArgs are the arguments of Create.
 type CreateArgs struct {

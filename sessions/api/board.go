@@ -70,7 +70,7 @@ type TaskArgs struct {
 // TaskAddArgs are the arguments of TaskAdd.
 type TaskAddArgs struct {
 	SessionArgs
-	Text      string   `json:"text" cli:"TEXT...,stdin"`
+	Text      string   `json:"text" cli:"TEXT...,stdin" is:"prose"`
 	Role      string   `json:"role,omitempty" cli:"--role" jsonschema:"who does it (default: the team's first writer)"`
 	DependsOn []string `json:"depends_on,omitempty" cli:"--after" jsonschema:"a task that it depends on; may be repeated"`
 	Risks     []string `json:"risks,omitempty" cli:"--risk" jsonschema:"a risk label, such as migration; may be repeated"`
@@ -79,7 +79,7 @@ type TaskAddArgs struct {
 // TaskEditArgs are the arguments of TaskEdit.
 type TaskEditArgs struct {
 	TaskArgs
-	Text string `json:"text,omitempty" cli:"[TEXT...],stdin"`
+	Text string `json:"text,omitempty" cli:"[TEXT...],stdin" is:"prose"`
 	// DependsOn, if not nil, replaces the dependencies. "none" stands for no task.
 	DependsOn []string `json:"depends_on,omitzero" cli:"--after" jsonschema:"a task that it depends on from now on, or none; may be repeated"`
 }
@@ -87,7 +87,7 @@ type TaskEditArgs struct {
 // TaskSplitArgs are the arguments of TaskSplit.
 type TaskSplitArgs struct {
 	TaskArgs
-	Parts []string `json:"parts" cli:"PART..."`
+	Parts []string `json:"parts" cli:"PART..." is:"prose"`
 }
 
 // A DeadLetter is a task that ran out of tries.

@@ -43,20 +43,20 @@ var (
 
 // FinishArgs are the arguments of Finish.
 type FinishArgs struct {
-	Summary string `json:"summary" jsonschema:"the outcome, in a sentence or two"`
-	Handoff string `json:"handoff,omitempty" jsonschema:"what those after you need to know"`
+	Summary string `json:"summary" is:"prose" jsonschema:"the outcome, in a sentence or two"`
+	Handoff string `json:"handoff,omitempty" is:"prose" jsonschema:"what those after you need to know"`
 	Status  string `json:"status,omitempty" enum:"done,blocked"`
 }
 
 // ReviseArgs are the arguments of Revise.
 type ReviseArgs struct {
 	Member   string `json:"member"`
-	Feedback string `json:"feedback"`
+	Feedback string `json:"feedback" is:"prose"`
 }
 
 // MemoryArgs are the arguments of Memory.
 type MemoryArgs struct {
-	Note string `json:"note,omitempty" jsonschema:"omit to read"`
+	Note string `json:"note,omitempty" is:"prose" jsonschema:"omit to read"`
 	Kind string `json:"kind,omitempty" enum:"decision,interface,risk,handoff" jsonschema:"tells every member"`
 }
 

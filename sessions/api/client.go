@@ -9,6 +9,8 @@ import (
 	"net"
 	"os"
 	"syscall"
+	"time"
+	"unicode/utf8"
 
 	"github.com/creachadair/jrpc2"
 	"github.com/creachadair/jrpc2/channel"
@@ -32,8 +34,8 @@ type Hello struct {
 	Protocol int    `json:"protocol"`
 	Stream   Stream `json:"stream"`
 	// Dir and Env are what panes started through this connection get. Env stays in memory.
-	Dir string   `json:"dir,omitempty"`
-	Env []string `json:"env,omitempty"`
+	Dir string  `json:"dir,omitempty"`
+	Env Environ `json:"env,omitempty"`
 }
 
 // A Welcome is the server's first line. Its form is the same in every protocol version.
@@ -67,6 +69,9 @@ type Client struct {
 // Dial connects to a running server, or returns ErrNoServer.
 func Dial(project Project) (*Client, error) {
 	dir, _ := os.Getwd() // a deleted working folder leaves the project's root as the default
+	if !utf8.ValidString(dir) {
+		return nil, Errorf(CodeInput, "the path of this folder, %q, is not UTF-8, which Pi needs; rename it", dir)
+	}
 	conn, welcome, err := greet(project, Hello{Stream: StreamCommands, Dir: dir, Env: os.Environ()})
 	if err != nil {
 		return nil, err
@@ -107,6 +112,7 @@ func greet(project Project, hello Hello) (net.Conn, Welcome, error) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: project.Socket(), Net: "unix"})
 	if err == nil {
 		hello.Protocol = Protocol
+		_ = conn.SetDeadline(time.Now().Add(startLimit)) // it fails only on a closed connection
 		if err = json.NewEncoder(conn).Encode(hello); err == nil {
 			// The server says nothing more until the client does, so the decoder cannot read too far.
 			err = json.NewDecoder(conn).Decode(&welcome)
@@ -114,8 +120,11 @@ func greet(project Project, hello Hello) (net.Conn, Welcome, error) {
 		if err == nil && welcome.Protocol != Protocol {
 			err = &VersionError{welcome}
 		}
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			err = silentServer(project)
+		}
 		if err == nil {
-			return conn, welcome, nil
+			return conn, welcome, conn.SetDeadline(time.Time{})
 		}
 		_ = conn.Close()
 	}

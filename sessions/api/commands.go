@@ -70,11 +70,11 @@ type SessionArgs struct {
 
 // RunArgs are the arguments of Run.
 type RunArgs struct {
-	Goal     string   `json:"goal" cli:"GOAL...,stdin"`
+	Goal     string   `json:"goal" cli:"GOAL...,stdin" is:"prose"`
 	Team     string   `json:"team,omitempty" cli:"--team" jsonschema:"the team to run (default development)"`
 	Workflow string   `json:"workflow,omitempty" cli:"--workflow" jsonschema:"the workflow (default: the team's own)"`
 	Single   bool     `json:"single,omitempty" cli:"--single" jsonschema:"have one agent do all the steps"`
-	Args     JSONText `json:"args,omitempty" cli:"--args" tool:"option" jsonschema:"JSON for a script's ctx.args()"`
+	Args     JSONText `json:"args,omitempty" cli:"--args" is:"prose" tool:"option" jsonschema:"JSON for a script's ctx.args()"`
 	Limit    Duration `json:"limit,omitempty" cli:"--limit" tool:"option" jsonschema:"a script's time limit (default 30m)"`
 	Launching
 }
@@ -87,7 +87,7 @@ type StartArgs struct {
 // A StartRequest describes a new session.
 type StartRequest struct {
 	Team          string             `json:"team,omitempty" jsonschema:"default development"`
-	Goal          string             `json:"goal" jsonschema:"what every member must know"`
+	Goal          string             `json:"goal" is:"prose" jsonschema:"what every member must know"`
 	Assignments   []teams.Assignment `json:"assignments,omitempty" jsonschema:"one per member; default: the team's own"`
 	Background    bool               `json:"background,omitempty"`
 	Save          *bool              `json:"save,omitempty" jsonschema:"false writes nothing to disk"`
@@ -104,7 +104,7 @@ type ContinueArgs struct {
 
 // A ContinueRequest adds tasks to a session.
 type ContinueRequest struct {
-	Goal        string             `json:"goal,omitempty" jsonschema:"replaces the session's goal"`
+	Goal        string             `json:"goal,omitempty" is:"prose" jsonschema:"replaces the session's goal"`
 	Assignments []teams.Assignment `json:"assignments"`
 	Background  bool               `json:"background,omitempty"`
 }
@@ -126,7 +126,7 @@ type SteerArgs struct {
 	SessionArgs
 	// Member is a member's name, or "all".
 	Member    string `json:"member" cli:"MEMBER"`
-	Message   string `json:"message" cli:"TEXT...,stdin"`
+	Message   string `json:"message" cli:"TEXT...,stdin" is:"prose"`
 	Later     bool   `json:"later,omitempty" cli:"--later" tool:"-" jsonschema:"send it when the member would otherwise finish"`
 	Interrupt bool   `json:"interrupt,omitempty" cli:"--interrupt" tool:"-" jsonschema:"stop what the member is doing first"`
 	Wait      bool   `json:"wait,omitempty" cli:"--wait" tool:"-" jsonschema:"return only once the message is delivered"`

@@ -28,7 +28,7 @@ type ConfigGetArgs struct {
 // ConfigSetArgs is a setting and its new value.
 type ConfigSetArgs struct {
 	Key   string `json:"key" cli:"KEY" jsonschema:"a dotted key, such as ui.theme"`
-	Value string `json:"value" cli:"VALUE"`
+	Value string `json:"value" cli:"VALUE" is:"prose"`
 }
 
 // ConfigFile is the file that a setting was written to.

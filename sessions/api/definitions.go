@@ -109,7 +109,7 @@ func (a ValidateArgs) Run(root string, _ Who) (Validation, error) {
 
 // RecommendArgs are the arguments of Recommend.
 type RecommendArgs struct {
-	Goal string `json:"goal" cli:"GOAL...,stdin"`
+	Goal string `json:"goal" cli:"GOAL...,stdin" is:"prose"`
 }
 
 // Run implements OnFiles.
@@ -149,7 +149,7 @@ func (a CharterArgs) Run(root string, _ Who) (CharterText, error) {
 // CharterSetArgs are the arguments of CharterSet.
 type CharterSetArgs struct {
 	ForTeam
-	Text string `json:"text" cli:"TEXT...,stdin"`
+	Text string `json:"text" cli:"TEXT...,stdin" is:"prose"`
 }
 
 // Run implements OnFiles.
@@ -188,7 +188,7 @@ func (a NoteArgs) Run(root string, _ Who) (Notes, error) {
 // NoteAddArgs are the arguments of NoteAdd.
 type NoteAddArgs struct {
 	Kind string `json:"kind" cli:"KIND"`
-	Text string `json:"text" cli:"TEXT...,stdin"`
+	Text string `json:"text" cli:"TEXT...,stdin" is:"prose"`
 	ForTeam
 }
 

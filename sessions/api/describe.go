@@ -8,11 +8,8 @@ import (
 	"pimux/teams/graph"
 )
 
-// maxHandoff bounds each handoff in a described result.
-const maxHandoff = sessions.MaxText
-
-// Describe puts a command's result into words, for a person or a model. A result describes itself
-// with a String method.
+// Describe puts a command's result into words, for a person. A result describes itself with
+// a String method.
 func Describe(result any) string {
 	switch r := result.(type) {
 	case sessions.View:
@@ -26,11 +23,11 @@ func Describe(result any) string {
 func (r Reply) String() string { return r.Text }
 
 func (o Outcome) String() string {
-	text := o.Report(maxHandoff)
+	words := o.Report
 	if o.Status == graph.Running {
-		text = o.Progress()
+		words = o.Progress
 	}
-	return strings.TrimSpace(text + "\n\n" + strings.Join(append([]string{o.Note}, o.Warnings...), "\n"))
+	return strings.TrimSpace(words() + "\n\n" + strings.Join(append([]string{o.Note}, o.Warnings...), "\n"))
 }
 
 func (l Listing) String() string {

@@ -33,12 +33,15 @@ func Errorf(code Code, format string, args ...any) error {
 	return &Error{code, fmt.Sprintf(format, args...)}
 }
 
+// maxComplaint bounds an error about input, which may quote all of it.
+const maxComplaint = 8 << 10
+
 // BadInput marks err as the caller's mistake. It passes nil on.
 func BadInput(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{CodeInput, err.Error()}
+	return &Error{CodeInput, cutMiddle(err.Error(), maxComplaint, "")}
 }
 
 // CodeOf classifies any error.

@@ -18,7 +18,7 @@ var (
 
 // ShowArgs are the arguments of Show: a file, or a session and one of its members.
 type ShowArgs struct {
-	Target string `json:"target" cli:"ID|FILE"`
+	Target string `json:"target" cli:"ID|FILE" is:"local"`
 	Member string `json:"member,omitempty" cli:"[MEMBER]"`
 	Find   string `json:"find,omitempty" cli:"--find" jsonschema:"open the view at the first match of this text"`
 	All    bool   `json:"all,omitempty" cli:"--all" jsonschema:"also print what Pi hides, such as the system prompt"`
@@ -28,5 +28,5 @@ type ShowArgs struct {
 type SearchArgs struct {
 	Text    string `json:"text" cli:"TEXT..."`
 	Session string `json:"session_id,omitempty" cli:"--session" jsonschema:"search only this session"`
-	Limit   int    `json:"limit,omitempty" cli:"--limit" jsonschema:"the most hits to print (default 1000)"`
+	Limit   Count  `json:"limit,omitempty" cli:"--limit" jsonschema:"the most hits to print (default 1000)"`
 }

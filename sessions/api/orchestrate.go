@@ -42,7 +42,7 @@ var (
 // Options are what every way of starting a session shares.
 type Options struct {
 	Worktree    bool     `json:"worktree,omitempty" cli:"--worktree" tool:"option" jsonschema:"give each member a git worktree of its own"`
-	Verify      []string `json:"verify,omitempty" cli:"--verify" tool:"option" jsonschema:"a shell command that must succeed after the last writing task; may be repeated"`
+	Verify      []string `json:"verify,omitempty" cli:"--verify" is:"prose" tool:"option" jsonschema:"a shell command that must succeed after the last writing task; may be repeated"`
 	Review      *bool    `json:"review,omitempty" cli:"--review" tool:"option" jsonschema:"have each writing task reviewed"`
 	ApprovePlan bool     `json:"approve_plan,omitempty" cli:"--approve-plan" tool:"option" jsonschema:"hold writing tasks until you approve the plan"`
 	Model       string   `json:"model,omitempty" cli:"--model" tool:"option" jsonschema:"the model of every member"`
@@ -51,17 +51,14 @@ type Options struct {
 
 // BudgetArgs are the parts of a session's budget.
 type BudgetArgs struct {
-	Cost   float64  `json:"cost,omitempty" cli:"--cost" tool:"option" jsonschema:"the session's budget in dollars"`
-	Tokens int      `json:"tokens,omitempty" cli:"--tokens" tool:"option" jsonschema:"the session's budget in tokens"`
+	Cost   Dollars  `json:"cost,omitempty" cli:"--cost" tool:"option" jsonschema:"the session's budget in dollars"`
+	Tokens Count    `json:"tokens,omitempty" cli:"--tokens" tool:"option" jsonschema:"the session's budget in tokens"`
 	Time   Duration `json:"time,omitempty" cli:"--time" tool:"option" jsonschema:"the session's budget in working time, such as 2h"`
 }
 
 // Budget converts the arguments.
-func (b BudgetArgs) Budget() (sessions.Budget, error) {
-	if !(b.Cost >= 0 && b.Cost <= 1e9) || b.Tokens < 0 {
-		return sessions.Budget{}, Errorf(CodeInput, "a budget is a number above zero")
-	}
-	return sessions.Budget{Cost: b.Cost, Tokens: int64(b.Tokens), Seconds: time.Duration(b.Time).Seconds()}, nil
+func (b BudgetArgs) Budget() sessions.Budget {
+	return sessions.Budget{Cost: float64(b.Cost), Tokens: int64(b.Tokens), Seconds: time.Duration(b.Time).Seconds()}
 }
 
 // Launching is Options with the choice not to wait.
@@ -75,7 +72,7 @@ func (l Launching) Detached() bool { return l.Detach }
 
 // ParallelArgs are the arguments of Parallel.
 type ParallelArgs struct {
-	Goals []string `json:"goals" cli:"GOAL..."`
+	Goals []string `json:"goals" cli:"GOAL..." is:"prose"`
 	Role  string   `json:"role,omitempty" cli:"--role" jsonschema:"the role that takes each goal (default executor)"`
 	Launching
 }
@@ -88,7 +85,7 @@ type OrchestrateArgs struct {
 
 // WorkArgs are the arguments of Work.
 type WorkArgs struct {
-	Prompt string `json:"prompt,omitempty" cli:"[PROMPT...],stdin"`
+	Prompt string `json:"prompt,omitempty" cli:"[PROMPT...],stdin" is:"prose"`
 	PRD    string `json:"prd,omitempty" cli:"--prd" jsonschema:"the requirements (default: PRD.md, SPEC.md and the like)"`
 	Team   string `json:"team,omitempty" cli:"--team" jsonschema:"a team or a profile whose roles to use"`
 	Launching
@@ -96,10 +93,10 @@ type WorkArgs struct {
 
 // GoalArgs are the arguments of Goal.
 type GoalArgs struct {
-	Goal       string `json:"goal" cli:"GOAL...,stdin"`
+	Goal       string `json:"goal" cli:"GOAL...,stdin" is:"prose"`
 	Role       string `json:"role,omitempty" cli:"--role" jsonschema:"who works (default executor)"`
 	JudgeModel string `json:"judge_model,omitempty" cli:"--judge-model" jsonschema:"the judge's model"`
-	Turns      int    `json:"turns,omitempty" cli:"--turns" jsonschema:"how often the work is judged before you decide (default 20)"`
+	Turns      Count  `json:"turns,omitempty" cli:"--turns" jsonschema:"how often the work is judged before you decide (default 20)"`
 	Launching
 }
 

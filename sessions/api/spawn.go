@@ -16,6 +16,10 @@ import (
 // startLimit covers a previous server that is still ending its panes.
 const startLimit = 30 * time.Second
 
+func silentServer(project Project) error {
+	return fmt.Errorf("the server did not answer within %s; see %s", startLimit, project.Log())
+}
+
 // Connect dials the project's server, and starts it first if there is none. Of several servers
 // started at once, one gets the lock and the others exit.
 func Connect(project Project) (*Client, error) {
@@ -36,7 +40,7 @@ func Connect(project Project) (*Client, error) {
 			}
 			return nil, fmt.Errorf("the server did not start (%w); see %s", err, project.Log())
 		case <-deadline:
-			return nil, fmt.Errorf("the server did not answer within %s; see %s", startLimit, project.Log())
+			return nil, silentServer(project)
 		case <-time.After(pause):
 		}
 		if client, err := Dial(project); !errors.Is(err, ErrNoServer) {

@@ -55,19 +55,19 @@ var (
 // MessageArgs are the arguments of Message.
 type MessageArgs struct {
 	To      string `json:"to" cli:"TO"`
-	Message string `json:"message" cli:"TEXT...,stdin"`
+	Message string `json:"message" cli:"TEXT...,stdin" is:"prose"`
 	Session string `json:"session_id,omitempty" cli:"--session" tool:"-" jsonschema:"the session, if several have such a member"`
 }
 
 // AskArgs are the arguments of Ask.
 type AskArgs struct {
-	Question string `json:"question"`
+	Question string `json:"question" is:"prose"`
 }
 
 // RespondArgs are the arguments of Respond.
 type RespondArgs struct {
 	MemberArgs
-	Message string `json:"message" cli:"TEXT...,stdin"`
+	Message string `json:"message" cli:"TEXT...,stdin" is:"prose"`
 }
 
 // ReserveArgs are the arguments of Reserve.
@@ -83,7 +83,7 @@ type FeedArgs struct {
 	Session string `json:"session_id,omitempty" cli:"[ID]"`
 	Member  string `json:"member,omitempty" cli:"--member" jsonschema:"only what this agent did or was told"`
 	Chat    bool   `json:"chat,omitempty" cli:"--chat" tool:"-" jsonschema:"only messages"`
-	Limit   int    `json:"limit,omitempty" cli:"--limit" jsonschema:"how many past entries to show (default 50)"`
+	Limit   Count  `json:"limit,omitempty" cli:"--limit" jsonschema:"how many past entries to show (default 50)"`
 	// Follow makes the server wait for entries past After. The CLI then goes on asking.
 	Follow bool `json:"follow,omitempty" cli:"--follow" tool:"-" jsonschema:"keep printing what happens"`
 	// After is the Cursor of the previous page. With it, Limit does not apply.

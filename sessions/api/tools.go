@@ -126,20 +126,3 @@ func jsonName(field reflect.StructField) string {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	return name
 }
-
-// Check refuses a value of Args that has a word outside a field's `enum` tag, and folds its case.
-func (c *Command) Check(args any) error {
-	value := reflect.ValueOf(args).Elem()
-	for _, field := range reflect.VisibleFields(c.Args) {
-		choices := field.Tag.Get("enum")
-		if choices == "" {
-			continue
-		}
-		v := value.FieldByIndex(field.Index)
-		v.SetString(strings.ToLower(v.String()))
-		if v.String() != "" && !slices.Contains(strings.Split(choices, ","), v.String()) {
-			return Errorf(CodeInput, "%s is %q; use one of %s", jsonName(field), v.String(), strings.ReplaceAll(choices, ",", ", "))
-		}
-	}
-	return nil
-}

@@ -46,7 +46,7 @@ type EventsArgs struct {
 // ExportArgs are the arguments of Export.
 type ExportArgs struct {
 	SessionArgs
-	Path   string `json:"path,omitempty" cli:"[FILE]"`
+	Path   string `json:"path,omitempty" cli:"[FILE]" is:"local"`
 	Format string `json:"format,omitempty" cli:"--format" enum:"bundle,html,markdown,md" jsonschema:"bundle, html or markdown (default: by FILE's ending, else bundle)"`
 	NoMask bool   `json:"no_mask,omitempty" cli:"--no-mask" jsonschema:"keep secrets and the home path as they are"`
 	Force  bool   `json:"force,omitempty" cli:"--force" jsonschema:"replace FILE if it exists"`
@@ -54,7 +54,7 @@ type ExportArgs struct {
 
 // ImportArgs are the arguments of Import.
 type ImportArgs struct {
-	Path string `json:"path" cli:"FILE"`
+	Path string `json:"path" cli:"FILE" is:"local"`
 }
 
 // A Finding is something that Health found wrong.
@@ -86,7 +86,7 @@ type PruneArgs struct {
 	DryRun     bool     `json:"dry_run,omitempty" cli:"--dry-run" jsonschema:"say what would be deleted"`
 	Yes        bool     `json:"yes,omitempty" cli:"--yes" jsonschema:"delete without asking"`
 	// Only, if not nil, lists the sessions that the person agreed to.
-	Only []string `json:"only,omitzero"`
+	Only []string `json:"only,omitzero" is:"local"`
 }
 
 // A Pruning is the result of Prune. Spared lists the sessions that are old enough and stay anyway.

@@ -119,10 +119,7 @@ func (s *Server) design(ctx context.Context, from caller, b blueprint, settings 
 
 func (b blueprint) rules(from caller, settings Settings) (*sessions.Rules, error) {
 	rules, o := settings.Rules, b.options
-	budget, err := o.Budget()
-	if err != nil {
-		return nil, err
-	}
+	budget := o.Budget()
 	if from.who != api.Person && (budget.Exceeds(rules.Budget) || o.Review != nil && !*o.Review && rules.Review) {
 		return nil, errors.New("only the user can go above the configured budget or switch the review off")
 	}

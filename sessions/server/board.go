@@ -32,11 +32,7 @@ func (s *Server) reject(ctx context.Context, from caller, args api.DecisionArgs)
 }
 
 func (s *Server) raise(ctx context.Context, from caller, args api.RaiseArgs) (sessions.View, error) {
-	budget, err := args.Budget()
-	if err != nil {
-		return sessions.View{}, err
-	}
-	return s.reopen(ctx, from, args.Session, func(sess *session) error { return sess.Raise(budget, time.Now()) })
+	return s.reopen(ctx, from, args.Session, func(sess *session) error { return sess.Raise(args.Budget(), time.Now()) })
 }
 
 func (s *Server) onTask(ctx context.Context, from caller, args api.TaskArgs, change func(*session, *graph.Task) error) (sessions.View, error) {

@@ -72,7 +72,7 @@ func chosen(entries []sessions.Entry, args api.FeedArgs) []sessions.Entry {
 	if args.After != nil {
 		return entries
 	}
-	return entries[max(0, len(entries)-cmp.Or(max(args.Limit, 0), defaultFeedLimit)):]
+	return entries[max(0, len(entries)-cmp.Or(int(args.Limit), defaultFeedLimit)):]
 }
 
 // latestUnlessHeld reads the latest session if the server holds none, as `pimux status` does.

@@ -113,7 +113,7 @@ func (s *Server) addSchedule(ctx context.Context, from caller, args api.Schedule
 	if err != nil {
 		return nil, err
 	}
-	if run.Cost, run.Detach = state.Rules.Budget.Cost, true; run.Cost == 0 {
+	if run.Cost, run.Detach = api.Dollars(state.Rules.Budget.Cost), true; run.Cost == 0 {
 		return nil, api.Errorf(api.CodeInput, "a schedule needs a money budget for each run: give --cost")
 	}
 	if from.who != api.Person && from.tool == nil {
@@ -126,7 +126,7 @@ func (s *Server) addSchedule(ctx context.Context, from caller, args api.Schedule
 		return nil, fmt.Errorf("a scheduled run has the server's environment, and could not work in it: %w. "+
 			"Sign in with /login, or start the server where the key is set", err)
 	}
-	added := &schedule.Schedule{ID: sessions.NewID(), Goal: run.Goal, When: when, Cost: run.Cost, CatchUp: args.CatchUp}
+	added := &schedule.Schedule{ID: sessions.NewID(), Goal: run.Goal, When: when, Cost: float64(run.Cost), CatchUp: args.CatchUp}
 	if added.Run, err = json.Marshal(run); err != nil {
 		return nil, err
 	}

@@ -178,7 +178,7 @@ func (s *Server) work(ctx context.Context, from caller, args api.WorkArgs) (api.
 const defaultTurns = 20
 
 func (s *Server) loopOnGoal(ctx context.Context, from caller, args api.GoalArgs) (api.Outcome, error) {
-	if args.Turns < 0 || args.Turns > 1000 {
+	if args.Turns > 1000 {
 		return api.Outcome{}, api.Errorf(api.CodeInput, "turns is %d; use 1 to 1000", args.Turns)
 	}
 	team, err := s.troupe("goal", cmp.Or(args.Role, "executor"), "judge")
@@ -192,6 +192,6 @@ func (s *Server) loopOnGoal(ctx context.Context, from caller, args api.GoalArgs)
 		}
 		judge.Model = cmp.Or(args.JudgeModel, judge.Model)
 		state.AddRoles(judge)
-		return state.AddLoop(worker.Name, judge.Name, cmp.Or(args.Turns, defaultTurns))
+		return state.AddLoop(worker.Name, judge.Name, cmp.Or(int(args.Turns), defaultTurns))
 	}}, args.Launching)
 }

@@ -97,7 +97,7 @@ func (s *Server) callTool(ctx context.Context, from caller, args api.ToolCall) (
 		return api.ToolResult{}, err
 	}
 	reply, _ := result.(api.Reply)
-	out := api.ToolResult{Text: api.Describe(result), Terminate: reply.Last}
+	out := api.ToolResult{Text: command.Answer(result), Terminate: reply.Last}
 	for _, m := range as.tool.carried {
 		if out.IDs = append(out.IDs, m.ID); m.Text != "" {
 			out.Text += "\n\n" + m.Wording()

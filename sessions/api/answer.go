@@ -1,0 +1,53 @@
+package api
+
+import (
+	"fmt"
+	"strings"
+
+	"pimux/sessions"
+)
+
+// Answer is Describe for a model, which pays for every byte on each later turn. A text past
+// sessions.MaxAnswer keeps what matters most, and names the command that prints the rest.
+func (c *Command) Answer(result any) string {
+	text := Describe(result)
+	if len(text) <= sessions.MaxAnswer {
+		return text
+	}
+	switch r := result.(type) {
+	case sessions.View:
+		text = abridge(r, "status", func(v sessions.View) any { return v })
+	case Outcome:
+		text = abridge(r.View, "result", func(v sessions.View) any { r.View = v; return r })
+	case Digest:
+		text = abridge(r.View, "summary", func(v sessions.View) any { return Digest{v} })
+	case Listing:
+		parts := make([]string, len(r))
+		for i, v := range r {
+			parts[i] = abridge(v, "status", func(v sessions.View) any { return Listing{v} })
+		}
+		text = strings.Join(parts, "\n\n")
+	}
+	if c.Group == "" {
+		return cutMiddle(text, sessions.MaxAnswer, "")
+	}
+	return cutMiddle(text, sessions.MaxAnswer, fmt.Sprintf("; `pimux %s` in a shell prints them", c.Name))
+}
+
+// abridge shortens a result that describes a session. as makes that result.
+func abridge(v sessions.View, command string, as func(sessions.View) any) string {
+	rest := fmt.Sprintf("`pimux %s %s` in a shell prints everything.", command, v.ID)
+	return v.Abridge(sessions.MaxAnswer, rest, func(v *sessions.View) string { return Describe(as(*v)) })
+}
+
+// cutMiddle fits a text into limit bytes. Its start says what it is about, and its end what is
+// newest or what to do.
+func cutMiddle(text string, limit int, hint string) string {
+	if len(text) <= limit {
+		return text
+	}
+	mark := func(n int) string { return fmt.Sprintf("\n[%d bytes are left out here%s]\n", n, hint) }
+	keep := (limit - len(mark(len(text)))) / 2
+	head, tail := strings.ToValidUTF8(text[:keep], ""), strings.ToValidUTF8(text[len(text)-keep:], "")
+	return head + mark(len(text)-len(head)-len(tail)) + tail
+}
