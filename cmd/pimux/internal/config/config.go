@@ -82,6 +82,8 @@ type Problem struct {
 	Message string `json:"message"`
 	// Untrusted marks a project's setting that is sound, and lacks only the user's trust.
 	Untrusted bool `json:"untrusted,omitempty"`
+	// Guard marks a mistake that may have cost a budget, an approval or a check. No team should start without those.
+	Guard bool `json:"guard,omitempty"`
 }
 
 func (p Problem) Error() string {

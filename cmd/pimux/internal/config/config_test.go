@@ -180,3 +180,27 @@ func TestWatchFollowsFilesThatDoNotExistYet(t *testing.T) {
 	change(mine, "roles.title = 'dim'", func(c Config) bool { return c.Theme().Title == c.Theme().Dim })
 	change(projectFile(root), "team.revisions = 0", func(c Config) bool { return c.Team.Revisions == 0 })
 }
+
+func TestAMistakeInABudgetOrAnApprovalIsMarked(t *testing.T) {
+	for text, want := range map[string]bool{
+		"[budget]\ncost = $5": true, "[budget]\ntime = 30": true, "[budgt]\ncost = 5": true, "[budget\ncost = 5": true,
+		"[team]\naprove_plan = true\napprove_plan = yes": true, "[ui]\nverify = 'make'": true, "\xff\xfe[\x00": true,
+		strings.Repeat("?\n", maxBroken+1): true,
+		"[ui]\nmouse = perhaps":            false, "[ui\nmouse = true": false, "[models]\nreviewer = ''": false, "no TOML": false,
+	} {
+		root := newHome(t)
+		write(t, UserFile(), text)
+		if _, problems := Load(root); len(problems) == 0 || problems[len(problems)-1].Guard != want {
+			t.Errorf("%.40q has the problems %+v", text, problems)
+		}
+	}
+}
+
+func TestLongListsAreReadAndDeepKeysRefused(t *testing.T) {
+	root := newHome(t)
+	write(t, UserFile(), "worktree.seed = [\n"+strings.Repeat("'a.txt',\n", 200)+"]\n"+strings.Repeat("a.", 50_000)+"a = 1")
+	c, problems := Load(root)
+	if wantProblems(t, problems, ":203: one setting may have at most"); len(c.Worktree.Seed) != 200 {
+		t.Errorf("got %d seeds", len(c.Worktree.Seed))
+	}
+}

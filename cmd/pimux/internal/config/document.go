@@ -13,9 +13,17 @@ import (
 )
 
 const (
-	maxFileSize  = 128 << 10
-	maxStatement = 64 // lines
+	maxFileSize = 128 << 10
+	// maxMarks bounds the dots and opening brackets of one statement. The decoder needs time and
+	// memory by the square of their depth.
+	maxMarks = 500
+	// maxTries bounds the places at which a key or a value that spans lines is tried for its end.
+	maxTries = 32
+	// maxBroken is the number of statements that are not TOML after which a file is given up.
+	maxBroken = 50
 )
+
+var errGivenUp = errors.New("the file has too many mistakes, and is ignored from here on")
 
 // A statement is a table header or a key with its value. A file is parsed one statement at a time, which gives every
 // key its line, lets a broken line cost only itself, and lets Set leave the rest alone.
@@ -24,6 +32,7 @@ type statement struct {
 	table     []string // the table that it is in, or opens
 	path      []string // the whole key; nil for a header
 	value     any
+	lost      [][]string // the keys under a header that is broken
 	err       error
 }
 
@@ -47,9 +56,11 @@ func readLines(path string) ([]string, error) {
 
 // decode parses one statement, and returns its key as written and its value.
 func decode(text string) (key []string, value any, err error) {
+	if strings.Count(text, ".")+strings.Count(text, "[")+strings.Count(text, "{") > maxMarks {
+		return nil, nil, fmt.Errorf("one setting may have at most %d dots and brackets", maxMarks)
+	}
 	meta, err := toml.Decode(text, &value)
-	var syntax toml.ParseError
-	if errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, nil, errors.New(syntax.Message)
 	}
 	if keys := meta.Keys(); len(keys) > 0 {
@@ -64,20 +75,43 @@ func decode(text string) (key []string, value any, err error) {
 
 // cutKey returns a line's key and the offset after its equals sign, even if the value is broken.
 func cutKey(line string) (key []string, at int) {
-	for i, c := range line {
-		if c == '=' {
-			if key, _, err := decode(line[:i] + "= 0"); err == nil {
-				return key, i + 1
-			}
+	parts := strings.SplitAfterN(line, "=", maxTries)
+	for _, part := range parts[:len(parts)-1] {
+		at += len(part)
+		if key, _, err := decode(line[:at] + " 0"); err == nil {
+			return key, at
 		}
 	}
 	return nil, 0
 }
 
+// extend looks for the end of a value that starts with rest, the end of the statement's first line, and
+// goes on in the lines after it.
+func (s *statement) extend(lines []string, rest string) {
+	for open, end := range map[string]string{"[": "]", "{": "}", `"""`: `"""`, "'''": "'''"} {
+		if !strings.HasPrefix(strings.TrimSpace(rest), open) {
+			continue
+		}
+		for j, tries := s.line+1, 0; j < len(lines) && tries < maxTries; j++ {
+			if !strings.Contains(lines[j], end) {
+				continue
+			}
+			tries++
+			if _, value, err := decode(strings.Join(lines[s.line:j+1], "")); err == nil {
+				s.value, s.err, s.end = value, nil, j+1
+				return
+			}
+		}
+	}
+}
+
 func parse(lines []string) (all []statement) {
 	var table []string
 	lost := false // in a table whose header is broken
-	for i := 0; i < len(lines); i++ {
+	for i, broken := 0, 0; i < len(lines); i++ {
+		if broken == maxBroken {
+			return append(all, statement{line: i, end: len(lines), err: errGivenUp})
+		}
 		text := strings.TrimLeft(lines[i], "\ufeff \t")
 		header := strings.HasPrefix(text, "[")
 		s := statement{line: i, end: i + 1}
@@ -85,21 +119,20 @@ func parse(lines []string) (all []statement) {
 		if key, s.value, s.err = decode(text); s.err != nil && !header {
 			var at int
 			key, at = cutKey(text)
-			rest := strings.TrimSpace(text[at:])
-			open := slices.ContainsFunc([]string{"[", "{", `"""`, "'''"}, func(mark string) bool { return strings.HasPrefix(rest, mark) })
-			for j := i + 1; open && j < min(len(lines), i+maxStatement) && s.err != nil; j++ {
-				text += lines[j]
-				if _, value, err := decode(text); err == nil {
-					s.value, s.err, s.end = value, nil, j+1
-				}
-			}
+			s.extend(lines, text[at:])
+		}
+		if s.err != nil {
+			broken++
 		}
 		switch i = s.end - 1; {
 		case header:
 			if table, lost = key, s.err != nil; lost {
 				s.err = fmt.Errorf("%w; this table is ignored", s.err)
 			}
-		case lost, key == nil && s.err == nil:
+		case key == nil && s.err == nil:
+			continue
+		case lost:
+			all[len(all)-1].lost = append(all[len(all)-1].lost, key)
 			continue
 		case key != nil:
 			s.path = slices.Concat(table, key)

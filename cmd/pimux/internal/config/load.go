@@ -36,7 +36,7 @@ func Load(projectRoot string) (Config, []Problem) {
 func (c *Config) load(file string, from source) []Problem {
 	lines, err := readLines(file)
 	if err != nil {
-		return []Problem{{File: file, Message: err.Error()}}
+		return []Problem{{File: file, Message: err.Error(), Guard: true}}
 	}
 	if from == untrusted && Trust().Trusted(file, []byte(strings.Join(lines, ""))) {
 		from = trusted
@@ -63,20 +63,33 @@ func nameOf(path []string) string {
 	return strings.ToLower(strings.Join(path, "."))
 }
 
+// guards reports whether a key is meant as a budget, an approval or a check, even in the wrong table.
+func guards(path []string) bool {
+	if len(path) == 0 || slices.Contains([]string{"keys", "models"}, strings.ToLower(path[0])) {
+		return false
+	}
+	name := nameOf(path)
+	return slices.ContainsFunc([]string{"budget", "cost", "tokens", "approv", "_plan", "risk", "verify", "review"}, func(word string) bool {
+		return strings.Contains(name, word)
+	})
+}
+
 func (c *Config) apply(file string, lines []string, from source) (problems []Problem) {
-	report := func(line int, err error) {
-		problems = append(problems, Problem{file, line + 1, err.Error(), errors.Is(err, errUntrusted)})
+	report := func(line int, err error, paths ...[]string) {
+		waits := errors.Is(err, errUntrusted)
+		guard := errors.Is(err, errGivenUp) || !waits && slices.ContainsFunc(paths, guards)
+		problems = append(problems, Problem{file, line + 1, err.Error(), waits, guard})
 	}
 	lineOf := map[string]int{}
 	for _, s := range parse(lines) {
 		if s.err != nil {
-			report(s.line, s.err)
+			report(s.line, s.err, append(s.lost, s.path)...)
 		} else if s.path != nil {
 			leaves(s.path, s.value, func(path []string, value any) {
 				if first, again := lineOf[nameOf(path)]; again {
-					report(s.line, fmt.Errorf("%s is already set on line %d", nameOf(path), first+1))
+					report(s.line, fmt.Errorf("%s is already set on line %d", nameOf(path), first+1), path)
 				} else if err := c.set(path, value, from); err != nil {
-					report(s.line, err)
+					report(s.line, err, path)
 				} else {
 					lineOf[nameOf(path)] = s.line
 				}
