@@ -14,7 +14,7 @@ import (
 
 // The most that a diff may hold, in bytes, for a person and for a model.
 const (
-	maxPatch     = 16 << 20
+	maxPatch     = worktree.MaxPatch
 	maxToolPatch = 48 << 10
 )
 

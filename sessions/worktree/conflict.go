@@ -28,13 +28,16 @@ func (s *Set) noteConflicts(ctx context.Context, member string, r *record) error
 	return s.save(member, r)
 }
 
-// marked lists the conflicts that still have a marker. The markers' length is an attribute of the
-// file, so they are known by their labels.
-func (s *Set) marked(member string, conflicts []string) []string {
-	marker := regexp.MustCompile(`(?m)^(<+ HEAD|>+ [0-9a-f]{40,})(:.*)?\r?$`)
+// anyMarker matches a marker with any label, as a merge driver may write it. Git's grep reads it too.
+const anyMarker = "^(<{7,}|>{7,})( |\r?$)"
+
+// marked lists the conflicts that still have a marker. Git's own are known by their labels, since their
+// length is an attribute of the file. Other labels count unless the file quoted markers from the start.
+func (s *Set) marked(ctx context.Context, member string, conflicts []string) []string {
+	own, other := regexp.MustCompile(`(?m)^(<+ HEAD|>+ [0-9a-f]{40,})(:.*)?\r?$`), regexp.MustCompile("(?m)"+anyMarker)
 	return slices.DeleteFunc(slices.Clone(conflicts), func(name string) bool {
-		text, _ := os.ReadFile(filepath.Join(s.top(member), name))
-		return !marker.Match(text)
+		text, _ := readPlain(filepath.Join(s.top(member), name))
+		return !own.Match(text) && (!other.Match(text) || s.repo.ok(ctx, "grep", "-qE", anyMarker, s.base, "--", ":(literal)"+name))
 	})
 }
 
@@ -42,14 +45,14 @@ func (s *Set) marked(member string, conflicts []string) []string {
 const unmarkedFile = "PIMUX_CONFLICTS"
 
 // markUnmarked makes the member decide the conflicts in which git has just left one side's file.
-func (s *Set) markUnmarked(member string, r *record, conflicts []string, ours, theirs string) error {
-	marked := s.marked(member, conflicts)
-	unmarked := slices.DeleteFunc(conflicts, func(name string) bool { return slices.Contains(marked, name) })
+func (s *Set) markUnmarked(ctx context.Context, member string, r *record, conflicts []string, ours, theirs string) error {
+	marked := union(s.marked(ctx, member, conflicts))
+	unmarked := slices.DeleteFunc(conflicts, func(name string) bool { return has(marked, name) })
 	if len(unmarked) == 0 {
 		return nil
 	}
 	name := filepath.Join(s.Dir(member), unmarkedFile)
-	earlier, _ := os.ReadFile(name) // there is one only after another such merge
+	earlier, _ := readPlain(name) // there is one only after another such merge
 	r.Conflicts = union(r.Conflicts, []string{filepath.Join(s.prefix, unmarkedFile)})
 	return errors.Join(os.MkdirAll(s.Dir(member), 0o777), os.WriteFile(name, fmt.Appendf(earlier, "<<<<<<< HEAD\n"+
 		"These files conflict without markers, because they are binary or one side deleted or moved them: %s.\n"+

@@ -3,10 +3,14 @@ package worktree
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
 )
+
+// MaxPatch is the most that is of use in a Patch. One that is longer may lack its end.
+const MaxPatch = 16 << 20
 
 // A Diff is a change, uncommitted work included.
 type Diff struct {
@@ -76,7 +80,9 @@ func (s *Set) MemberDiff(ctx context.Context, member string) (Diff, error) {
 		if err != nil {
 			return Diff{}, err
 		}
-		diff.Patch += patch
+		if diff.Patch += patch; len(diff.Patch) > MaxPatch {
+			break
+		}
 	}
 	return diff, nil
 }
@@ -106,7 +112,7 @@ func (g git) snapshot(ctx context.Context, r *record) (string, error) {
 	}
 	defer remove()
 	// Starting from the real index spares git the reading of unchanged files.
-	own, err := g.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	own, err := g.path(ctx, "index")
 	if err != nil {
 		return "", err
 	}
@@ -127,7 +133,11 @@ func (g git) independent(ctx context.Context, commits []string) ([]string, error
 }
 
 func (g git) patch(ctx context.Context, from, to string) (string, error) {
+	g.most = MaxPatch + 1
 	out, err := g.run(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv", from, to)
+	if errors.Is(err, errLong) {
+		return out, nil
+	}
 	if out != "" {
 		out += "\n"
 	}

@@ -88,7 +88,7 @@ func (s *Set) setUp(ctx context.Context, member string, r *record) error {
 	}
 	if s.options.Setup != "" {
 		shell := newGit(s.Dir(member), s.options.Env).with("PWD="+s.Dir(member), "PIMUX_PROJECT_DIR="+s.root, "PIMUX_WORKTREE_MEMBER="+member)
-		if _, err := shell.exec(ctx, "/bin/sh", "-c", s.options.Setup); err != nil {
+		if _, err := shell.exec(ctx, "/bin/sh", "-c", "exec >&2; "+s.options.Setup); err != nil {
 			return fmt.Errorf("worktree.setup (%s) failed: %w", s.options.Setup, err)
 		}
 	}

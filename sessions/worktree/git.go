@@ -1,28 +1,25 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 )
-
-// patience bounds one program, so that a hook or a signer that waits for a person cannot hang a task.
-const patience = 10 * time.Minute
 
 // A git runs the git program in one folder.
 type git struct {
 	dir   string
 	env   []string
 	stdin string
-	hooks bool
+	// hooks is the folder of the hooks to run. Without it there are none.
+	hooks string
+	// most, if not zero, bounds the output.
+	most int
+	// holds is a file that stays open for as long as git runs.
+	holds *os.File
 }
 
 // steady overrides the settings that hide changes from git, or make it act on its own.
@@ -35,6 +32,7 @@ var steady = []string{
 // misleading are the variables that point git at another repository, or change how it reads paths.
 var misleading = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_DIFF_OPTS",
+	"GIT_OBJECT_DIRECTORY", "GIT_CONFIG", "GIT_ATTR_SOURCE",
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
 
@@ -76,8 +74,9 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	for _, setting := range steady {
 		flags = append(flags, "-c", setting)
 	}
-	if !g.hooks {
-		flags = append(flags, "-c", "core.hooksPath="+os.DevNull)
+	if flags = append(flags, "-c", "core.hooksPath="+cmp.Or(g.hooks, os.DevNull)); g.hooks == "" {
+		// Else git takes a folder that only looks like a repository for one, and obeys its config.
+		flags = append(flags, "-c", "safe.bareRepository=explicit")
 	}
 	out, err := g.exec(ctx, "git", append(flags, args...)...)
 	if err != nil {
@@ -105,48 +104,13 @@ func (g git) commit(ctx context.Context, name string) string {
 	return out
 }
 
+// path returns where git keeps one of its own files.
+func (g git) path(ctx context.Context, name string) (string, error) {
+	return g.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)
+}
+
 func (g git) contains(ctx context.Context, tip, commit string) bool {
 	return g.ok(ctx, "merge-base", "--is-ancestor", commit, tip)
-}
-
-// A failure is a program's bad exit, told in the program's own words.
-type failure struct {
-	code  int
-	words string
-}
-
-func (f *failure) Error() string { return f.words }
-
-// exec runs a program without a terminal, in git's folder and environment.
-func (g git) exec(ctx context.Context, name string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no result after %v", patience))
-	defer cancel()
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir, cmd.Env = g.dir, g.env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.stdin), &stdout, &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	// On SIGTERM git removes its lock files.
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 2 * time.Second
-	err := cmd.Run()
-	switch exit, exited := errors.AsType[*exec.ExitError](err); {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a hook may leave a program running
-		err = nil
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case exited:
-		err = &failure{exit.ExitCode(), lastWords(cmp.Or(strings.TrimSpace(stderr.String()), strings.TrimSpace(stdout.String()), exit.Error()))}
-	}
-	return stdout.String(), err
-}
-
-func lastWords(text string) string {
-	const most = 2000
-	if len(text) > most {
-		text = "…" + text[len(text)-most:]
-	}
-	return strings.ToValidUTF8(text, "")
 }
 
 // some lists the first few names, for a message.
@@ -160,4 +124,18 @@ func some(names []string) string {
 
 func union(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
+// has searches a list that union has sorted.
+func has(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
+}
+
+func literal(names []string) []string {
+	var pathspec []string
+	for _, name := range names {
+		pathspec = append(pathspec, ":(literal)"+name)
+	}
+	return pathspec
 }

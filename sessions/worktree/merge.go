@@ -25,6 +25,9 @@ type Merged struct {
 func (s *Set) Merge(ctx context.Context, message string) (Merged, error) {
 	defer lock(s.repo.dir)()
 	g := s.repo.author(ctx)
+	if err := g.recover(ctx); err != nil {
+		return Merged{}, err
+	}
 	branch, head, err := s.target(ctx)
 	if err != nil {
 		return Merged{}, err
@@ -76,7 +79,8 @@ func (s *Set) target(ctx context.Context) (branch, head string, err error) {
 	for file, what := range map[string]string{
 		"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "rebase-merge": "rebase", "rebase-apply": "rebase",
 	} {
-		if exists(filepath.Join(dir, file)) {
+		// In a repository with reftable, some of them are no files.
+		if exists(filepath.Join(dir, file)) || strings.HasSuffix(file, "_HEAD") && s.repo.commit(ctx, file) != "" {
 			return "", "", fmt.Errorf("your checkout is in the middle of a %s: finish or abort it first", what)
 		}
 	}
@@ -115,14 +119,6 @@ func (s *Set) tips(ctx context.Context) ([]string, error) {
 	return s.repo.independent(ctx, tips)
 }
 
-func literal(names []string) []string {
-	var pathspec []string
-	for _, name := range names {
-		pathspec = append(pathspec, ":(literal)"+name)
-	}
-	return pathspec
-}
-
 func (g git) mergeCommit(ctx context.Context, tree, ours, theirs, message string) (string, error) {
 	args := []string{"commit-tree", "-p", ours, "-p", theirs, tree}
 	// Unlike commit, commit-tree does not read this setting.
@@ -140,25 +136,20 @@ func (g git) advance(ctx context.Context, head string, m Merged) error {
 		return err
 	}
 	touched := union(m.Files)
-	clashes := slices.DeleteFunc(dirty, func(name string) bool {
-		_, found := slices.BinarySearch(touched, name)
-		return !found
-	})
+	clashes := slices.DeleteFunc(dirty, func(name string) bool { return !has(touched, name) })
 	if len(clashes) > 0 {
 		return fmt.Errorf("the merge would overwrite your uncommitted changes to %s: commit or stash them first", some(clashes))
 	}
 	// Stopping now would leave half of the files written.
 	ctx = context.WithoutCancel(ctx)
 	g = g.with("GIT_REFLOG_ACTION=pimux merge", "PIMUX_NO_OPTIONS=")
-	return g.wholly(ctx, head, m.Commit, func() error {
+	return g.wholly(ctx, head, m.Commit, func(g git) error {
 		// The user's own options (--squash) and strategy (ours) would overrule the fast-forward.
 		err := g.do(ctx, "--config-env=branch."+m.Branch+".mergeOptions=PIMUX_NO_OPTIONS",
 			"merge", "-q", "--ff-only", "--strategy=ort", "--no-autostash", "--no-verify-signatures", "--no-overwrite-ignore", m.Commit)
 		if err == nil || g.commit(ctx, "HEAD") == m.Commit {
 			return nil
 		}
-		// Git moves the branch last, so the index may be ahead of it. This changes nothing if it is not.
-		_ = g.do(ctx, "read-tree", "-m", "-i", m.Commit, head)
 		return fmt.Errorf("git refused the merge: %w", errors.Unwrap(err))
 	})
 }

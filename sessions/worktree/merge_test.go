@@ -164,3 +164,15 @@ func TestAListIsSeenOnceUntilItChanges(t *testing.T) {
 	f.clean(true)
 	equal(t, seen("x", "y"), false)
 }
+
+func TestALongPatchAndALoudSetUpAreNotHeldWhole(t *testing.T) {
+	f := begin(t, "", Options{Setup: `yes | head -c 1000000; echo last words; test -e "$PIMUX_PROJECT_DIR/ready"`})
+	err := f.Ensure(t.Context(), "a")
+	fails(t, err, "y\nlast words")
+	equal(t, len(err.Error()), min(len(err.Error()), 2*maxWords))
+	f.user("touch ready")
+	f.task("a", "yes "+strings.Repeat("x", 999)+" | head -c 20000000 >long")
+	diff, err := f.Diff(t.Context())
+	check(t, err)
+	equal(t, len(diff.Patch)>>20, MaxPatch>>20)
+}

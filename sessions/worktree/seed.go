@@ -1,14 +1,13 @@
 package worktree
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // piFiles are what Pi reads from its folder when it starts; see its security.md.
@@ -31,77 +30,37 @@ func piReads(prefix, name string) bool {
 	}
 }
 
-// seed copies Pi's files and what the patterns match from the project to a worktree. It replaces
-// nothing, and neither reads nor writes outside the two folders.
-func seed(project, worktree string, patterns []string) error {
-	if err := os.MkdirAll(worktree, 0o777); err != nil {
-		return err
-	}
-	from, err := os.OpenRoot(project)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	to, err := os.OpenRoot(worktree)
-	if err != nil {
-		return err
-	}
-	defer to.Close()
+// seeds lists Pi's files and what the patterns match in the project.
+func seeds(project string, patterns []string) (names []string, err error) {
 	for _, pattern := range slices.Concat(piFiles, patterns) {
-		names, err := fs.Glob(from.FS(), path.Clean(pattern))
-		for _, name := range names {
-			err = errors.Join(err, copyAll(from, to, name))
-		}
+		found, err := doublestar.Glob(os.DirFS(project), path.Clean(pattern), doublestar.WithNoFollow())
 		if err != nil {
-			return fmt.Errorf("seed %s: %w", pattern, err)
+			return nil, fmt.Errorf("seed %s: %w", pattern, err)
 		}
+		names = append(names, found...)
 	}
-	return nil
+	return union(names), nil
 }
 
-func copyAll(from, to *os.Root, name string) error {
-	info, err := from.Lstat(name)
+// seed copies the seeds to a worktree. It replaces nothing, and copies neither from nor to a place
+// outside the two folders.
+func seed(project, worktree string, patterns []string) error {
+	names, err := seeds(project, patterns)
 	if err != nil {
 		return err
 	}
-	if there, err := to.Lstat(name); err == nil && (!there.IsDir() || !info.IsDir()) {
-		return nil
-	}
-	if err := to.MkdirAll(path.Dir(name), 0o777); err != nil {
+	from, to, closeBoth, err := openRoots(project, worktree)
+	if err != nil {
 		return err
 	}
-	switch {
-	case info.IsDir():
-		entries, err := fs.ReadDir(from.FS(), name)
-		for _, entry := range entries {
-			err = errors.Join(err, copyAll(from, to, path.Join(name, entry.Name())))
+	defer closeBoth()
+	for _, name := range names {
+		if _, err := from.Lstat(name); err != nil {
+			continue // it lies behind a link that leads out of the project
 		}
-		return err
-	case info.Mode()&fs.ModeSymlink != 0:
-		target, err := from.Readlink(name)
-		if err != nil {
-			return err
+		if err := copyAll(from, to, name); err != nil {
+			return fmt.Errorf("seed %s: %w", name, err)
 		}
-		return to.Symlink(target, name)
-	case info.Mode().IsRegular():
-		return copyFile(from, to, name, info.Mode().Perm())
-	}
-	return nil
-}
-
-func copyFile(from, to *os.Root, name string, mode fs.FileMode) error {
-	source, err := from.Open(name)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	if err = errors.Join(err, target.Close()); err != nil {
-		return errors.Join(err, to.Remove(name))
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func (g git) unmerged(ctx context.Context) ([]string, error) {
 
 // stage puts the member's work in the index, and returns it as a tree.
 func (g git) stage(ctx context.Context, r *record) (string, error) {
-	if err := g.do(ctx, "add", "--update"); err != nil {
+	if err := g.do(ctx, "add", "--update", "--sparse"); err != nil {
 		return "", err
 	}
 	untracked, err := g.list(ctx, "ls-files", "-z", "--others", "--exclude-standard")

@@ -13,13 +13,18 @@ func TestBeginRefusesWhatCannotWork(t *testing.T) {
 		"rm -rf .git":              "git init",
 		"rm -rf .git; git init -q": "none yet",
 		"echo more >>a.txt":        "a.txt",
+		"git branch pimux":         "git branch -m pimux",
+		"mkdir .pi; echo {} >.pi/settings.json; git add .; git commit -qm pi; echo >.pi/settings.json": ".pi/settings.json",
+		"mkdir web; touch web/local.env":                        "web/local.env",
 		"git config status.showUntrackedFiles no; touch 'né w'": "né w",
 	} {
-		_, err := Begin(t.Context(), repository(t, script), Options{})
+		_, err := Begin(t.Context(), repository(t, script), Options{Seed: []string{"a.txt", "*.env"}})
 		fails(t, err, words)
 	}
 	begin(t, "echo more >>a.txt", Options{AllowDirty: true})
-	begin(t, "mkdir -p .pi/teams/t; touch .pi/teams/t/team.json .env", Options{Seed: []string{".env"}})
+	f := begin(t, "mkdir -p .pi/teams/t a/b; touch .pi/teams/t/team.json AGENTS.md .env a/b/.env", Options{Seed: []string{"**/.env"}})
+	f.start("a")
+	f.in("a", "cat AGENTS.md .env a/b/.env")
 }
 
 // awkward is a user's git configuration that gets in the way wherever it can.

@@ -7,59 +7,123 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 )
 
-// wholly runs a change of the checkout from one commit towards another, and if that fails puts the
-// files back. Git leaves them half written when a filter fails or the disk fills, and could not
-// write the old ones then either, so they come from copies.
-func (g git) wholly(ctx context.Context, from, to string, change func() error) error {
+// A transition is a change of a checkout's files from one commit to another commit or tree.
+type transition struct {
+	From, To string
+	// Added and Replaced are the paths that change. Replaced includes those that go.
+	Added, Replaced []string
+	// Stamps are the paths' before the change.
+	Stamps map[string]string
+}
+
+func (g git) transition(ctx context.Context, from, to string) (transition, error) {
+	t := transition{From: from, To: to, Stamps: map[string]string{}}
 	changes, err := g.list(ctx, "diff-tree", "-r", "--name-status", "-z", "--ignore-submodules", from, to)
 	if err != nil {
-		return err
+		return t, err
 	}
-	dir, err := os.MkdirTemp("", "pimux-undo")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	copies, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer copies.Close()
-	checkout, err := os.OpenRoot(g.dir)
-	if err != nil {
-		return err
-	}
-	defer checkout.Close()
-
-	var added, saved []string
-	stamps := map[string]string{}
 	for pair := range slices.Chunk(changes, 2) {
 		status, name := pair[0], pair[1]
-		if stamps[name] = stamp(g.dir, name); status == "A" {
-			added = append(added, name)
-		} else if err := copyAll(checkout, copies, name); err == nil {
-			saved = append(saved, name)
-		} else if !errors.Is(err, fs.ErrNotExist) { // a sparse checkout lacks some
+		if t.Stamps[name] = stamp(g.dir, name); status == "A" {
+			t.Added = append(t.Added, name)
+		} else {
+			t.Replaced = append(t.Replaced, name)
+		}
+	}
+	return t, nil
+}
+
+// touched returns those of the names that have changed in dir since the transition began.
+func (t transition) touched(dir string, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return stamp(dir, name) == t.Stamps[name] })
+}
+
+// inTheWay lists the untracked and ignored files whose place the added paths need. Git's own
+// --no-overwrite-ignore holds only for a fast-forward.
+func (g git) inTheWay(ctx context.Context, added []string) ([]string, error) {
+	var taken []string
+	for _, name := range added {
+		for at := name; at != "."; at = path.Dir(at) {
+			if info, err := os.Lstat(filepath.Join(g.dir, at)); err == nil {
+				if at == name || !info.IsDir() {
+					taken = append(taken, at)
+				}
+				break
+			}
+		}
+	}
+	if len(taken) == 0 {
+		return nil, nil
+	}
+	return g.list(ctx, slices.Concat([]string{"ls-files", "-z", "--others", "--"}, literal(union(taken)))...)
+}
+
+// wholly runs a change of the checkout from one commit towards another, and if that fails puts the
+// files back. Git leaves them half written when a filter fails or the disk fills, and could not
+// write the old ones then either, so they come from copies. If this process dies, the next call puts them back.
+func (g git) wholly(ctx context.Context, from, to string, change func(git) error) error {
+	n, err := g.takeNote(ctx)
+	if err != nil {
+		return err
+	}
+	defer n.drop()
+	t, err := g.transition(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	if others, err := g.inTheWay(ctx, t.Added); err != nil {
+		return err
+	} else if len(others) > 0 {
+		return fmt.Errorf("the merge would overwrite %s, which git does not track: move that away first", some(others))
+	}
+	checkout, copies, closeBoth, err := openRoots(g.dir, n.copies())
+	if err != nil {
+		return err
+	}
+	defer closeBoth()
+	for _, name := range t.Replaced {
+		if err := copyAll(checkout, copies, name); err != nil && !errors.Is(err, fs.ErrNotExist) { // a sparse checkout lacks some
 			return err
 		}
 	}
-	if err = change(); err == nil {
+	if err := n.write(t); err != nil {
+		return err
+	}
+	writer := g
+	writer.holds = n.File
+	if err = change(writer); err == nil {
 		return nil
 	}
-	untouched := func(name string) bool { return stamp(g.dir, name) == stamps[name] }
-	added, saved = slices.DeleteFunc(added, untouched), slices.DeleteFunc(saved, untouched)
-	for _, name := range slices.Concat(added, saved) {
-		for name != "." && checkout.Remove(name) == nil { // and the folders that this empties
-			name = path.Dir(name)
-		}
+	ctx = context.WithoutCancel(ctx)
+	if f, failed := errors.AsType[*failure](err); failed && f.killed() {
+		g.unlock(ctx, n)
 	}
-	for _, name := range saved {
-		if failed := copyAll(copies, checkout, name); failed != nil {
+	g.rewindIndex(ctx, t)
+	replaced := t.touched(g.dir, t.Replaced)
+	removeFiles(checkout, slices.Concat(t.touched(g.dir, t.Added), replaced))
+	for _, name := range replaced {
+		if failed := copyAll(copies, checkout, name); failed != nil && !errors.Is(failed, fs.ErrNotExist) {
 			err = fmt.Errorf("%w\n%s could not be put back, so `git restore` it: %w", err, name, failed)
 		}
 	}
 	return err
+}
+
+// rewindIndex takes the transition out of the index, which git writes before it moves the branch.
+// It changes nothing if git did not get that far.
+func (g git) rewindIndex(ctx context.Context, t transition) {
+	_ = g.do(ctx, "read-tree", "-m", "-i", t.To, t.From)
+}
+
+// removeFiles also removes the folders that this empties.
+func removeFiles(checkout *os.Root, names []string) {
+	for _, name := range names {
+		for name != "." && checkout.Remove(name) == nil {
+			name = path.Dir(name)
+		}
+	}
 }

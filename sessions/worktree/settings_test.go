@@ -1,0 +1,101 @@
+package worktree
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const (
+	// odd makes files whose names git quotes, or could take for options, patterns or revisions.
+	odd       = `for f in 'né w' 'a"b\c' ./-f ':(top)x' '*' HEAD "$(printf 'two\nlines')" "$(printf 'tab\t')"; do echo "$text" >"$f"; done`
+	submodule = `git init -q ../lib; git -C ../lib -c user.name=T -c user.email=t@example.com commit -q --allow-empty -m lib
+		git -c protocol.file.allow=always submodule add -q ../lib; git commit -qm lib`
+)
+
+func TestWorkIsMergedInRepositoriesAsPeopleHaveThem(t *testing.T) {
+	for name, c := range map[string]struct{ sub, script string }{
+		"conversions": {"", `git config core.autocrlf true; echo '* filter=f' >.git/info/attributes; git config filter.f.clean 'tr X Y'
+			git config filter.f.smudge 'tr Y X'; git config rerere.enabled true; git config merge.conflictStyle zdiff3; git config core.splitIndex true`},
+		"sparse":          {"", submodule + "; git config submodule.recurse true; git sparse-checkout set --sparse-index near"},
+		"shallow":         {"../clone", `git clone -q --depth 1 "file://$PWD" ../clone`},
+		"linked worktree": {"../linked", "git clone -q --bare . ../bare; git -C ../bare worktree add -q ../linked"},
+		"in a submodule":  {"../outer/m", `top=$PWD; git init -q ../outer; cd ../outer; git -c protocol.file.allow=always submodule add -q "$top" m`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := beginIn(t, c.sub, "mkdir far; echo old >far/x; git add .; git commit -qm far\n"+c.script, Options{})
+			env := strings.Fields("GIT_INDEX_FILE=/nowhere GIT_OBJECT_DIRECTORY=/nowhere GIT_WORK_TREE=/nowhere LANGUAGE=de LC_ALL=C.UTF-8")
+			f.Set = Open(f.root, f.id, f.base, Options{Env: append(os.Environ(), env...)})
+			a := f.task("a", "text=a; "+odd+"; mkdir -p far; echo a >far/x; echo a >far/new")
+			b := f.task("b", "text=b; "+odd+"; rm a.txt; mkdir a.txt; echo b >a.txt/b")
+			equal(t, len(f.start("c", a, b).Conflicts), 8)
+			f.in("c", "text=both; "+odd)
+			f.finish("c")
+			equal(t, len(f.merged().Files), 12)
+			equal(t, f.user("git show HEAD:far/x HEAD:far/new HEAD:a.txt/b HEAD:-f; git status --porcelain"), "a\na\nb\nboth")
+			equal(t, fmt.Sprint(f.clean(false)), "[]")
+		})
+	}
+}
+
+func TestAnOldGitIsRefusedByName(t *testing.T) {
+	for _, version := range []string{"1.8.3.1", "2.37.1 (Apple Git-137.1)"} {
+		bin := t.TempDir()
+		check(t, os.WriteFile(filepath.Join(bin, "git"), []byte("#!/bin/sh\necho 'git version "+version+"'\n"), 0o755))
+		t.Setenv("PATH", bin)
+		_, err := Begin(t.Context(), bin, Options{})
+		fails(t, err, "2.38 or later", version)
+	}
+}
+
+func TestHooksThatGitDoesNotTrackStillRun(t *testing.T) {
+	f := begin(t, `hook pre-commit 'echo found a secret; exit 1'; mkdir .husky; mv .git/hooks .husky/_
+		echo '*' >.husky/_/.gitignore; git config core.hooksPath .husky/_`, Options{})
+	f.start("a")
+	f.in("a", "echo a >a.txt")
+	_, err := f.Commit(t.Context(), "a", "Work")
+	fails(t, err, "found a secret")
+}
+
+func TestADriversMarkersAreNotAccepted(t *testing.T) {
+	f := begin(t, `echo '* merge=own' >.git/info/attributes; git config merge.own.driver 'git merge-file %A %O %B'`, Options{})
+	f.start("c", f.task("a", "echo a >a.txt"), f.task("b", "echo b >a.txt"))
+	f.in("c", "rm -f "+unmarkedFile)
+	_, err := f.Commit(t.Context(), "c", "Nothing was resolved")
+	fails(t, err, "conflict markers remain in a.txt")
+}
+
+func TestAFileMayQuoteMarkers(t *testing.T) {
+	f := begin(t, "echo '<<<<<<< yours' >>a.txt; git commit -qam quote", Options{})
+	f.start("c", f.task("a", "echo a >>a.txt"), f.task("b", "echo b >>a.txt"))
+	f.in("c", "git checkout -q --ours a.txt")
+	f.finish("c")
+}
+
+func TestEarlierWorkReplacesNoIgnoredFile(t *testing.T) {
+	for mine, theirs := range map[string]string{"out": "out", "out/notes": "out", "./out": "out/x"} {
+		f := begin(t, "echo out >.git/info/exclude", Options{})
+		work := f.task("a", fmt.Sprintf("mkdir -p $(dirname %s); echo theirs >%[1]s; git add -f out", theirs))
+		f.task("b", fmt.Sprintf("mkdir -p $(dirname %s); echo mine >%[1]s; echo b >b.txt", mine))
+		_, err := f.Prepare(t.Context(), "b", "next", []string{work})
+		equal(t, f.in("b", "cat "+mine), "mine")
+		fails(t, err, "would overwrite", "out")
+	}
+}
+
+func TestFilesInAnEmptySubmoduleAreKept(t *testing.T) {
+	f := begin(t, submodule, Options{})
+	f.task("a", "echo work >lib/new")
+	equal(t, strings.Contains(fmt.Sprint(f.clean(false)), "uncommitted lib/"), true)
+	equal(t, f.in("a", "cat lib/new"), "work")
+}
+
+func TestWorkIsFoundWithoutItsSession(t *testing.T) {
+	f := begin(t, "", Options{})
+	f.task("a", "echo a >a.txt")
+	states, err := Open(f.root, f.id, "", Options{}).States(t.Context())
+	check(t, err)
+	equal(t, states[0].Error+fmt.Sprint(states[0].Commits), "1")
+}

@@ -1,0 +1,166 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A State says what a member's worktree and branch hold that exists nowhere else.
+type State struct {
+	Member string `json:"member"`
+	// Path is empty if only the branch is left.
+	Path   string `json:"path,omitempty"`
+	Branch string `json:"branch"`
+	// Commits counts those that none of the user's branches has.
+	Commits int `json:"unmerged_commits"`
+	// Files lists the uncommitted, untracked and ignored ones.
+	Files []string `json:"files,omitempty"`
+	// Error says why the worktree could not be examined or removed.
+	Error string `json:"error,omitempty"`
+}
+
+// String describes the work on one line.
+func (st State) String() string {
+	var what []string
+	if st.Commits == 1 {
+		what = append(what, "1 unmerged commit on "+st.Branch)
+	} else if st.Commits > 1 {
+		what = append(what, strconv.Itoa(st.Commits)+" unmerged commits on "+st.Branch)
+	}
+	if len(st.Files) > 0 {
+		what = append(what, "uncommitted "+some(st.Files))
+	}
+	if st.Error != "" {
+		what = append(what, st.Error)
+	}
+	text := st.Member + ": " + cmp.Or(strings.Join(what, "; "), "nothing to merge")
+	if st.Path != "" {
+		text += " (in " + st.Path + ")"
+	}
+	return text
+}
+
+// Merged reports whether removing the worktree and the branch would lose nothing.
+func (st State) Merged() bool { return st.Commits == 0 && len(st.Files) == 0 && st.Error == "" }
+
+// States describes every member's worktree.
+func (s *Set) States(ctx context.Context) ([]State, error) {
+	members, err := s.Members(ctx)
+	states := []State{}
+	for _, member := range members {
+		states = append(states, s.examine(ctx, member))
+	}
+	return states, err
+}
+
+func (s *Set) examine(ctx context.Context, member string) State {
+	st := State{Member: member, Branch: s.Branch(member)}
+	tips := []string{s.repo.commit(ctx, s.ref(member))}
+	r, err := s.load(member)
+	if exists(s.top(member)) {
+		st.Path = s.top(member)
+	}
+	switch {
+	case err != nil || st.Path == "" || r.Stage == checkingOut:
+	case !s.present(member):
+		err = errors.New("the folder is no longer a git worktree")
+	default:
+		tips = append(tips, s.git(member).commit(ctx, "HEAD"))
+		st.Files, err = s.git(member).unsaved(ctx, r)
+	}
+	for _, tip := range tips {
+		count, countErr := s.unmergedCommits(ctx, tip)
+		st.Commits, err = max(st.Commits, count), errors.Join(err, countErr)
+	}
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		st.Error = err.Error()
+	}
+	return st
+}
+
+func (s *Set) unmergedCommits(ctx context.Context, tip string) (int, error) {
+	if tip == "" {
+		return 0, nil
+	}
+	base := cmp.Or(s.base, "HEAD")
+	out, err := s.repo.run(ctx, "rev-list", "--count", tip, "--not", base, "--exclude="+branchPrefix+"*", "--branches", "--")
+	if err != nil || out == "0" {
+		return 0, err
+	}
+	// After a squash or a cherry-pick, merging the commits would change nothing.
+	tree, conflicts, err := s.repo.mergeTrees(ctx, "HEAD", tip)
+	if branch, _ := s.repo.run(ctx, "branch", "--show-current"); err == nil && len(conflicts) == 0 &&
+		branch != "" && !strings.HasPrefix(branch, branchPrefix) && s.repo.same(ctx, tree, "HEAD") && !s.repo.same(ctx, base, tip) {
+		return 0, nil
+	}
+	return strconv.Atoi(out)
+}
+
+// unsaved lists the files that removing the worktree would lose.
+func (g git) unsaved(ctx context.Context, r *record) ([]string, error) {
+	dirty, err := g.dirty(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, ignored, err := g.others(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := g.differing(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	filled, err := g.filledSubmodules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	modules, err := g.path(ctx, "modules")
+	if err == nil && exists(modules) {
+		err = errors.New("its submodules may have commits of their own")
+	}
+	ignored = slices.DeleteFunc(ignored, func(name string) bool { return cache(filepath.Join(g.dir, name)) })
+	return slices.DeleteFunc(union(dirty, ignored, hidden, filled), func(name string) bool { return r.untouched(g.dir, name) }), err
+}
+
+// filledSubmodules lists the submodules that are not checked out and hold files, which git does not look at.
+func (g git) filledSubmodules(ctx context.Context) (filled []string, err error) {
+	entries, err := g.list(ctx, "ls-files", "-z", "--stage")
+	for _, entry := range entries {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+			if files, _ := os.ReadDir(filepath.Join(g.dir, name)); len(files) > 0 && !exists(filepath.Join(g.dir, name, ".git")) {
+				filled = append(filled, name+"/")
+			}
+		}
+	}
+	return filled, err
+}
+
+// differing lists the files that are there and not as in a tree. It reads them all, since the index
+// can be told to overlook some.
+func (g git) differing(ctx context.Context, tree string) ([]string, error) {
+	scratch, _, remove, err := g.scratch()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	if err := scratch.do(ctx, "read-tree", tree); err != nil {
+		return nil, err
+	}
+	if err := scratch.do(ctx, "update-index", "-q", "--refresh"); err != nil {
+		return nil, err
+	}
+	return scratch.list(ctx, "diff-files", "--name-only", "-z", "--diff-filter=d", "--ignore-submodules")
+}
+
+// cache reports whether an ignored path is one that tools make again. See https://bford.info/cachedir.
+func cache(name string) bool {
+	return slices.Contains([]string{"node_modules", "__pycache__", ".DS_Store"}, path.Base(name)) ||
+		isFile(filepath.Join(name, "CACHEDIR.TAG"))
+}
