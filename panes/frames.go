@@ -1,7 +1,6 @@
 package panes
 
 import (
-	"slices"
 	"time"
 
 	"pimux/panes/vt"
@@ -20,7 +19,7 @@ type Screen struct {
 // nearly always inside a frame, so a reader leaves word and is served as the frame ends.
 type frames struct {
 	screen  *Screen // the latest whole screen that anyone asked for
-	stale   bool    // the emulator has moved on from screen
+	stale   bool    // the emulator or the size has moved on from screen
 	asked   bool    // waiting holds a call that renews screen
 	waiting []func()
 	timeout *time.Timer
@@ -28,7 +27,7 @@ type frames struct {
 
 // changed tells the pane's watchers that there is something new to ask for.
 func (p *Pane) changed() {
-	p.stale = p.term != nil
+	p.stale = true
 	for _, c := range p.watchers {
 		poke(c.changed)
 	}
@@ -75,6 +74,8 @@ func (p *Pane) latest() *Screen {
 		p.whenWhole(func() {
 			if p.asked, p.stale = false, false; p.term != nil {
 				p.screen = &Screen{Screen: p.term.Screen()}
+			} else {
+				p.screen = p.frozenScreen()
 			}
 		})
 	}
@@ -87,24 +88,11 @@ func (p *Pane) snapshot() *Screen {
 	p.mu.Lock()
 	p.whenWhole(func() {
 		if p.term == nil {
-			result <- p.final
+			result <- p.fit(p.final)
 		} else {
 			result <- &Screen{Screen: p.term.Snapshot()}
 		}
 	})
 	p.mu.Unlock()
 	return <-result
-}
-
-// freeze keeps the screen and its scrollback as packed rows, and lets the emulator go.
-func (p *Pane) freeze() {
-	if p.term == nil {
-		return
-	}
-	s := p.term.Snapshot()
-	s.Cursor.Visible, s.Modes = false, vt.Modes{}
-	p.final = &Screen{s, true}
-	s.Rows = slices.Clip(s.Rows[s.History:])
-	p.screen, p.term = &Screen{s, true}, nil
-	p.changed()
 }

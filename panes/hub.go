@@ -37,7 +37,7 @@ type Hub struct {
 
 	mu      sync.Mutex
 	panes   map[string]*Pane
-	clients []*client // the one that last typed or resized is first
+	clients []*client // the one that was last used is first
 	size    Size      // of new and hidden panes
 	colors  vt.Colors
 	closed  bool

@@ -18,11 +18,6 @@ func Marked(prefix string) (map[int]string, error) {
 	return found, err
 }
 
-func marked(pid int, prefix string) bool {
-	_, ok := markOf(pid, prefix)
-	return ok
-}
-
 func markOf(pid int, prefix string) (rest string, ok bool) {
 	for entry := range bytes.SplitSeq(environ(pid), []byte{0}) {
 		if rest, ok := bytes.CutPrefix(entry, []byte(prefix)); ok {

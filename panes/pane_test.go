@@ -95,10 +95,10 @@ func TestStartRefuses(t *testing.T) {
 }
 
 func TestEnvironmentDescribesThePane(t *testing.T) {
-	p, exits := shell(t, newHub(t), "a", `echo "$TERM $COLORTERM $TERM_PROGRAM $MINE [$TMUX$KITTY_WINDOW_ID]"; stty size`,
+	p, exits := shell(t, newHub(t), "a", `echo "$TERM $COLORTERM $TERM_PROGRAM $MINE $PI_CLIPBOARD_OSC52 [$TMUX$KITTY_WINDOW_ID]"; stty size`,
 		"TERM=xterm-kitty", "TERM_PROGRAM=kitty", "TMUX=x", "KITTY_WINDOW_ID=1", "MINE=kept")
 	exited(t, exits)
-	if want := "xterm-256color truecolor pimux kept []\n40 120"; p.Text() != want {
+	if want := "xterm-256color truecolor pimux kept 1 []\n40 120"; p.Text() != want {
 		t.Errorf("got %q, want %q", p.Text(), want)
 	}
 }

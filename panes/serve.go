@@ -73,7 +73,7 @@ func (h *Hub) handle(c *client, r request) {
 	case r.Colors != nil:
 		c.colors = *r.Colors
 		h.arrange()
-	case r.Input != nil && string(r.Input) != focusLost && h.promote(c):
+	case (r.Claim || r.Input != nil && string(r.Input) != focusLost) && h.promote(c):
 		h.arrange()
 	}
 	h.mu.Unlock()

@@ -66,7 +66,8 @@ func victims(all []process, known map[int]process, prefix string) map[int]proces
 	ownSession, _ := unix.Getsid(0)
 	found := map[int]process{}
 	for _, p := range all {
-		if old, ok := known[p.pid]; p.pid != self && (ok && old.started == p.started || marked(p.pid, prefix)) {
+		_, marked := markOf(p.pid, prefix)
+		if old, ok := known[p.pid]; p.pid != self && (ok && old.started == p.started || marked) {
 			found[p.pid] = p
 		}
 	}

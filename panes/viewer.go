@@ -90,6 +90,14 @@ func (v *Viewer) SetColors(c vt.Colors) {
 	v.enqueue(request{Colors: &c})
 }
 
+// Claim says that the person is using this client, so that panes take its size and colours and it gets their
+// events. Input for a pane and a resize say that too.
+func (v *Viewer) Claim() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.enqueue(request{Claim: true})
+}
+
 // Write sends a copy of p, input that is already encoded, to a pane.
 func (v *Viewer) Write(id string, p []byte) {
 	v.mu.Lock()

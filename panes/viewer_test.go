@@ -105,6 +105,58 @@ func TestTheClientThatLastTypedOrResizedDecides(t *testing.T) {
 	is(small)
 }
 
+func TestPanesHaveTheColoursOfTheClientLastUsed(t *testing.T) {
+	h := newHub(t)
+	dark, light := attach(t, h, alone("a", Size{80, 24})), attach(t, h, alone("a", Size{80, 24}))
+	dark.SetColors(vt.Colors{Bg: vt.RGB(0, 0, 0)})
+	light.SetColors(vt.Colors{Bg: vt.RGB(255, 255, 255)})
+	settle(t, dark)
+	settle(t, light)
+	p, _ := shell(t, h, "a", `stty raw -echo; printf '\e[?2031h\e[?996n'; exec cat -v`)
+	const isDark, isLight = "^[[?997;1n", "^[[?997;2n"
+	waitText(t, p.Text, isLight)
+	dark.Claim()
+	waitText(t, p.Text, isLight+isDark)
+	light.Write("a", []byte("x"))
+	waitText(t, p.Text, isLight+isDark+isLight+"x")
+	light.Close()
+	waitText(t, p.Text, "x"+isDark)
+}
+
+func TestAnEndedPaneIsWrappedForEachNewSize(t *testing.T) {
+	h, wide := newHub(t), Size{80, 10}
+	v := attach(t, h, alone("a", wide))
+	line, rule := strings.Repeat("x", 70)+" end", strings.Repeat("─", 80)
+	_, exits := shell(t, h, "a", `printf '\e[?1049hfirst\n\n\n\n\n\n\n%s\n%s\nlast' "$L" "$R"`, "L="+line, "R="+rule)
+	exited(t, exits)
+	waitText(t, mirrored(v, "a"), "last")
+	before := v.Screen("a").Rows
+
+	v.SetView(alone("a", Size{40, 10}))
+	want := line + "\n" + rule[:len(rule)/2] + "\nlast"
+	waitText(t, mirrored(v, "a"), want)
+	s, err := v.Snapshot(t.Context(), "a")
+	if err != nil || s.Cols != 40 || s.History != 1 || s.Rows[0] != "first" || !slices.Equal(s.Rows[1:], v.Screen("a").Rows) {
+		t.Errorf("got %+v, %v", s, err)
+	}
+
+	v.SetView(alone("a", wide))
+	eventually(t, "the first layout", func() bool { return slices.Equal(v.Screen("a").Rows, before) })
+}
+
+func TestInputPastTheQueuesLimitIsDroppedWhole(t *testing.T) {
+	p, _ := shell(t, newHub(t), "a", "stty raw -echo; echo ready; exec sleep 300")
+	waitText(t, p.Text, "ready")
+	paste := make([]byte, maxInput/2+1<<20)
+	p.write(paste)
+	p.write(paste)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if n := len(p.input); n == 0 || n > len(paste) {
+		t.Errorf("%d bytes wait, of two pastes of %d", n, len(paste))
+	}
+}
+
 func TestALargePasteArrivesWholeAndBlocksNobody(t *testing.T) {
 	h, dir := newHub(t), t.TempDir()
 	var paste []byte

@@ -9,10 +9,11 @@ import (
 // The screen stream is a gob stream each way: requests from the client, updates from the server.
 // Both ends are the same program, as the server's handshake has checked.
 
-// request is one message from a client. It has one of View, Colors, Input and Snapshot.
+// request is one message from a client. It has one of View, Colors, Claim, Input and Snapshot.
 type request struct {
 	View     *View
 	Colors   *vt.Colors
+	Claim    bool
 	Pane     string
 	Input    []byte
 	Snapshot uint64 // a number that the answer repeats

@@ -17,6 +17,12 @@ import (
 	"github.com/gdamore/tcell/v2"
 )
 
+const (
+	maxFile = 64 << 10
+	// maxNesting bounds the dots and braces in a file, since the TOML parser is quadratic in the depth of a key.
+	maxNesting = 1000
+)
+
 //go:embed builtin/*.toml
 var builtin embed.FS
 
@@ -68,7 +74,7 @@ func load(name, userDir string) (*Theme, error) {
 	}
 	name = names[i]
 	path := filepath.Join(userDir, name+".toml")
-	text, err := os.ReadFile(path)
+	text, err := readFile(path)
 	if userDir == "" || errors.Is(err, fs.ErrNotExist) {
 		text, err = builtin.ReadFile("builtin/" + name + ".toml")
 	}
@@ -95,9 +101,19 @@ func load(name, userDir string) (*Theme, error) {
 	return t, err
 }
 
+func readFile(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile) {
+		return nil, fmt.Errorf("%s: a theme must be a regular file of at most %d KiB", path, maxFile>>10)
+	}
+	return os.ReadFile(path)
+}
+
 // parse reads a theme file and lays it over the ones it extends.
 func parse(text string) (file, error) {
 	var f file
+	if strings.Count(text, ".")+strings.Count(text, "{") > maxNesting {
+		return f, fmt.Errorf("a theme may have at most %d dots and braces", maxNesting)
+	}
 	meta, err := toml.Decode(text, &f)
 	if err != nil {
 		return f, err

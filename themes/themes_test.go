@@ -76,15 +76,17 @@ func TestUsersOwnTheme(t *testing.T) {
 		t.Errorf("got %+v, %v", th, err)
 	}
 	for text, want := range map[string]string{
-		"[roles]\nacent = \"red\"":    "Mine.toml:2: acent: no such role",
-		"\n[palette]\nred = \"#12\"":  `Mine.toml:3: red: "#12" is not a colour`,
-		"[roles]\ndim = \"blinking\"": `Mine.toml:2: dim: "blinking" is not a colour`,
-		"extends = \"nope\"":          `no built-in theme named "nope"`,
-		"[colors]\na = 1":             "unknown key colors",
-		"\n[roles":                    "line 2",
+		"[roles]\nacent = \"red\"":         "Mine.toml:2: acent: no such role",
+		"\n[palette]\nred = \"#12\"":       `Mine.toml:3: red: "#12" is not a colour`,
+		"[roles]\ndim = \"blinking\"":      `Mine.toml:2: dim: "blinking" is not a colour`,
+		"extends = \"nope\"":               `no built-in theme named "nope"`,
+		"[colors]\na = 1":                  "unknown key colors",
+		strings.Repeat("#", maxFile+1):     "at most 64 KiB",
+		strings.Repeat("a.", maxNesting+1): "at most 1000 dots",
+		"\n[roles":                         "line 2",
 	} {
 		if th, err := load(text); err == nil || !strings.Contains(err.Error(), want) || th.Name != "default" {
-			t.Errorf("%q gave the theme %s and %v, want %q", text, th.Name, err, want)
+			t.Errorf("%.80q gave the theme %s and %v, want %q", text, th.Name, err, want)
 		}
 	}
 	if _, err := Load("../Mine", dir); err == nil || !strings.Contains(err.Error(), "Mine, contrast, dark") {

@@ -27,6 +27,7 @@ type server interface {
 type viewer interface {
 	SetView(panes.View)
 	SetColors(vt.Colors)
+	Claim()
 	Write(id string, p []byte)
 	Screen(id string) *panes.Screen
 	Snapshot(ctx context.Context, id string) (*panes.Screen, error)

@@ -187,6 +187,7 @@ func (s *stage) Notify(_, body string)          { s.alerts = append(s.alerts, bo
 func (s *stage) Copy(text string)               { s.copied = append(s.copied, text) }
 func (*stage) Events() []panes.Event            { return nil }
 func (*stage) SetColors(vt.Colors)              {}
+func (*stage) Claim()                           {}
 func (*stage) SetBase(tcell.Style)              {}
 func (*stage) SetMouse(vt.MouseTracking)        {}
 func (*stage) Stop()                            {}

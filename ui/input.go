@@ -9,11 +9,15 @@ import (
 
 // handle takes every event from the terminal.
 func (a *app) handle(ev input.Event) {
-	if a.route(ev) {
-		a.stale = true
-		a.markSeen()
-	} else {
+	if !a.route(ev) {
 		a.term.SkipDraw()
+		return
+	}
+	a.stale = true
+	a.markSeen()
+	switch ev.(type) {
+	case input.Key, input.Paste, input.Mouse:
+		a.viewer.Claim()
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -164,12 +166,11 @@ func TestUIScrollsAndCopiesALongConversation(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	p.Team("crew", "ada")
-	gate := scripted.NewGate()
-	first, second := scripted.Bash("true"), scripted.Finish("counted").After(gate)
-	first.Text, second.Text = numberedLines(300), "Much later."
-	p.Model.On("ada", scripted.Steps(first, second))
+	first := scripted.Bash("true")
+	first.Text = numberedLines(300)
+	p.Model.On("ada", scripted.Steps(first, scripted.Hang()))
 	term := openUI(p)
-	id := p.Start("crew", rig.Assign("ada"))
+	p.Start("crew", rig.Assign("ada"))
 	term.WaitText("ada")
 	term.Keys("C-b", "1")
 	term.WaitText("line 300.")
@@ -186,14 +187,68 @@ func TestUIScrollsAndCopiesALongConversation(t *testing.T) {
 	term.Keys("v", "e", "e", "y")
 	waitCopied(t, p, term, "line 001")
 	term.WaitText(" WATCH ", "line 300.")
+}
 
-	term.Keys("Home")
-	_, row := cellOf(term, "line 001.")
-	gate.Open()
-	p.WaitSession(id, "completed")
-	screen := term.WaitText("ada · done")
-	if _, now := cellOf(term, "line 001."); now != row || strings.Count(screen, "line 002.") != 1 {
-		t.Errorf("new output moved the scrolled view:\n%s", screen)
+func TestUISelectsAcrossScreensWithTheMouse(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Model.On(scripted.Lead, scripted.Steps(scripted.Say(numberedLines(300))))
+	term := openUI(p)
+	term.Submit("count")
+	term.WaitText("line 300.", "lead · idle")
+	x, y := cellOf(term, "line 300.")
+	term.Type(fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<32;%d;10M", x+8, y, x))
+	p.WaitFor("the first line", func() bool {
+		term.Type(strings.Repeat(fmt.Sprintf("\x1b[<64;%d;10M", x), 10))
+		return strings.Contains(term.Screen(), "line 001.")
+	})
+	term.Type(strings.Repeat(fmt.Sprintf("\x1b[<64;%d;10M", x), 20) + fmt.Sprintf("\x1b[<32;%d;3M\x1b[<0;%[1]d;3m", x))
+	p.WaitFor("a copy", func() bool { return len(copiedTexts(term)) > 0 })
+	got := copiedTexts(term)
+	if want := strings.Fields(numberedLines(300)); len(got) != 1 || !strings.HasSuffix(strings.Join(strings.Fields(got[0]), " "), strings.Join(want, " ")) {
+		t.Errorf("copied %q", got)
+	}
+}
+
+func TestUIHoldsAScrolledViewWhilePiStreams(t *testing.T) {
+	for _, mode := range []string{"fullscreen", "regular"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			p := rig.New(t)
+			first, stream := scripted.Bash("true"), scripted.Say(strings.ReplaceAll(numberedLines(150), "line", "later"))
+			first.Text, stream.Pace, stream.Gate = numberedLines(100), 4*time.Millisecond, scripted.NewGate()
+			p.Model.On(scripted.Lead, scripted.Steps(first, stream))
+			term := openUI(p, "--tui-mode", mode)
+			term.Submit("count")
+			p.WaitRequest(scripted.Lead, 2)
+			x, y := cellOf(term, "line 100.")
+			wheel := func(button int) { term.Type(strings.Repeat(fmt.Sprintf("\x1b[<%d;%d;%dM", button, x, y), 400)) }
+			wheel(64)
+			// The numbered lines on the screen with the rows between them, whatever the sidebar and the scroll bar show.
+			view := func(screen string) (lines []string) {
+				for row := range strings.Lines(screen) {
+					lines = append(lines, regexp.MustCompile(`(line|later) \d+`).FindString(row))
+				}
+				return lines
+			}
+			before := view(term.WaitText("count", "line 001."))
+
+			stream.Gate.Open()
+			p.WaitFor("the end of the stream", func() bool {
+				screen := term.Screen()
+				if now := view(screen); !slices.Equal(now, before) {
+					t.Fatalf("new output turned %q into %q", before, now)
+				}
+				return strings.Contains(screen, "lead · idle")
+			})
+			wheel(65)
+			lines := slices.DeleteFunc(view(term.WaitText("later 150.")), func(line string) bool { return line == "" })
+			for i, line := range lines {
+				if want := fmt.Sprint("later ", 151-len(lines)+i); line != want {
+					t.Fatalf("back at the end, the lines are %q", lines)
+				}
+			}
+		})
 	}
 }
 
@@ -231,6 +286,7 @@ func TestUIPassesOnTheTerminalsColours(t *testing.T) {
 func TestUIForwardsPisOwnCopy(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
+	p.Setenv("WAYLAND_DISPLAY", p.Path("no-desktop")) // on a desktop Pi would by itself use only that one's clipboard
 	term := openUI(p)
 	term.Submit("hello")
 	x, y := cellOf(term, "Understood.")

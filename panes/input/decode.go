@@ -17,6 +17,7 @@ const (
 
 	escWait      = 30 * time.Millisecond
 	prefixWait   = 300 * time.Millisecond
+	replyWait    = 3 * time.Second
 	sequenceWait = 10 * time.Second
 )
 
@@ -26,6 +27,7 @@ type Decoder struct {
 	pasting  bool
 	searched int  // how much of a held paste is known to lack the end mark
 	kitty    bool // the terminal said that it speaks the kitty protocol
+	asked    int  // requests for device attributes that have no answer yet
 	askedAt  time.Time
 }
 
@@ -43,7 +45,10 @@ func (d *Decoder) Feed(data []byte) []Event {
 
 // Expect says that queries were sent, the last of them for device attributes. Until that is answered, and for a few
 // seconds at most, an ESC is more likely the start of a reply than a key.
-func (d *Decoder) Expect() { d.askedAt = time.Now() }
+func (d *Decoder) Expect() { d.asked, d.askedAt = d.asked+1, time.Now() }
+
+// Answered reports whether the terminal has answered all that Expect told of.
+func (d *Decoder) Answered() bool { return d.asked == 0 }
 
 // Wait returns how long to wait for more input before calling Flush, or 0 if nothing is held.
 func (d *Decoder) Wait() time.Duration {
@@ -52,7 +57,7 @@ func (d *Decoder) Wait() time.Duration {
 		return sequenceWait
 	case len(d.held) == 0:
 		return 0
-	case len(rest) == 1, d.kitty, time.Since(d.askedAt) < 3*time.Second:
+	case len(rest) == 1, d.kitty, d.asked > 0 && time.Since(d.askedAt) < replyWait:
 		return prefixWait
 	}
 	return escWait

@@ -3,21 +3,25 @@ package input
 import (
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
 
 // params are the fields of a CSI sequence, each of which may have parts after colons.
-type params []string
+type params [][]string
+
+func parseParams(body string) (p params) {
+	for field := range strings.SplitSeq(body, ";") {
+		p = append(p, strings.Split(field, ":"))
+	}
+	return p
+}
 
 // at returns a part of a field, or fallback if it is missing.
 func (p params) at(field, part, fallback int) int {
-	if field < len(p) {
-		if parts := strings.Split(p[field], ":"); part < len(parts) {
-			if n, err := strconv.ParseUint(parts[part], 10, 31); err == nil {
-				return int(n)
-			}
+	if field < len(p) && part < len(p[field]) {
+		if n, err := strconv.ParseUint(p[field][part], 10, 31); err == nil {
+			return int(n)
 		}
 	}
 	return fallback
@@ -59,7 +63,7 @@ func (d *Decoder) dispatch(body string, final byte) Event {
 	if strings.Trim(body, "0123456789;:") != "" {
 		return nil
 	}
-	p := params(strings.Split(body, ";"))
+	p := parseParams(body)
 	first := p.at(0, 0, 1)
 	switch {
 	case private == '<' && (final == 'M' || final == 'm') && len(p) == 3:
@@ -69,7 +73,7 @@ func (d *Decoder) dispatch(body string, final byte) Event {
 	case private == '?' && final == 'u':
 		d.kitty = first&1 != 0
 	case private == '?' && final == 'c':
-		d.askedAt = time.Time{}
+		d.asked = max(d.asked-1, 0)
 	case private != 0:
 	case body == "" && (final == 'I' || final == 'O'):
 		return Focus(final == 'I')
@@ -110,7 +114,7 @@ func csiKey(p params, final byte) Event {
 		}
 	case final == 'Z':
 		k.Code, k.Mods = keyTab, k.Mods|Shift
-	case final >= 'a' && final <= 'd' && p[0] == "": // rxvt, as are the next two
+	case final >= 'a' && final <= 'd' && p[0][0] == "": // rxvt, as are the next two
 		k.Code, k.Mods = functionalCode(1, final-'a'+'A'), Shift
 	case final == '$':
 		k.Code, k.Mods = functionalCode(first, '~'), Shift

@@ -81,11 +81,16 @@ func (t *Terminal) reflow(rows []Row, x, y int) (newX, newY int) {
 // wouldLose reports whether a line feed would scroll l off the screen.
 func (t *Terminal) wouldLose(l *line) bool { return t.y == t.bottom && t.lines[0] == l }
 
-// rewrap returns rows wrapped at another width.
-func rewrap(rows []Row, cols int) []Row {
+// Rewrap returns rows wrapped at another width, or the newest MaxHistory of those. Padding, rules and borders at
+// the end of a line are cut rather than given rows of their own.
+func Rewrap(rows []Row, cols int) []Row {
 	t := New(cols, 1)
 	for i, r := range rows {
-		for _, c := range r.Cells() {
+		end := r.textEnd()
+		for x, c := range r.Cells() {
+			if x >= end && t.x+c.Width > t.cols {
+				break
+			}
 			t.putCell(c)
 		}
 		if !r.Wrapped() || i == len(rows)-1 {
@@ -94,6 +99,19 @@ func rewrap(rows []Row, cols int) []Row {
 		}
 	}
 	return t.history.rows()
+}
+
+// textEnd returns the column from which the row's line has only spaces and box drawing.
+func (r Row) textEnd() (end int) {
+	if r.Wrapped() {
+		return MaxCols
+	}
+	for x, c := range r.Cells() {
+		if c.Text != " " && (c.Text < "\u2500" || c.Text > "\u257f") {
+			end = x + c.Width
+		}
+	}
+	return end
 }
 
 // nextLine starts a blank line with the default style.

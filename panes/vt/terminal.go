@@ -153,7 +153,7 @@ func (t *Terminal) Snapshot() Screen {
 	if s.History > 0 {
 		rows := t.history.rows()
 		if t.resized {
-			rows = rewrap(rows, t.cols)
+			rows = Rewrap(rows, t.cols)
 		}
 		s.History, s.Rows = len(rows), append(rows, s.Rows...)
 	}

@@ -3,7 +3,6 @@ package cells
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -48,42 +47,4 @@ func Age(d time.Duration) string {
 		return fmt.Sprintf("%dh", d/time.Hour)
 	}
 	return fmt.Sprintf("%dd", d/(24*time.Hour))
-}
-
-// Glyph returns the one-column sign of a task status. Any other word, such as "idle", gets a dot.
-func Glyph(status string) string {
-	switch status {
-	case "waiting":
-		return "○"
-	case "running":
-		return "◐"
-	case "needs_input":
-		return "◆"
-	case "completed":
-		return "✓"
-	case "needs_attention":
-		return "▲"
-	case "failed":
-		return "✗"
-	case "skipped":
-		return "–"
-	case "cancelled":
-		return "⊘"
-	case "interrupted":
-		return "‖"
-	}
-	return "●"
-}
-
-// Word returns what the screen calls a task status.
-func Word(status string) string {
-	switch status {
-	case "running":
-		return "working"
-	case "needs_input":
-		return "needs you"
-	case "completed":
-		return "done"
-	}
-	return strings.ReplaceAll(status, "_", " ")
 }

@@ -1,10 +1,5 @@
 package copymode
 
-import (
-	"unicode"
-	"unicode/utf8"
-)
-
 // Move performs a motion, named as in the key map's copy mode. It ignores other names.
 func (v *View) Move(motion string) {
 	p := v.Cursor
@@ -69,48 +64,11 @@ func (v *View) page(n int) Point {
 	return p
 }
 
-// The classes of characters. A word is a run of one class other than blank.
-const (
-	blank = iota
-	letter
-	punctuation
-)
-
-type cell struct{ x, width, class int }
-
-func (v *View) cellAt(p Point) cell {
-	for x, c := range v.Rows[p.Y].Cells() {
-		if x <= p.X && p.X < x+c.Width {
-			switch r, _ := utf8.DecodeRuneInString(c.Text); {
-			case unicode.IsSpace(r):
-				return cell{x, c.Width, blank}
-			case r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r):
-				return cell{x, c.Width, letter}
-			}
-			return cell{x, c.Width, punctuation}
-		}
-	}
-	return cell{p.X, 1, blank}
-}
-
-// extent returns the columns of a row's first and last character.
-func (v *View) extent(y int) (first, last int) {
-	first = -1
-	for x, c := range v.Rows[y].Cells() {
-		if c.Text != " " {
-			if last = x; first < 0 {
-				first = x
-			}
-		}
-	}
-	return max(0, first), last
-}
-
 // step returns the cell beside p, going on into the next row. It fails at either end of the rows.
 func (v *View) step(p Point, dir int) (Point, bool) {
 	c := v.cellAt(p)
 	switch {
-	case dir > 0 && c.x < v.end(p.Y):
+	case dir > 0 && c.x < v.unpack(p.Y).end:
 		return Point{c.x + c.width, p.Y}, true
 	case dir > 0:
 		return Point{0, p.Y + 1}, p.Y+1 < len(v.Rows)
@@ -119,17 +77,7 @@ func (v *View) step(p Point, dir int) (Point, bool) {
 	case p.Y == 0:
 		return p, false
 	}
-	return Point{v.end(p.Y - 1), p.Y - 1}, true
-}
-
-// end returns the column of a row's last cell. The spaces that end a wrapped row are text.
-func (v *View) end(y int) (last int) {
-	for x, c := range v.Rows[y].Cells() {
-		if c.Text != " " || v.Rows[y].Wrapped() {
-			last = x
-		}
-	}
-	return last
+	return Point{v.unpack(p.Y - 1).end, p.Y - 1}, true
 }
 
 // seek goes in dir to the next cell that is a word's start (side -1) or end (side 1).

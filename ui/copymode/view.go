@@ -37,6 +37,8 @@ type View struct {
 	anchor       Point
 	query        string
 	backward     bool
+	matchCase    bool
+	recent       [3]unpacked // a row and its two neighbours
 }
 
 // New shows the end of rows in a window of this size.

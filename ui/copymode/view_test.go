@@ -1,6 +1,7 @@
 package copymode
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,5 +63,18 @@ func TestSearch(t *testing.T) {
 		if ok := step.do(); !ok || v.Cursor != step.want {
 			t.Errorf("step %d: %v at %v, want %v", i, ok, v.Cursor, step.want)
 		}
+	}
+}
+
+func TestMatchesKeepToTheWindowOnALongLine(t *testing.T) {
+	emulator := vt.New(12, 5)
+	emulator.Write([]byte(strings.Repeat("a needle, ", 1200)))
+	v := New(emulator.Snapshot().Rows, 12, 2, Point{})
+	v.Search("needle", false)
+	v.Move("top")
+	v.Scroll(502)
+	got := v.Matches()
+	if across := (Match{Point{10, 501}, Point{3, 502}}); !slices.Contains(got, across) || len(got) > 10 {
+		t.Errorf("got %d matches, want a few with %v among them", len(got), across)
 	}
 }

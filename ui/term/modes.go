@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -15,7 +16,11 @@ import (
 	"pimux/ui/cells"
 )
 
+// leaveWait is for a terminal that answers nothing.
+const leaveWait = time.Second
+
 const (
+	askAttributes     = "\x1b[c"
 	ownCursorColor    = "\x1b]112\x1b\\"
 	applicationKeypad = "\x1b="
 	numericKeypad     = "\x1b>"
@@ -26,7 +31,7 @@ const (
 		hideCursor + "\x1b[?7l" + // no wrapping
 		"\x1b[?2004h\x1b[?1004h\x1b[?2031h" + // reports of pastes, focus and colour changes
 		"\x1b[>4;2m\x1b[>7u\x1b[?u" // modifyOtherKeys, kitty keys, and whether those took effect
-	leaveModes = "\x1b[<u\x1b[>4;0m" + numericKeypad + mouseOff +
+	leaveModes = "\x1b[<u\x1b[>4m" + numericKeypad + mouseOff +
 		"\x1b[?2031l\x1b[?1004l\x1b[?2004l" +
 		endFrame + "\x1b[0m\x1b[0 q\x1b[?7h" + showCursor + ownCursorColor +
 		"\x1b[23;2t\x1b[?1049l"
@@ -38,15 +43,36 @@ func (t *Terminal) enter() error {
 	if err := t.tty.Start(); err != nil {
 		return err
 	}
+	// A terminal that has gone needs no restoring, so errors change nothing.
+	t.resetModes = sync.OnceFunc(func() { _, _ = io.WriteString(t.tty, leaveModes) })
 	t.restore = sync.OnceFunc(func() {
-		// A terminal that has gone needs no restoring, so errors change nothing.
-		_, _ = io.WriteString(t.tty, leaveModes)
+		t.resetModes()
 		_ = t.tty.Drain()
 		_ = t.tty.Stop()
 	})
 	t.askColors()
 	_, _ = io.WriteString(t.tty, enterModes) // the reader notices a terminal that has gone
 	return nil
+}
+
+// leave turns the terminal's reports off, and reads those that are already on their way, such as the release of the
+// key that detached. Over a slow link they would otherwise be typed into the shell. An answer marks their end.
+func (t *Terminal) leave(chunks <-chan []byte) {
+	_, _ = t.tty.Write(t.pending) // a copy made just before leaving still counts
+	t.resetModes()
+	_, _ = io.WriteString(t.tty, askAttributes)
+	t.decoder.Expect()
+	for late := time.After(leaveWait); !t.decoder.Answered(); {
+		select {
+		case chunk, ok := <-chunks:
+			if !ok {
+				return
+			}
+			t.decoder.Feed(chunk)
+		case <-late:
+			return
+		}
+	}
 }
 
 func (t *Terminal) send(sequence string) {
@@ -61,7 +87,7 @@ func (t *Terminal) askColors() {
 	for i := range 16 {
 		t.send(fmt.Sprintf("\x1b]4;%d;?\x1b\\", i))
 	}
-	t.send("\x1b[c")
+	t.send(askAttributes)
 	t.decoder.Expect()
 }
 

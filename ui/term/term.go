@@ -8,15 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"runtime"
-	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/rivo/tview"
 	"golang.org/x/term"
 
 	"pimux/panes/input"
@@ -24,24 +19,16 @@ import (
 	"pimux/themes"
 )
 
-const (
-	frameTime = time.Second / 60
-
-	// burst is how many frames may follow each other at once after a pause or after input, so that an echo never waits.
-	burst = 3
-
-	// maxTexts bounds the links and clusters that the screen remembers.
-	maxTexts = 1 << 16
-)
-
 // Resize is the event of a new size. It is also the first event.
 type Resize struct{ W, H int }
 
 // Terminal is the user's terminal.
 type Terminal struct {
-	tty     tcell.Tty
-	wake    chan struct{} // one slot: any number of requests make one frame
-	restore func()
+	tty  tcell.Tty
+	wake chan struct{} // one slot: any number of requests make one frame
+
+	resetModes func() // acts once, as does restore
+	restore    func() // resetModes, and the tty's settings
 
 	mu     sync.Mutex
 	posted []func()
@@ -121,150 +108,3 @@ func (t *Terminal) Go(f func()) {
 
 // SkipDraw tells the terminal that the event being handled changed nothing on the screen.
 func (t *Terminal) SkipDraw() { t.skip = true }
-
-// Run draws root over the whole screen and gives every event to handle, until Stop, a signal to end or the loss of the
-// terminal. However it ends, the terminal gets its modes back. It may be called once.
-func (t *Terminal) Run(root tview.Primitive, handle func(input.Event)) error {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT)
-	defer signal.Stop(signals)
-	resized := make(chan os.Signal, 1) // the Tty's own notice can miss the last of a burst
-	signal.Notify(resized, syscall.SIGWINCH)
-	defer signal.Stop(resized)
-	if err := t.enter(); err != nil {
-		return fmt.Errorf("set up the terminal: %w", err)
-	}
-	defer t.restore()
-
-	chunks, done := make(chan []byte), make(chan struct{})
-	defer close(done)
-	go t.read(chunks, done)
-
-	// The Application only draws. Its own loop would redraw per event and take Ctrl+C for itself.
-	app := tview.NewApplication().SetScreen(t.screen).SetRoot(root, true)
-	t.handle = handle
-	t.resize()
-
-	var frameDue, inputDue <-chan time.Time
-	for !t.stopped {
-		if wait := time.Until(t.nextSlot.Add(-(burst - 1) * frameTime)); t.dirty && wait <= 0 {
-			t.draw(app)
-			frameDue = nil
-		} else if t.dirty && frameDue == nil {
-			frameDue = time.After(wait)
-		}
-		select {
-		case chunk, ok := <-chunks:
-			if !ok {
-				return errors.New("the terminal was closed")
-			}
-			t.dispatch(t.decoder.Feed(chunk))
-			if inputDue = nil; t.decoder.Wait() > 0 {
-				inputDue = time.After(t.decoder.Wait())
-			}
-		case <-inputDue:
-			select {
-			case chunk := <-chunks: // it came while this goroutine was busy
-				t.dispatch(t.decoder.Feed(chunk))
-				inputDue = time.After(t.decoder.Wait())
-			default:
-				t.dispatch(t.decoder.Flush())
-			}
-		case <-t.wake:
-			t.runPosted()
-		case <-frameDue:
-			frameDue = nil
-		case <-resized:
-			t.resize()
-		case sig := <-signals:
-			return fmt.Errorf("ended by a signal: %v", sig)
-		}
-	}
-	_, _ = t.tty.Write(t.pending) // a copy made just before leaving still counts
-	return nil
-}
-
-func (t *Terminal) read(chunks chan<- []byte, done <-chan struct{}) {
-	defer close(chunks)
-	buf := make([]byte, 32<<10)
-	for {
-		n, err := t.tty.Read(buf)
-		if err != nil {
-			return
-		}
-		select {
-		case chunks <- slices.Clone(buf[:n]):
-		case <-done:
-			return
-		}
-	}
-}
-
-func (t *Terminal) runPosted() {
-	t.mu.Lock()
-	posted := t.posted
-	t.posted = nil
-	t.mu.Unlock()
-	for _, f := range posted {
-		f()
-	}
-	t.dirty = true
-}
-
-func (t *Terminal) dispatch(events []input.Event) {
-	for _, ev := range events {
-		switch e := ev.(type) {
-		case input.Key, input.Paste:
-			t.nextSlot = time.Time{}
-		case input.Scheme:
-			t.askColors()
-		case input.Color:
-			ev = t.themed(e)
-		}
-		_, t.skip = ev.(input.KeyRelease)
-		t.handle(ev)
-		t.dirty = t.dirty || !t.skip
-		if _, key := ev.(input.Key); key || !t.skip {
-			t.relay(t.skip)
-		}
-	}
-}
-
-// relay keeps the process to one thread while keys pass through it without changing the screen. A key and its echo cross
-// several goroutines, and with more threads each crossing wakes one and may wait for it to get a core.
-func (t *Terminal) relay(on bool) {
-	if on == t.relaying {
-		return
-	}
-	if t.relaying = on; on {
-		runtime.GOMAXPROCS(1)
-	} else {
-		runtime.SetDefaultGOMAXPROCS()
-	}
-}
-
-func (t *Terminal) resize() {
-	t.Repaint()
-	w, h := t.Size()
-	t.screen.reset(w, h)
-	t.handle(Resize{w, h})
-}
-
-func (t *Terminal) draw(app *tview.Application) {
-	if now := time.Now(); t.nextSlot.Before(now) {
-		t.nextSlot = now
-	}
-	t.nextSlot = t.nextSlot.Add(frameTime)
-	if len(t.screen.texts) > maxTexts {
-		t.screen.reset(t.screen.Size())
-		t.Repaint()
-	}
-	app.ForceDraw()
-	out := t.painter.paint(t.screen)
-	if len(t.pending) > 0 {
-		out, t.pending = append(t.pending, out...), nil
-	}
-	if t.dirty = false; len(out) > 0 {
-		_, _ = t.tty.Write(out) // the reader notices a terminal that has gone
-	}
-}

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"bufio"
 	"bytes"
 	"flag"
 	"fmt"
@@ -31,7 +32,9 @@ func TestMain(m *testing.M) {
 		err = t.Run(a, a.handle)
 	}
 	fmt.Println("returned", err)
-	_, _ = fmt.Scanln() // stay, so that the test can read the terminal's settings
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); { // as the shell would
+		fmt.Printf("the shell read %q\n", lines.Text())
+	}
 }
 
 // app shows the events that it gets.
@@ -84,6 +87,8 @@ type outer struct {
 	before  term.State
 	chunks  chan []byte
 	written []byte
+	copied  []string
+	silent  bool // it keeps its answers to itself
 }
 
 func start(t *testing.T, env ...string) *outer {
@@ -141,13 +146,22 @@ func (o *outer) send(raw string) {
 
 func (o *outer) see(text string) {
 	o.t.Helper()
-	for o.InFrame() || !strings.Contains(vt.Text(o.Screen().Rows), text) {
+	o.until(text, func() bool { return !o.InFrame() && strings.Contains(vt.Text(o.Screen().Rows), text) })
+}
+
+func (o *outer) until(what string, done func() bool) {
+	o.t.Helper()
+	for !done() {
 		select {
 		case chunk := <-o.chunks:
 			o.Write(chunk)
-			o.written = append(o.written, chunk...)
+			if o.written = append(o.written, chunk...); !o.silent {
+				out := o.TakeOutput()
+				o.copied = append(o.copied, out.Clipboard...)
+				o.send(string(out.Reply))
+			}
 		case <-time.After(20 * time.Second):
-			o.t.Fatalf("no %q on the screen after %q", text, o.written)
+			o.t.Fatalf("gave up waiting for %s after %q", what, o.written)
 		}
 	}
 }
@@ -170,6 +184,7 @@ func TestColourRepliesAreEventsAndNeverKeys(t *testing.T) {
 	o := start(t)
 	o.SetColors(vt.Colors{Bg: vt.RGB(0xfa, 0xfb, 0xfc)})
 	o.TakeOutput()
+	o.silent = true
 	o.send("a\x1b[?997;2nb")
 	o.see("keys: a b.")
 	o.send(string(o.TakeOutput().Reply) + "c")
@@ -177,6 +192,19 @@ func TestColourRepliesAreEventsAndNeverKeys(t *testing.T) {
 	o.see("#fafbfc")
 	o.send("t")
 	o.see("#112233")
+}
+
+func TestReportsOnTheirWayDoNotReachTheShell(t *testing.T) {
+	o := start(t)
+	o.silent = true
+	o.send("q")
+	o.until("the modes to be reset", func() bool { return !o.Modes().AltScreen })
+	o.send("\x1b[113;1:3u\x1b[<35;1;1M")
+	o.silent = false
+	o.send(string(o.TakeOutput().Reply))
+	o.see("returned")
+	o.send("ls\r")
+	o.see(`the shell read "ls"`)
 }
 
 func TestTheTerminalIsRestoredHoweverRunEnds(t *testing.T) {
@@ -194,7 +222,7 @@ func TestTheTerminalIsRestoredHoweverRunEnds(t *testing.T) {
 		if o.Modes() != (vt.Modes{}) || !o.Screen().Cursor.Visible || o.state() != o.before {
 			t.Errorf("%s: the modes are %+v and the settings %+v", last, o.Modes(), o.state())
 		}
-		if copied := o.TakeOutput().Clipboard; last == "returned <nil>" && (len(copied) != 1 || copied[0] != "é\n") {
+		if copied := o.copied; last == "returned <nil>" && (len(copied) != 1 || copied[0] != "é\n") {
 			t.Errorf("copied %q", copied)
 		}
 	}

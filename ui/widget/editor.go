@@ -5,14 +5,15 @@ package widget
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"pimux/keymap"
 	"pimux/panes/input"
-	"pimux/panes/vt"
 )
 
-const maxUndo = 100
+const (
+	maxUndo = 100
+	maxText = 1 << 20 // the longest message that the server takes
+)
 
 // Editor is a text field with readline's keys, from the mode "edit". The zero value is ready.
 type Editor struct {
@@ -30,12 +31,8 @@ type Editor struct {
 	back    int      // how far back in History the text comes from
 	draft   string   // the text before History replaced it
 	choices []string // what repeated completion goes through
+	refused bool     // the last event would have made the text too long
 	view    view
-}
-
-type buffer struct {
-	text string
-	at   int // the cursor, in bytes
 }
 
 // Text returns the text.
@@ -43,7 +40,7 @@ func (e *Editor) Text() string { return e.text }
 
 // SetText replaces the text and puts the cursor at its end.
 func (e *Editor) SetText(text string) {
-	e.buffer, e.undo, e.last, e.back = buffer{text, len(text)}, nil, "", 0
+	e.buffer, e.undo, e.last, e.back, e.refused = buffer{text, len(text)}, nil, "", 0, false
 }
 
 // Submit returns the text, adds it to History and clears the editor.
@@ -74,7 +71,7 @@ func (e *Editor) Handle(ev input.Event, keys *keymap.Map) (used bool) {
 	switch ev := ev.(type) {
 	case input.Paste:
 		action = "paste"
-		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(ev)) // terminals paste line breaks as CR
+		text := strings.ReplaceAll(strings.ReplaceAll(string(ev), "\r\n", "\n"), "\r", "\n") // terminals paste line breaks as CR
 		if e.OneLine {
 			text = strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", " ")
 		}
@@ -88,6 +85,9 @@ func (e *Editor) Handle(ev input.Event, keys *keymap.Map) (used bool) {
 		}
 	default:
 		return false
+	}
+	if e.refused = len(e.text) > max(maxText, len(before.text)); e.refused {
+		e.buffer = before
 	}
 	if e.text != before.text && action != "undo" && (action != e.last || action != "type") {
 		e.undo = append(e.undo[max(len(e.undo)-maxUndo, 0):], before)
@@ -197,39 +197,4 @@ func (e *Editor) complete() bool {
 	}
 	e.replace(start, e.at, choice)
 	return true
-}
-
-func (b buffer) next() int {
-	for cluster := range vt.Clusters(b.text[b.at:]) {
-		return b.at + len(cluster)
-	}
-	return b.at
-}
-
-func (b buffer) previous() int {
-	size := min(b.at, 1) // a line feed, unless the line has something before the cursor
-	for cluster := range vt.Clusters(b.text[b.lineStart():b.at]) {
-		size = len(cluster)
-	}
-	return b.at - size
-}
-
-func (b buffer) lineStart() int { return strings.LastIndexByte(b.text[:b.at], '\n') + 1 }
-
-func (b buffer) lineEnd() int {
-	line, _, _ := strings.Cut(b.text[b.at:], "\n")
-	return b.at + len(line)
-}
-
-func (b buffer) tokenStart() int { return strings.LastIndexAny(b.text[:b.at], " \t\n") + 1 }
-
-func inWord(r rune) bool      { return r == '_' || unicode.In(r, unicode.L, unicode.M, unicode.N) }
-func outsideWord(r rune) bool { return !inWord(r) }
-
-func (b buffer) wordStart() int {
-	return len(strings.TrimRightFunc(strings.TrimRightFunc(b.text[:b.at], outsideWord), inWord))
-}
-
-func (b buffer) wordEnd() int {
-	return len(b.text) - len(strings.TrimLeftFunc(strings.TrimLeftFunc(b.text[b.at:], outsideWord), inWord))
 }

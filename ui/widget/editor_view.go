@@ -1,8 +1,10 @@
 package widget
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
@@ -47,12 +49,16 @@ func (e *Editor) rows(width int) []int {
 	if v.starts != nil && v.width == width && v.text == e.text {
 		return v.starts
 	}
-	v.text, v.width, v.starts = e.text, width, append(v.starts[:0], 0)
+	if v.starts == nil || v.width != width {
+		v.starts = []int{0}
+	}
+	v.forgetRowsAfter(sharedPrefix(v.text, e.text))
+	v.text, v.width = e.text, width
 	if width == 0 || e.OneLine {
 		width = math.MaxInt
 	}
-	at, used, word, usedBeforeWord := 0, 0, 0, 0
-	for cluster, w := range vt.Clusters(e.text) {
+	at, used, word, usedBeforeWord := v.starts[len(v.starts)-1], 0, 0, 0
+	for cluster, w := range vt.Clusters(e.text[at:]) {
 		_, w = shown(cluster, w)
 		for used > 0 && used+w >= width {
 			if word <= v.starts[len(v.starts)-1] {
@@ -69,6 +75,17 @@ func (e *Editor) rows(width int) []int {
 		}
 	}
 	return v.starts
+}
+
+// forgetRowsAfter keeps the rows that a change from an offset on cannot move. A word that has become shorter may fit
+// on the row before its own, and a changed mark belongs to a cluster that may start a row earlier still.
+func (v *view) forgetRowsAfter(offset int) {
+	after, _ := slices.BinarySearch(v.starts, offset)
+	v.starts = v.starts[:max(after-3, 1)]
+}
+
+func sharedPrefix(a, b string) int {
+	return sort.Search(min(len(a), len(b)), func(i int) bool { return a[:i+1] != b[:i+1] })
 }
 
 func (v *view) row(i int) string {
@@ -111,6 +128,10 @@ func (e *Editor) Height(width, limit int) int { return max(min(len(e.rows(width)
 // Draw shows the part of the text around the cursor, and the cursor itself if focused.
 func (e *Editor) Draw(s tcell.Screen, r cells.Rect, th *themes.Theme, focused bool) {
 	if r.W <= 0 || r.H <= 0 {
+		return
+	}
+	if e.refused {
+		cells.Put(s, r.X, r.Y, r.W, cells.Line{cells.S(fmt.Sprintf("Not added: the limit is %d MiB of text", maxText>>20), th.Warning)})
 		return
 	}
 	row, column := e.cursor(r.W)

@@ -79,6 +79,33 @@ func TestLongPasteIsIntactAndShowsItsEnd(t *testing.T) {
 	}
 }
 
+func TestTextPastTheLimitIsRefusedWhole(t *testing.T) {
+	var e Editor
+	send(&e, "kept"+paste(strings.Repeat("x", maxText)))
+	for _, want := range []string{"Not added: the limit is 1 MiB of text", "kept!"} {
+		s := term.NewSim(40, 1)
+		if e.Draw(s, cells.Rect{W: 40, H: 1}, theme, true); s.Text() != want {
+			t.Errorf("got %q, want %q", s.Text(), want)
+		}
+		send(&e, "!")
+	}
+}
+
+func TestEditedTextWrapsAsFreshTextDoes(t *testing.T) {
+	steps := []string{"a", "word ", "longer-than-a-row", " ", "日本", "\u0301", "❤", "\ufe0f", paste("\n"), paste("\t"), left, up, "\x7f", "\x17"}
+	rapid.Check(t, func(t *rapid.T) {
+		var e Editor
+		width := rapid.IntRange(1, 12).Draw(t, "width")
+		for _, step := range rapid.SliceOfN(rapid.SampledFrom(steps), 40, 120).Draw(t, "steps") {
+			send(&e, step)
+			fresh := Editor{buffer: e.buffer}
+			if got, want := e.rows(width), fresh.rows(width); !slices.Equal(got, want) {
+				t.Fatalf("%q breaks at %v, want %v", e.text, got, want)
+			}
+		}
+	})
+}
+
 func TestWidgetsStayInsideTheirAreaAtAnySize(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		area := cells.Rect{X: 1, Y: 1, W: rapid.IntRange(0, 14).Draw(t, "w"), H: rapid.IntRange(0, 7).Draw(t, "h")}
