@@ -77,7 +77,7 @@ func (c *catalog) cast(d *definition, r role) (Member, []string, error) {
 	m, warnings := d.agent.Member, slices.Clone(d.Warnings)
 	m.Name, m.Description = memberName(r.name), cmp.Or(r.description, d.Description)
 	m.Model, m.Thinking, m.Prompt = cmp.Or(r.model, m.Model), cmp.Or(r.thinking, m.Thinking), cmp.Or(r.prompt, m.Prompt)
-	if hasLevel(m.Model) {
+	if NamesThinking(m.Model) {
 		m.Thinking = "" // the model's own level counts
 	}
 	if r.fallbacks != nil {
@@ -129,11 +129,6 @@ func (c *catalog) agentMemory(d *definition, writes bool) (string, error) {
 		intro += " Add to it what will still help you in later tasks."
 	}
 	return paragraphs(intro, clip(strings.Join(lines[:min(len(lines), maxLines)], "\n"), PromptMemory, file)), err
-}
-
-// paragraphs joins the parts that are not empty.
-func paragraphs(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 
 // Role returns the member for a role: the team's own if team is not nil and has one, else an agent

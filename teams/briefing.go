@@ -13,9 +13,9 @@ import (
 
 // What a member's prompt holds at most, in bytes.
 const (
-	PromptCharter   = 8 << 10  // of the charters together
-	PromptNotes     = 5 << 10  // of each kind of note; the newest are kept
-	PromptKnowledge = 16 << 10 // of knowledge.md
+	maxCharter   = 8 << 10  // of the charters together
+	maxNotes     = 5 << 10  // of each kind of note; the newest are kept
+	maxKnowledge = 16 << 10 // of knowledge.md
 )
 
 const (
@@ -52,12 +52,14 @@ func (m Memory) Notes() ([]Note, error) {
 	for _, file := range m.shared("memory.jsonl", typedFile) {
 		text, err := readInside(m.root, file)
 		problems = append(problems, err)
+		reported := false
 		for i, line := range strings.Split(text, "\n") {
 			var n Note
 			err := json.Unmarshal([]byte(line), &n)
 			if n.Kind = strings.ToLower(n.Kind); err == nil && n.Text != "" && slices.Contains(NoteKinds(), n.Kind) {
 				notes = append(notes, n)
-			} else if strings.TrimSpace(line) != "" {
+			} else if strings.TrimSpace(line) != "" && !reported {
+				reported = true
 				problems = append(problems, problem(file, i+1, `this is not a note such as {"type": "decision", "message": "..."}`))
 			}
 		}
@@ -66,7 +68,7 @@ func (m Memory) Notes() ([]Note, error) {
 	return notes, errors.Join(problems...)
 }
 
-// Charter returns the charters that bind the team, with the team's own last, within PromptCharter.
+// Charter returns the charters that bind the team, with the team's own last, within maxCharter.
 func (m Memory) Charter() (string, error) {
 	var files, texts []string
 	var problems []error
@@ -76,9 +78,9 @@ func (m Memory) Charter() (string, error) {
 			files, texts = append(files, file), append(texts, text)
 		}
 	}
-	if len(paragraphs(texts...)) > PromptCharter {
+	if len(paragraphs(texts...)) > maxCharter {
 		for i := range texts {
-			texts[i] = clip(texts[i], PromptCharter/len(texts)-2, files[i])
+			texts[i] = clip(texts[i], maxCharter/len(texts)-2, files[i])
 		}
 	}
 	return paragraphs(texts...), errors.Join(problems...)
@@ -98,8 +100,8 @@ func (m Memory) SetCharter(text string, add bool, now time.Time) (Change, error)
 	if add {
 		text = paragraphs(old, text)
 	}
-	if len(text) > PromptCharter {
-		return change, fmt.Errorf("a charter has at most %d bytes, and this one would have %d", PromptCharter, len(text))
+	if len(text) > maxCharter {
+		return change, fmt.Errorf("a charter has at most %d bytes, and this one would have %d", maxCharter, len(text))
 	}
 	c := newCatalog(m.root)
 	if !add && old != "" {
@@ -123,10 +125,10 @@ func Briefing(root, team string) (string, error) {
 	charter, charterErr := m.Charter()
 	section("The team's charter", charter)
 	notes, notesErr := m.Notes()
-	section("The team's notes", DescribeNotes(notes, PromptNotes))
+	section("The team's notes", DescribeNotes(notes, maxNotes))
 	file := path.Join(crewDir(root), "knowledge.md")
 	knowledge, err := readInside(root, file)
-	section("Project knowledge, for reference", clip(knowledge, PromptKnowledge, file))
+	section("Project knowledge, for reference", clip(knowledge, maxKnowledge, file))
 	return paragraphs(parts...), errors.Join(charterErr, notesErr, err)
 }
 

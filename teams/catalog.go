@@ -81,10 +81,13 @@ type catalog struct {
 	root     string
 	kinds    map[string][]*definition
 	skills   []Resource
+	meter    meter
 	problems []error // folders that cannot be read
 }
 
-func newCatalog(root string) *catalog { return &catalog{root: root, kinds: map[string][]*definition{}} }
+func newCatalog(root string) *catalog {
+	return &catalog{root: root, kinds: map[string][]*definition{}, meter: meter{seen: map[string]bool{}}}
+}
 
 // abs turns a Source into a path.
 func (c *catalog) abs(source string) string {
@@ -92,18 +95,6 @@ func (c *catalog) abs(source string) string {
 		return source
 	}
 	return filepath.Join(c.root, source)
-}
-
-func (c *catalog) folders() []*definition {
-	found, err := folders(c.root)
-	if err != nil {
-		c.problems = append(c.problems, err)
-	}
-	var all []*definition
-	for _, f := range found {
-		all = append(all, f.definition(Project))
-	}
-	return all
 }
 
 func (f folder) definition(layer string) *definition {
@@ -133,13 +124,20 @@ func (c *catalog) all(kind string) []*definition {
 		}
 		all = append(all, c.read(p)...)
 	}
-	strongest := map[string]string{}
+	strongest := shadows{}
 	for _, d := range all {
-		key := strings.ToLower(d.Name)
-		d.ShadowedBy, strongest[key] = strongest[key], cmp.Or(strongest[key], d.Source)
+		strongest.mark(&d.Resource)
 	}
 	c.kinds[kind] = all
 	return all
+}
+
+// shadows maps a name in lower case to the Source of the first resource that has it.
+type shadows map[string]string
+
+func (s shadows) mark(r *Resource) {
+	key := strings.ToLower(r.Name)
+	r.ShadowedBy, s[key] = s[key], cmp.Or(s[key], r.Source)
 }
 
 func (c *catalog) read(p place) []*definition {
@@ -148,7 +146,7 @@ func (c *catalog) read(p place) []*definition {
 	case BuiltIn:
 		files = builtinFiles(p.dir)
 	case Project:
-		files = projectFiles(c.root, p.dir)
+		files = c.projectFiles(p.dir)
 	}
 	entries, err := fs.ReadDir(files, ".")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -161,6 +159,10 @@ func (c *catalog) read(p place) []*definition {
 		}
 		file := path.Join(p.dir, entry.Name())
 		data, err := readFile(files, entry.Name(), file)
+		if errors.Is(err, errTooMuch) {
+			c.problems = append(c.problems, err)
+			break
+		}
 		found = append(found, p.define(p.layer, file, data, err))
 	}
 	return found

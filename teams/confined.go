@@ -18,10 +18,12 @@ type confined struct {
 	root, dir string
 }
 
-func projectFiles(root, dir string) fs.FS {
-	dir = filepath.Join(root, dir)
-	return confined{os.DirFS(dir), root, dir}
+func (c *catalog) projectFiles(dir string) fs.FS {
+	return metered{confined{os.DirFS(c.abs(dir)), c.root, c.abs(dir)}, &c.meter, dir}
 }
+
+// ReadDir keeps package fs from opening the folder as a file, which waits forever if it is a named pipe.
+func (c confined) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(c.FS, name) }
 
 // Stat refuses a file that lies in neither the folder nor the project. readFile calls it first.
 func (c confined) Stat(name string) (fs.FileInfo, error) {

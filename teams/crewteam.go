@@ -2,11 +2,7 @@ package teams
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -27,7 +23,7 @@ func parseCrewTeam(d *definition) {
 		d.Hints = doc.hints()
 		d.team = Team{
 			Workflow:    cmp.Or(doc.word(doc.either("defaultWorkflow", "workflow")), "default"),
-			Worktree:    doc.word("workspaceMode", "single", "worktree") == "worktree",
+			Worktree:    doc.wantsWorktrees(),
 			Concurrency: doc.count("maxConcurrency"),
 		}
 		// The name is also that of the folder for the team's notes.
@@ -44,6 +40,12 @@ func parseCrewTeam(d *definition) {
 	})
 }
 
+// wantsWorktrees also takes a near miss for yes, since a no would set the team to work in the user's checkout.
+func (d *document) wantsWorktrees() bool {
+	mode := foldKey(d.word("workspaceMode"))
+	return strings.Contains(mode, "worktree") || misspells(mode, "worktree") || d.word("workspaceMode", "single", "worktree") == "worktree"
+}
+
 // roleOption matches a key=value on the line of a role. A list may have blanks around its commas.
 var roleOption = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(?:(skills|fallback_?Models)\s*=\s*([\w/.:@-]+(?:\s*,\s*[\w/.:@-]+=?)*)|(\w+)\s*=\s*("[^"]*"|\S+))`)
@@ -53,6 +55,10 @@ func parseRole(doc *document, line int, name, rest string) role {
 	options := &document{name: doc.name, lenient: true}
 	var words []string
 	for strings.Contains(rest, "=") {
+		if len(options.fields) == maxRoleOptions {
+			options.problems = append(options.problems, problem(doc.name, line, "a role has at most %d options", maxRoleOptions))
+			break
+		}
 		at := roleOption().FindStringIndex(rest)
 		if at == nil {
 			break
@@ -70,7 +76,7 @@ func parseRole(doc *document, line int, name, rest string) role {
 		agent: options.word("agent"), model: options.model("model"), thinking: options.thinking("thinking"),
 		skills: options.list("skills"), fallbacks: options.models("fallbackModels"),
 	}
-	doc.warnings = append(doc.warnings, options.unused()...)
+	doc.warnings, doc.problems = append(doc.warnings, options.unused()...), append(doc.problems, options.problems...)
 	return r
 }
 
@@ -86,68 +92,4 @@ func (c *catalog) agentFor(r role) *definition {
 		}
 	}
 	return cmp.Or(c.find(KindAgent, canonical(r.name)), c.find(KindAgent, "executor"))
-}
-
-// parseProfile reads a team profile of pi-messenger. Such a team plans its own tasks.
-func parseProfile(d *definition) {
-	var profile struct {
-		Description string
-		Roles       map[string]struct {
-			Description, Model, Thinking, Prompt string
-			Skills                               []string
-		}
-		Approval struct {
-			Mode   string
-			Labels []string
-		}
-	}
-	if d.err = cmp.Or(DecodeJSON(d.file, []byte(d.text), &profile, false), CheckName(KindTeam, slug(d.Name))); d.err != nil {
-		return
-	}
-	d.Description, d.team = profile.Description, Team{Workflow: "implementation"}
-	d.Warnings = unusedKeys(d.file, d.text, "name", "description", "roles", "approval")
-	switch mode := strings.ToLower(profile.Approval.Mode); {
-	case mode == "off" || mode == "" && profile.Approval.Labels == nil:
-	case mode != "risk-labels" && mode != "":
-		d.err = problem(d.file, lineOf(d.text, "mode"), "mode is %q; use off or risk-labels", profile.Approval.Mode)
-	case profile.Approval.Labels == nil:
-		d.team.RiskLabels = []string{"security", "database", "api-contract", "destructive", "migration", "auth", "payment"}
-	default:
-		d.team.RiskLabels = profile.Approval.Labels
-	}
-	for _, name := range slices.Sorted(maps.Keys(profile.Roles)) {
-		p, line := profile.Roles[name], lineOf(d.text, name)
-		if p.Thinking = strings.ToLower(p.Thinking); p.Thinking != "" && !slices.Contains(thinkingLevels(), p.Thinking) {
-			d.err = errors.Join(d.err, problem(d.file, line, "the thinking of %s is %q; use one of %s", name, p.Thinking, strings.Join(thinkingLevels(), ", ")))
-		}
-		if slug(name) == "" || strings.HasPrefix(p.Model, "-") {
-			d.err = errors.Join(d.err, problem(d.file, line, "the role %q needs a name, and a model that does not start with a dash", name))
-		}
-		d.roles = append(d.roles, role{name: name, description: p.Description, model: p.Model, thinking: p.Thinking,
-			prompt: p.Prompt, skills: p.Skills, line: line, profile: true})
-	}
-	for _, name := range []string{"planner", "worker", "reviewer"} {
-		if !slices.ContainsFunc(d.roles, func(r role) bool { return strings.EqualFold(r.name, name) }) {
-			d.roles = append(d.roles, role{name: name, line: 1, profile: true})
-		}
-	}
-}
-
-// lineOf finds the first line of a JSON text that has a string, or 1.
-func lineOf(text, value string) int {
-
-	return 1 + strings.Count(text[:max(0, strings.Index(text, quote(value)))], "\n")
-}
-
-// unusedKeys warns of the keys of a JSON object that are not among known.
-func unusedKeys(file, text string, known ...string) []string {
-	var object map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(text), &object) // the reader of the known keys reports what is wrong
-	var warnings []string
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		if !slices.Contains(known, strings.ToLower(key)) {
-			warnings = append(warnings, problem(file, lineOf(text, key), "%s has no effect in pimux", key).Error())
-		}
-	}
-	return warnings
 }

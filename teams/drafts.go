@@ -52,7 +52,7 @@ func bulletsAfter(lines []line) []string {
 	var items []string
 	for _, l := range lines {
 		text := strings.TrimSpace(l.text)
-		if !strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "* ") || strings.Contains(text, "**:") || strings.Contains(text, ":**") {
+		if !strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "* ") || strings.Contains(text, "**:") || strings.Contains(text, ":**") || strings.HasSuffix(strings.Trim(text, " `.*"), ":") {
 			break
 		}
 		items = append(items, text[2:])

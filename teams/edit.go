@@ -194,6 +194,11 @@ func Delete(root string, ref Ref, force bool, now time.Time) (change Change, err
 			change.Warnings = append(change.Warnings, fmt.Sprintf("%s refers to the %s %s", file, d.Kind, d.Name))
 		}
 	}
+	if d.Kind == KindMember {
+		if all, _ := c.members(ref.Team); len(all) == 1 {
+			change.Warnings = append(change.Warnings, fmt.Sprintf("%s is the last member of %s, which cannot run without one", d.Name, ref.Team))
+		}
+	}
 	if change.Warnings != nil && !force {
 		return change, fmt.Errorf("%s; change that first, or give --force", strings.Join(change.Warnings, "\n"))
 	}

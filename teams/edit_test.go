@@ -152,3 +152,15 @@ func TestCopiesOfTheBuiltInsAreUsed(t *testing.T) {
 	ok(t, err)
 	equal(t, append(report.Errors, report.Warnings...), []string{})
 }
+
+func TestATeamsLastMemberIsDeletedOnlyByForce(t *testing.T) {
+	root := project(t, files{".pi/teams/t/team.json": "{}", ".pi/teams/t/members/a.md": "", ".pi/teams/t/members/b.md": ""})
+	_, err := Delete(root, Ref{Kind: KindMember, Name: "a", Team: "t"}, false, noon)
+	ok(t, err)
+	last := Ref{Kind: KindMember, Name: "b", Team: "t"}
+	_, err = Delete(root, last, false, noon)
+	refused(t, err, "b is the last member of t", "--force")
+	change, err := Delete(root, last, true, noon)
+	ok(t, err)
+	has(t, change.String(), "warning: b is the last member")
+}

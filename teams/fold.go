@@ -17,13 +17,15 @@ func (p *Plan) fold() {
 	}
 	one := Step{ID: member.Name, Role: member.Name}
 	stages, before := []string{"Work through these stages in order."}, map[string]Program{}
-	var models, outputs []string
+	var models []string
+	briefed, outputs := map[string]bool{}, map[string]bool{}
 	groups, _ := levels(p.Steps)
 	for n, i := range slices.Concat(groups...) {
 		step := p.Steps[i]
 		m, _ := p.Team.Member(step.Role)
 		stage := fmt.Sprintf("## Stage %d: %s (as %s)\n\n%s", n+1, step.ID, m.Name, step.Task)
-		if m.Prompt != "" && !slices.ContainsFunc(stages, func(s string) bool { return strings.Contains(s, m.Prompt) }) {
+		if m.Prompt != "" && !briefed[m.Prompt] {
+			briefed[m.Prompt] = true
 			stage += fmt.Sprintf("\n\nThe brief of %s, for this stage alone:\n\n%s", m.Name, m.Prompt)
 		}
 		if step.Plans {
@@ -40,7 +42,7 @@ func (p *Plan) fold() {
 		}
 		stages, models, member.Tools = append(stages, stage), append(models, cmp.Or(step.Model, m.Model)), append(member.Tools, m.Tools...)
 		one.Skills, one.Risks, one.Paths = append(one.Skills, step.Skills...), append(one.Risks, step.Risks...), append(one.Paths, step.Paths...)
-		one.Reads, one.Output, outputs = append(one.Reads, step.Reads...), step.Output, append(outputs, step.Output)
+		one.Reads, one.Output, outputs[step.Output] = append(one.Reads, step.Reads...), step.Output, true
 	}
 	if models = once(models); len(models) == 1 {
 		member.Model = models[0]
@@ -50,6 +52,6 @@ func (p *Plan) fold() {
 	}
 	one.Task = paragraphs(append(stages, "Call team_finish once, after the last stage.")...)
 	one.Skills, one.Risks, one.Paths, member.Tools = once(one.Skills), once(one.Risks), once(one.Paths), distinct(member.Tools)
-	one.Reads = once(slices.DeleteFunc(one.Reads, func(name string) bool { return slices.Contains(outputs, name) }))
+	one.Reads = once(slices.DeleteFunc(one.Reads, func(name string) bool { return outputs[name] }))
 	p.Team.Members, p.Steps, p.Before = append(p.Team.Members, member), []Step{one}, before
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -25,24 +24,24 @@ func isTeamFolder(files fs.FS) bool {
 	// A folder with members alone counts too, so that the error says what it lacks.
 	return slices.ContainsFunc([]string{"team.json", "members"}, func(name string) bool {
 		_, err := fs.Stat(files, name)
-		return err == nil || errors.Is(err, errLeaves)
+		return err == nil || errors.Is(err, errLeaves) || errors.Is(err, errTooMuch)
 	})
 }
 
 // folders finds the project's team folders.
-func folders(root string) ([]folder, error) {
-	entries, err := os.ReadDir(filepath.Join(root, teamsDir))
+func (c *catalog) folders() []*definition {
+	entries, err := os.ReadDir(c.abs(teamsDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		c.problems = append(c.problems, err)
 	}
-	var found []folder
+	var found []*definition
 	for _, entry := range entries {
-		f := folder{name: entry.Name(), source: path.Join(teamsDir, entry.Name()), files: projectFiles(root, path.Join(teamsDir, entry.Name()))}
-		if isTeamFolder(f.files) {
-			found = append(found, f)
+		dir := path.Join(teamsDir, entry.Name())
+		if f := (folder{name: entry.Name(), source: dir, files: c.projectFiles(dir)}); isTeamFolder(f.files) {
+			found = append(found, f.definition(Project))
 		}
 	}
-	return found, nil
+	return found
 }
 
 func (f folder) load() (*Team, error) {
@@ -55,11 +54,11 @@ func (f folder) load() (*Team, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", f.source, err)
 	}
+	if entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !memberFormat().holds(e.Name()) }); len(entries) > maxMembers {
+		return nil, fmt.Errorf("%s has %d members; the limit is %d", f.source, len(entries), maxMembers)
+	}
 	files := map[string]string{}
 	for _, entry := range entries {
-		if !memberFormat().holds(entry.Name()) {
-			continue
-		}
 		name := path.Join(f.source, "members", entry.Name())
 		data, err := readFile(f.files, "members/"+entry.Name(), name)
 		if err != nil {
@@ -103,6 +102,9 @@ func (f folder) loadSettings(team *Team) error {
 	}
 	if err := DecodeJSON(name, data, &settings, false); err != nil {
 		return err
+	}
+	if len(settings.Assignments) > maxMembers {
+		return fmt.Errorf("%s has %d assignments; the limit is %d", name, len(settings.Assignments), maxMembers)
 	}
 	team.Description, team.Assignments = settings.Description, settings.Assignments
 	return nil

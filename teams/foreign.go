@@ -1,7 +1,6 @@
 package teams
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,12 +28,13 @@ type ForeignSetting struct {
 type settingsFile struct {
 	name, text, prefix string
 	project            bool
+	lineAt             func(offset int) int
 	used               []string
 	found              []ForeignSetting
 }
 
-func (f *settingsFile) at(path string) string {
-	return fmt.Sprintf("%s:%d: %s", f.name, 1+strings.Count(f.text[:gjson.Get(f.text, path).Index], "\n"), path)
+func (f *settingsFile) at(path string, value gjson.Result) string {
+	return fmt.Sprintf("%s:%d: %s", f.name, f.lineAt(value.Index), path)
 }
 
 func (f *settingsFile) get(path string) gjson.Result { return gjson.Get(f.text, f.prefix+path) }
@@ -54,7 +54,7 @@ func (f *settingsFile) take(path, key string, convert func(gjson.Result) string)
 			s.List = append(s.List, item.String())
 		}
 	}
-	if s.From = f.at(f.prefix + path); s.Value != "" {
+	if s.From = f.at(f.prefix+path, value); s.Value != "" {
 		f.found = append(f.found, s)
 	}
 }
@@ -82,7 +82,7 @@ func afterTheFirst(v gjson.Result) string {
 
 func (f *settingsFile) model(path, thinkingPath, role string) {
 	f.take(path, "models."+strings.ToLower(role), func(v gjson.Result) string {
-		if level := f.get(thinkingPath).Str; v.Str != "" && level != "" && !hasLevel(v.Str) {
+		if level := f.get(thinkingPath).Str; v.Str != "" && level != "" && !NamesThinking(v.Str) {
 			f.used = append(f.used, f.prefix+thinkingPath)
 			return v.Str + ":" + level
 		}
@@ -118,7 +118,11 @@ func (f *settingsFile) crew() {
 		}
 		return dir + "'" + strings.ReplaceAll(path.Clean(file), "'", `'\''`) + "'"
 	})
+	roles := 0
 	for name := range f.get("agents.overrides").ForEach {
+		if roles++; roles > maxMembers {
+			break // leftOver names the rest
+		}
 		at := "agents.overrides." + gjson.Escape(name.Str)
 		if f.model(at+".model", at+".thinking", name.Str); f.get(at + ".fallbackModels").IsArray() {
 			f.take(at+".fallbackModels", "team.fallback_models", nil)
@@ -142,13 +146,15 @@ func (f *settingsFile) messengerCrew() {
 
 // leftOver names the settings under path that nothing took.
 func (f *settingsFile) leftOver(path string, value gjson.Result) (names []string) {
-	if !value.IsObject() && !slices.Contains(f.used, path) {
-		return []string{f.at(path) + " is not taken over"}
+	const maxPath = 200
+	if slices.Contains(f.used, path) {
+		return nil
+	}
+	if !value.IsObject() || len(path) > maxPath {
+		return []string{f.at(path, value) + " is not taken over"}
 	}
 	for key, inner := range value.ForEach {
-		if value.IsObject() {
-			names = append(names, f.leftOver(strings.TrimPrefix(path+"."+gjson.Escape(key.Str), "."), inner)...)
-		}
+		names = append(names, f.leftOver(strings.TrimPrefix(path+"."+gjson.Escape(key.Str), "."), inner)...)
 	}
 	return names
 }
@@ -186,7 +192,7 @@ func ForeignSettings(root string) (settings []ForeignSetting, skipped []string, 
 			}
 			continue
 		}
-		f := &settingsFile{name: source.name, text: string(data), prefix: source.prefix, project: !filepath.IsAbs(source.name)}
+		f := &settingsFile{name: source.name, text: string(data), lineAt: lineFinder(string(data)), prefix: source.prefix, project: !filepath.IsAbs(source.name)}
 		source.read(f)
 		for _, s := range f.found {
 			if source.crew && s.Project && crewKeys[s.Key] {
@@ -196,7 +202,11 @@ func ForeignSettings(root string) (settings []ForeignSetting, skipped []string, 
 			settings, crewKeys[s.Key] = append(settings, s), crewKeys[s.Key] || source.crew && !s.Project
 		}
 		top := strings.TrimSuffix(source.prefix, ".")
-		if value := gjson.Get(f.text, cmp.Or(top, "@this")); value.IsObject() {
+		value := gjson.Parse(f.text)
+		if top != "" {
+			value = value.Get(top)
+		}
+		if value.IsObject() {
 			skipped = append(skipped, f.leftOver(top, value)...)
 		}
 	}

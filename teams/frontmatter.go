@@ -14,6 +14,7 @@ import (
 type document struct {
 	name   string
 	fields []*field
+	byKey  map[string]*field // under foldKey
 	body   string
 	// bodyStart is the number of lines before the body: up to the closing dashes, or none.
 	bodyStart int
@@ -30,8 +31,6 @@ type field struct {
 	raw  string // what follows the colon, with its continuation lines
 	used bool
 }
-
-const maxSettingLines = 2000
 
 // foldKey makes max_turns, max-turns and MaxTurns one key.
 func foldKey(key string) string {
@@ -101,12 +100,7 @@ func parseDocument(name string, data []byte, lenient bool) (*document, error) {
 }
 
 func (d *document) find(key string) *field {
-	for _, f := range d.fields {
-		if foldKey(f.key) == foldKey(key) {
-			return f
-		}
-	}
-	return nil
+	return d.byKey[foldKey(key)]
 }
 
 // add lets the later of two settings with one key count.
@@ -115,7 +109,10 @@ func (d *document) add(f *field) {
 		d.warn(old.line, "%s has no effect, since line %d sets it again", old.key, f.line)
 		d.fields = slices.DeleteFunc(d.fields, func(f *field) bool { return f == old })
 	}
-	d.fields = append(d.fields, f)
+	if d.byKey == nil {
+		d.byKey = map[string]*field{}
+	}
+	d.fields, d.byKey[foldKey(f.key)] = append(d.fields, f), f
 }
 
 // either returns the first of a setting's names that the document uses.

@@ -1,11 +1,9 @@
 package teams
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -132,90 +130,6 @@ func (c *catalog) memberNames() map[string]bool {
 	return names
 }
 
-// A Ref names a resource. A member needs its Team. Without a Layer it is the one in use.
-type Ref struct{ Kind, Name, Team, Layer string }
-
-// candidates returns every definition with the name, strongest first.
-func (c *catalog) candidates(ref Ref) ([]*definition, error) {
-	all := c.all(ref.Kind)
-	if ref.Kind == KindMember {
-		team, err := c.memberFolder(ref.Team)
-		if err != nil {
-			return nil, err
-		}
-		dir := team.Source
-		if team.Layer == BuiltIn {
-			dir = "builtin/" + team.Name
-		}
-		all = c.read(place{team.Layer, path.Join(dir, "members"), memberFormat()})
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(d *definition) bool { return !strings.EqualFold(d.Name, ref.Name) }), nil
-}
-
-func (c *catalog) memberFolder(name string) (*definition, error) {
-	if name == "" {
-		return nil, errors.New("a member belongs to a team: give --team")
-	}
-	team, err := c.get(KindTeam, name)
-	if err == nil && team.folder == nil {
-		err = fmt.Errorf("the members of %s are agents, which its file names: use the kind agent", team.Name)
-	}
-	return team, err
-}
-
-func (c *catalog) lookUp(ref Ref) (*definition, []*definition, error) {
-	all, err := c.candidates(ref)
-	i := slices.IndexFunc(all, func(d *definition) bool { return ref.Layer == "" || d.Layer == ref.Layer })
-	switch {
-	case err != nil:
-	case i >= 0:
-		return all[i], all[i+1:], nil
-	case len(all) > 0:
-		err = fmt.Errorf("there is no %s %s in the %s layer; there is a %s one", ref.Kind, ref.Name, ref.Layer, all[0].Layer)
-	case ref.Kind == KindMember:
-		err = fmt.Errorf("%s has no member %q", ref.Team, ref.Name)
-	default:
-		err = c.missing(ref.Kind, ref.Name)
-	}
-	return nil, nil, err
-}
-
-// Get returns one resource in full. Without a kind it takes the first that has the name.
-func Get(root string, ref Ref) (r Resource, err error) {
-	c := newCatalog(root)
-	if ref.Kind == "" && ref.Team != "" {
-		ref.Kind = KindMember
-	}
-	for _, kind := range listedKinds() {
-		if ref.Kind == "" && (c.find(kind, ref.Name) != nil || kind == KindSkill) {
-			ref.Kind = kind
-		}
-	}
-	if ref.Kind, err = kindOf(ref.Kind, append(listedKinds(), KindMember)...); err != nil {
-		return r, err
-	}
-	if ref.Kind == KindSkill {
-		for _, skill := range c.allSkills() {
-			if strings.EqualFold(skill.Name, ref.Name) && cmp.Or(ref.Layer, skill.Layer) == skill.Layer {
-				data, err := c.readSource(skill.Source)
-				skill.Text = string(data)
-				return skill, err
-			}
-		}
-		return r, fmt.Errorf("nothing is named %q; `pimux list` shows what there is", ref.Name)
-	}
-	d, hidden, err := c.lookUp(ref)
-	if err != nil {
-		return r, err
-	}
-	r = c.inspect(d)
-	r.Text = d.content()
-	for _, other := range hidden {
-		r.Shadows = append(r.Shadows, other.Source)
-	}
-	return r, nil
-}
-
 // content is the text of a definition's file, which for a folder is team.json.
 func (d *definition) content() string {
 	if d.folder == nil {
@@ -226,5 +140,9 @@ func (d *definition) content() string {
 }
 
 func (c *catalog) readSource(source string) ([]byte, error) {
-	return readFile(os.DirFS(filepath.Dir(c.abs(source))), filepath.Base(source), source)
+	files := os.DirFS(filepath.Dir(c.abs(source)))
+	if !filepath.IsAbs(source) {
+		files = metered{files, &c.meter, filepath.Dir(source)}
+	}
+	return readFile(files, filepath.Base(source), source)
 }

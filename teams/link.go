@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// MaxSteps bounds what one plan adds.
-const MaxSteps = 10_000
-
 // A fault is a problem with one setting of one step.
 type fault struct {
 	step      int
@@ -176,35 +173,4 @@ func CheckSteps(root string, team *Team, steps []Step, existing func(id string) 
 		return nil, err
 	}
 	return steps, nil
-}
-
-// The shapes of a graph of steps.
-const (
-	Single     = "single"
-	Sequential = "sequential"
-	Concurrent = "concurrent"
-	Complex    = "complex"
-)
-
-// Shape names the form of steps, and gives advice if one agent would do. Concurrent steps run in
-// stages, each of which waits for the whole stage before it. A plan that is yet to grow is complex.
-func Shape(steps []Step) (shape, advice string) {
-	groups, _ := levels(steps)
-	switch {
-	case slices.ContainsFunc(steps, func(s Step) bool { return s.Plans }):
-		return Complex, ""
-	case len(steps) <= 1:
-		return Single, "This is one task, so one agent would do, such as the lead itself."
-	case len(groups) == len(steps):
-		return Sequential, fmt.Sprintf("These %d steps run one after another, and each member reads the code afresh. "+
-			"One agent would do, unless you want separate tools, models or an independent check.", len(steps))
-	}
-	for level := 1; level < len(groups); level++ {
-		for _, i := range groups[level] {
-			if slices.ContainsFunc(groups[level-1], func(j int) bool { return !slices.Contains(steps[i].DependsOn, steps[j].ID) }) {
-				return Complex, ""
-			}
-		}
-	}
-	return Concurrent, ""
 }

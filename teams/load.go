@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-const maxRoles = 256
-
 // Load reads a team's files as they are now. An empty name means Default.
 func Load(root, name string) (*Team, error) {
 	team, _, err := newCatalog(root).team(name)
@@ -67,8 +65,8 @@ func (c *catalog) assemble(d *definition) (*Team, error) {
 	if d.err != nil {
 		return nil, d.err
 	}
-	if len(d.roles) > maxRoles {
-		return nil, problem(d.file, d.roles[maxRoles].line, "a team has at most %d roles", maxRoles)
+	if len(d.roles) > maxMembers {
+		return nil, problem(d.file, d.roles[maxMembers].line, "a team has at most %d roles", maxMembers)
 	}
 	team := d.team
 	team.Name, team.Description, team.Source = d.Name, d.Description, d.Source
@@ -102,16 +100,4 @@ func (c *catalog) assemble(d *definition) (*Team, error) {
 	}
 	team.Warnings = once(team.Warnings)
 	return &team, nil
-}
-
-// once drops repeated items and keeps the order.
-func once(items []string) []string {
-	var kept []string
-	seen := map[string]bool{}
-	for _, item := range items {
-		if !seen[item] {
-			kept, seen[item] = append(kept, item), true
-		}
-	}
-	return kept
 }

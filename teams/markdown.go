@@ -57,12 +57,3 @@ func joinLines(lines []line) string {
 	}
 	return strings.TrimSpace(strings.Join(texts, "\n"))
 }
-
-// clip keeps at most limit bytes of text, and says where the rest is.
-func clip(text string, limit int, file string) string {
-	if len(text) <= limit {
-		return text
-	}
-	note := "\n(The rest is in " + file + ".)"
-	return strings.ToValidUTF8(text[:max(0, limit-len(note))], "") + note
-}

@@ -95,3 +95,12 @@ func TestProjectReplacesDevelopment(t *testing.T) {
 	ok(t, err)
 	equal(t, team.Source, BuiltIn)
 }
+
+func TestSettingsKeepTheirMeaning(t *testing.T) {
+	m, _, err := parseMember("m.md", []byte("---\ndescription: \"rows * columns\"\ntools:\n* read\n* grep\n---\n"))
+	ok(t, err)
+	equal(t, append(m.Tools, m.Description), []string{"read", "grep", "rows * columns"})
+	for mode, want := range map[string]bool{"worktrees": true, "git-worktree": true, "wroktree": true, "single": false, "shared": false} {
+		equal(t, teamFormat().define(Project, "t.team.md", []byte("---\nworkspaceMode: "+mode+"\n---\n"), nil).team.Worktree, want)
+	}
+}

@@ -31,12 +31,8 @@ func MemoryOf(root, team string) Memory { return Memory{root, path.Join(teamsDir
 
 // Read returns the notes without a kind, each file under its name, with the members' own notes last.
 func (m Memory) Read() (string, error) {
-	root, err := os.OpenRoot(filepath.Join(m.root, m.dir))
-	var entries []fs.DirEntry
-	if err == nil {
-		defer root.Close()
-		entries, err = fs.ReadDir(root.FS(), "memory")
-	}
+	dir := filepath.Join(m.root, m.dir)
+	entries, err := os.ReadDir(filepath.Join(dir, "memory"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err != nil {
@@ -48,15 +44,18 @@ func (m Memory) Read() (string, error) {
 		if ext := strings.ToLower(path.Ext(name)); ext != ".md" && ext != ".txt" {
 			continue
 		}
-		data, err := readFile(root.FS(), name, path.Join(m.dir, name))
+		text, err := readInside(dir, name)
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("%s/%w", m.dir, err)
+		}
+		if others.Len()+notes.Len()+len(text) > maxMemory {
+			return "", fmt.Errorf("%s/memory has more than the limit of %d MiB; a person must shorten it", m.dir, maxMemory>>20)
 		}
 		to := &others
 		if entry.Name() == notesFile {
 			to = &notes
 		}
-		fmt.Fprintf(to, "### %s\n\n%s\n\n", entry.Name(), strings.TrimSpace(string(data)))
+		fmt.Fprintf(to, "### %s\n\n%s\n\n", entry.Name(), text)
 	}
 	return strings.TrimSpace(others.String() + notes.String()), nil
 }

@@ -55,7 +55,7 @@ func TestBriefing(t *testing.T) {
 }
 
 func TestBriefingKeepsItsSize(t *testing.T) {
-	root := project(t, files{".crew/knowledge.md": strings.Repeat("é", PromptKnowledge), ".pi/teams/charter.md": strings.Repeat("c", 2*PromptCharter), ".pi/teams/t/charter.md": "Short."})
+	root := project(t, files{".crew/knowledge.md": strings.Repeat("é", maxKnowledge), ".pi/teams/charter.md": strings.Repeat("c", 2*maxCharter), ".pi/teams/t/charter.md": "Short."})
 	for i := range 6 {
 		ok(t, MemoryOf(root, "t").Add("ada", "risk", fmt.Sprint("risk", i, strings.Repeat("r", 2000)), noon))
 	}
@@ -63,7 +63,7 @@ func TestBriefingKeepsItsSize(t *testing.T) {
 	ok(t, err)
 	has(t, text, "risk5", "Short.", "Older ones are left out", "The rest is in .crew/knowledge.md")
 	lacks(t, text, "risk0")
-	if len(text) > PromptKnowledge+PromptCharter+PromptNotes {
+	if len(text) > maxKnowledge+maxCharter+maxNotes {
 		t.Errorf("the briefing has %d bytes", len(text))
 	}
 }

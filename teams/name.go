@@ -19,7 +19,7 @@ func CheckName(kind, name string) error {
 		}
 	}
 	if name == "" || len(name) > maxName {
-		return fmt.Errorf("%q cannot name %s: use 1 to %d bytes", name, kind, maxName)
+		return fmt.Errorf("%q cannot name %s: use 1 to %d bytes", name, one, maxName)
 	}
 	if reserved(kind, name) {
 		return fmt.Errorf("%q cannot name %s: pimux uses that name itself", name, one)

@@ -34,11 +34,11 @@ type Match struct {
 // Recommend ranks the teams that can run a bare goal by how its words meet their hints. Among equals
 // Default comes first, then the cheaper.
 func Recommend(root, goal string) []Match {
-	c, words := newCatalog(root), stems(goal)
+	c, words := newCatalog(root), setOf(stems(goal))
 	// share is the part of a text's words that the goal has.
 	share := func(text string) (found, all int) {
 		for _, word := range stems(text) {
-			if all++; slices.Contains(words, word) {
+			if all++; words[word] {
 				found++
 			}
 		}

@@ -37,8 +37,8 @@ func Resolve(root string, r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := range plan.Steps {
-		plan.Steps[i].Task = strings.ReplaceAll(plan.Steps[i].Task, "{goal}", r.Goal)
+	if err := plan.fillGoal(r.Goal); err != nil {
+		return nil, err
 	}
 	if r.Limit > 0 && plan.Concurrency > r.Limit {
 		if team.Concurrency == 0 {
@@ -55,6 +55,18 @@ func Resolve(root string, r Request) (*Plan, error) {
 		plan.fold()
 	}
 	return plan, nil
+}
+
+func (p *Plan) fillGoal(goal string) error {
+	size := 0
+	for i := range p.Steps {
+		task := &p.Steps[i].Task
+		if size += len(*task) + strings.Count(*task, "{goal}")*len(goal); size > maxTotal {
+			return fmt.Errorf("with the goal filled in, the tasks have more than the limit of %d MiB: put the goal in a file, and name that", maxTotal>>20)
+		}
+		*task = strings.ReplaceAll(*task, "{goal}", goal)
+	}
+	return nil
 }
 
 func (c *catalog) workflow(name string) (*definition, error) {
@@ -153,14 +165,21 @@ func (p *Plan) assign(d *definition) error {
 		step.ID = step.Role
 		p.Steps = append(p.Steps, step)
 	}
+	if faults = append(faults, linkSteps(p.Steps, nil)...); faults == nil {
+		return nil
+	}
 	var problems []error
-	for _, f := range append(faults, linkSteps(p.Steps, nil)...) {
-		problems = append(problems, problem(d.file, d.folder.assignmentLine(f.step), "%s", f.text))
+	lines := assignmentLines(d.content())
+	for _, f := range faults {
+		problems = append(problems, problem(d.file, max(1, lines[f.step]), "%s", f.text))
 	}
 	return errors.Join(problems...)
 }
 
-func (f folder) assignmentLine(n int) int {
-	data, _ := f.settings() // it was read a moment ago, and line 1 will do
-	return 1 + strings.Count(string(data[:gjson.GetBytes(data, fmt.Sprintf("assignments.%d", n)).Index]), "\n")
+func assignmentLines(text string) map[int]int {
+	lines, lineAt := map[int]int{}, lineFinder(text)
+	for _, assignment := range gjson.Get(text, "assignments").ForEach {
+		lines[len(lines)] = lineAt(assignment.Index)
+	}
+	return lines
 }

@@ -169,7 +169,7 @@ func TestTooManyRoles(t *testing.T) {
 }
 
 func TestWorkflowHeadings(t *testing.T) {
-	root := project(t, files{".crew/workflows/w.workflow.md": "Dropped.\n## Look around\nrole: explorer\nNote: be brief\ndependOn: x\n\nLook.\n" +
+	root := project(t, files{".crew/workflows/w.workflow.md": "Dropped.\n## Look around\nrole: explorer\nNote: be brief\nowner: x\n\nLook.\n" +
 		"## Notes\nOutput: a short table\n```md\n## fenced\nrole: x\n```\n## executor\n## check\nrole: verifier\nverify: true\n" +
 		"dependsOn: Look around, executor\nreads: 02_executor.md\ntask: See # all\n"})
 	plan := resolve(t, root, Request{Workflow: "w", Goal: "the goal"})
@@ -178,7 +178,7 @@ func TestWorkflowHeadings(t *testing.T) {
 	equal(t, plan.Steps[1].Task, "the goal")
 	equal(t, plan.Steps[1].Output, "02_executor.md")
 	has(t, plan.Steps[2].Task, "See # all", verifyNote)
-	has(t, strings.Join(plan.Warnings, "\n"), "w.workflow.md:5: dependOn is not a setting")
+	has(t, strings.Join(plan.Warnings, "\n"), "w.workflow.md:5: owner is not a setting")
 }
 
 func TestBrokenWorkflows(t *testing.T) {

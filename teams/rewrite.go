@@ -53,13 +53,15 @@ func setBody(file, text, body string) (string, error) {
 	return strings.Join(head, "\n") + "\n" + strings.TrimSpace(body) + "\n", err
 }
 
-func quote(text string) string {
-	quoted, _ := json.Marshal(text) // strings always encode
-	return string(quoted)
-}
-
-func splice(text string, old gjson.Result, value string) string {
-	return text[:old.Index] + quote(value) + text[old.Index+len(old.Raw):]
+// splice puts a string in place of each of the values, which are in the order of the text.
+func splice(text, value string, old ...gjson.Result) string {
+	var b strings.Builder
+	at := 0
+	for _, found := range old {
+		b.WriteString(text[at:found.Index] + quote(value))
+		at = found.Index + len(found.Raw)
+	}
+	return b.String() + text[at:]
 }
 
 func setJSON(file, text, key, value string) (string, error) {
@@ -72,7 +74,7 @@ func setJSON(file, text, key, value string) (string, error) {
 	case key != "description" && key != "name":
 		return "", fmt.Errorf("in %s only the description can be set; give the whole file with --from", file)
 	case old.Exists():
-		return splice(text, old, value), nil
+		return splice(text, value, old), nil
 	case len(object) == 0:
 		return fmt.Sprintf("{\n  %q: %s\n}\n", key, quote(value)), nil
 	}
@@ -81,18 +83,17 @@ func setJSON(file, text, key, value string) (string, error) {
 
 // renameInAssignments changes a member's name wherever a team.json refers to it.
 func renameInAssignments(text, old, name string) string {
-	for i := range gjson.Get(text, "assignments.#").Int() {
-		paths := []string{fmt.Sprintf("assignments.%d.member", i)}
-		for j := range gjson.Get(text, fmt.Sprintf("assignments.%d.depends_on.#", i)).Int() {
-			paths = append(paths, fmt.Sprintf("assignments.%d.depends_on.%d", i, j))
-		}
-		for _, path := range paths {
-			if found := gjson.Get(text, path); strings.EqualFold(strings.TrimSpace(found.Str), old) {
-				text = splice(text, found, name)
+	var found []gjson.Result
+	for _, assignment := range gjson.Get(text, "assignments").ForEach {
+		for key, value := range assignment.ForEach {
+			for _, item := range value.ForEach { // of a string, itself
+				if (key.Str == "member" || key.Str == "depends_on") && strings.EqualFold(strings.TrimSpace(item.Str), old) {
+					found = append(found, item)
+				}
 			}
 		}
 	}
-	return text
+	return splice(text, name, found...)
 }
 
 // renameInRoles points the roles that an agent plays at its new name. The roles keep their own

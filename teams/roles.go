@@ -50,11 +50,6 @@ func (m Member) ReadOnly() Member {
 	return m
 }
 
-// NamesThinking reports whether a model's name ends in a level of thinking, as "sonnet:high" does.
-func NamesThinking(model string) bool {
-	return slices.ContainsFunc(thinkingLevels(), func(level string) bool { return strings.HasSuffix(model, ":"+level) })
-}
-
 func (m *Member) restrict(role string) { m.withhold(withheld(role, true)...) }
 
 func (m *Member) withhold(tools ...string) {

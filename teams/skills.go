@@ -33,9 +33,14 @@ func (c *catalog) usableSkills() []Skill {
 }
 
 func (c *catalog) unknownSkills(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(c.usableSkills(), func(s Skill) bool { return strings.EqualFold(s.Name, name) })
-	})
+	if len(names) == 0 {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, s := range c.usableSkills() {
+		known[strings.ToLower(s.Name)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return known[strings.ToLower(name)] })
 }
 
 func (c *catalog) allSkills() []Resource {
@@ -49,11 +54,9 @@ func (c *catalog) allSkills() []Resource {
 		filepath.Join(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), pi), "skills"), filepath.Join(pi, "skills"), filepath.Join(home(), ".agents/skills")} {
 		c.walkSkills(dir, 0, seen)
 	}
-	strongest := map[string]string{}
+	strongest := shadows{}
 	for i := range c.skills {
-		r := &c.skills[i]
-		key := strings.ToLower(r.Name)
-		r.ShadowedBy, strongest[key] = strongest[key], cmp.Or(strongest[key], r.Source)
+		strongest.mark(&c.skills[i])
 	}
 	return c.skills
 }

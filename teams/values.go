@@ -20,7 +20,7 @@ func (d *document) value(key string) (*field, *yaml.Node) {
 		return f, &yaml.Node{Kind: yaml.ScalarNode, Value: word} // most values, at a fraction of the cost
 	}
 	var root yaml.Node
-	if yaml.Unmarshal([]byte("key: "+strings.ReplaceAll(f.raw, " * ", " - ")), &root) == nil {
+	if yaml.Unmarshal([]byte("key: "+dashed(f.raw)), &root) == nil {
 		switch node := root.Content[0].Content[1]; {
 		case node.Tag == "!!null":
 			return nil, nil
@@ -35,6 +35,17 @@ func (d *document) value(key string) (*field, *yaml.Node) {
 		}
 	}
 	return f, &yaml.Node{Kind: yaml.ScalarNode, Value: strings.Join(strings.Fields(f.raw), " ")}
+}
+
+// dashed turns a list with Markdown's stars for bullets into one of YAML's.
+func dashed(raw string) string {
+	lines := strings.Split(raw, "\n")
+	for i, line := range lines {
+		if lines[0] == "" && strings.HasPrefix(strings.TrimSpace(line), "* ") {
+			lines[i] = strings.Replace(line, "*", "-", 1)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func dropSeparator(r rune) rune {
@@ -100,12 +111,14 @@ func (d *document) list(key string) []string {
 	}
 	words := strings.Split(node.Value, ",")
 	for _, item := range node.Content {
-		if item.Kind != yaml.ScalarNode {
-			d.fail(f, "must be a list of names")
+		if item.Kind == yaml.ScalarNode {
+			words = append(words, item.Value)
 		}
-		words = append(words, item.Value)
 	}
-	items := distinct(words)
+	if slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode }) {
+		d.fail(f, "must be a list of names")
+	}
+	items := d.few(f, distinct(words))
 	if len(items) == 1 && isOff(items[0]) {
 		return []string{}
 	}
@@ -129,18 +142,19 @@ func (d *document) phrases(key string) []string {
 			return r == ',' && !quoted
 		})
 	}
-	return distinct(items)
+	return d.few(f, distinct(items))
 }
 
-// distinct trims items of blanks and quotes, and drops those that are empty or repeated.
-func distinct(words []string) []string {
-	items, seen := []string{}, map[string]bool{"": true}
-	for _, word := range words {
-		if word = strings.Trim(word, "\"' \t\n"); !seen[word] {
-			items, seen[word] = append(items, word), true
-		}
+// few refuses a list that is too long.
+func (d *document) few(f *field, items []string) []string {
+	most := maxItems
+	if key := foldKey(f.key); key == "dependson" || key == "reads" {
+		most = MaxSteps
 	}
-	return items
+	if len(items) > most {
+		d.problems = append(d.problems, problem(d.name, f.line, "%s has %d items; the limit is %d", f.key, len(items), most))
+	}
+	return items[:min(len(items), most)]
 }
 
 // isOff recognises the words that switch a setting off.
@@ -152,8 +166,8 @@ func thinkingLevels() []string {
 	return []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
 }
 
-// hasLevel reports whether a model is written as MODEL:LEVEL.
-func hasLevel(model string) bool {
+// NamesThinking reports whether a model's name ends in a level of thinking, as "sonnet:high" does.
+func NamesThinking(model string) bool {
 	i := strings.LastIndex(model, ":")
 	return i > 0 && slices.Contains(thinkingLevels(), model[i+1:])
 }

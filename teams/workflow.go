@@ -52,6 +52,10 @@ func parseWorkflow(d *definition) {
 			doc.problems = append(doc.problems, problem(d.file, unclosed, "this code fence is never closed, which hides the steps after it"))
 		}
 		starts := stepStarts(lines)
+		if len(starts) > MaxSteps {
+			doc.problems = append(doc.problems, problem(d.file, lines[starts[MaxSteps]].number, "a workflow has at most %d steps", MaxSteps))
+			return
+		}
 		for i, start := range starts {
 			end := len(lines)
 			if i+1 < len(starts) {
@@ -101,7 +105,8 @@ func stepStarts(lines []line) []int {
 
 // stepSettings takes the settings from the start of a step, and returns the rest as its task.
 func (d *definition) stepSettings(lines []line) (*document, string) {
-	s := &document{name: d.file, lenient: true, fields: []*field{{line: lines[0].number, used: true}}}
+	s := &document{name: d.file, lenient: true}
+	s.add(&field{line: lines[0].number, used: true})
 	var task []line
 	apart := false
 	for lines = lines[1:]; len(lines) > 0; lines = lines[1:] {
@@ -112,8 +117,14 @@ func (d *definition) stepSettings(lines []line) (*document, string) {
 			apart = len(s.fields) > 1
 		case isSetting:
 			s.add(&field{key: key, line: l.number, raw: value})
-		case !apart && last.key != "" && strings.HasPrefix(text, "- ") && (last.raw == "" || last.raw[0] == '\n'):
-			last.raw += "\n " + text
+		case !apart && last.key != "" && strings.HasPrefix(text, "- ") && last.raw == "":
+			items := []string{"", text}
+			for ; len(lines) > 1 && strings.HasPrefix(strings.TrimSpace(lines[1].text), "- "); lines = lines[1:] {
+				items = append(items, strings.TrimSpace(lines[1].text))
+			}
+			last.raw = strings.Join(items, "\n ")
+		case !apart && isKey(key) && key[0] >= 'a' && key != l.text && (key == "depends" || misspells(foldKey(key), "dependson")):
+			s.problems = append(s.problems, problem(d.file, l.number, "%s is not a setting, so the step would start too early; write dependsOn", key))
 		case !apart && isKey(key) && key != l.text && !l.code:
 			if task = append(task, l); last.key != "" || key[0] >= 'a' {
 				s.warn(l.number, "%s is not a setting of a step, so this line is part of the task", key)

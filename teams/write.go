@@ -67,6 +67,9 @@ func (c *catalog) backupName(file string, now time.Time) (string, error) {
 
 // backUp copies a file byte for byte.
 func (c *catalog) backUp(file string, now time.Time) (string, error) {
+	if info, err := os.Stat(c.abs(file)); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", file)
+	}
 	data, err := os.ReadFile(c.abs(file))
 	if err != nil {
 		return "", err

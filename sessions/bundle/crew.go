@@ -40,6 +40,9 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 	var run crewExport
 	data, err := teams.ReadText("the JSON", file, maxState)
 	if err == nil {
+		err = checkLists(data)
+	}
+	if err == nil {
 		err = teams.DecodeJSON("the JSON", data, &run, false)
 	}
 	if err != nil {
@@ -56,6 +59,7 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 		ID: m.RunID, Team: m.Team, Workflow: m.Workflow, Goal: m.Goal, Status: crewStatus(m.Status), Created: m.CreatedAt, Updated: m.UpdatedAt,
 		Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{},
 	}
+	listed := map[string]bool{}
 	for _, t := range run.Tasks {
 		member := t.Role
 		if teams.CheckName(teams.KindMember, member) != nil {
@@ -64,7 +68,8 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 		view.Tasks = append(view.Tasks, sessions.TaskView{Task: graph.Task{
 			ID: t.ID, Member: member, Text: t.Title, DependsOn: append([]string{}, t.DependsOn...), Status: crewStatus(t.Status), Error: t.Error,
 		}})
-		if !slices.ContainsFunc(view.Members, func(m sessions.MemberView) bool { return m.Name == member }) {
+		if !listed[member] {
+			listed[member] = true
 			view.Members = append(view.Members, sessions.MemberView{Name: member, Task: t.ID})
 		}
 	}

@@ -16,14 +16,6 @@ import (
 	"pimux/sessions"
 )
 
-// The limits of an archive, unpacked.
-const (
-	MaxSize  = 1 << 30
-	MaxFiles = 10_000
-	// maxState bounds the state and the events, which are read whole.
-	maxState = 50 << 20
-)
-
 // comment, in the zip file's own comment, names the format and its version.
 const comment = "pimux session bundle 1"
 
@@ -50,9 +42,10 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 	view := s.View
 	view.Dir, view.OwnerFile = "", ""
 	for i, value := range []any{view, append([]sessions.Entry{}, s.Events...)} {
+		data := encode(value)
 		out, err := create([]string{sessions.ImportedView, sessions.ImportedFeed}[i])
-		if err == nil {
-			_, err = out.Write(s.Mask.JSON(encode(value)))
+		if err = cmp.Or(err, checkLists(data)); err == nil {
+			_, err = out.Write(s.Mask.JSON(data))
 		}
 		if err != nil {
 			return err

@@ -10,11 +10,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"pimux/sessions"
 )
@@ -58,8 +57,12 @@ func open(ctx context.Context, file *os.File, size int64) (func(dir string) erro
 	if bytes.HasPrefix(bytes.TrimLeft(start[:n], "\ufeff \t\r\n"), []byte("{")) {
 		return openCrew(file, size)
 	}
-	archive, err := zip.NewReader(file, size)
-	if err != nil {
+	ration := &rationed{file, maxDirectory}
+	archive, err := zip.NewReader(ration, size)
+	if ration.left < 0 {
+		return nil, err
+	}
+	if ration.left = math.MaxInt64; err != nil {
 		return nil, fmt.Errorf("it is neither a whole bundle of `pimux export` nor a run-export.json (%w)", err)
 	}
 	headers := make([]*zip.FileHeader, len(archive.File))
@@ -86,33 +89,6 @@ func open(ctx context.Context, file *os.File, size int64) (func(dir string) erro
 	}, nil
 }
 
-// checkHeaders allows only the files of a bundle. Their sizes can be believed, since package zip
-// fails a file that is longer than its header says.
-func checkHeaders(headers []*zip.FileHeader) error {
-	if len(headers) > MaxFiles {
-		return fmt.Errorf("it has %d files; the limit is %d", len(headers), MaxFiles)
-	}
-	var total uint64
-	for _, h := range headers {
-		state := h.Name == sessions.ImportedView || h.Name == sessions.ImportedFeed
-		transcript := path.Dir(h.Name) == "." && path.Ext(h.Name) == ".jsonl"
-		total += min(h.UncompressedSize64, MaxSize+1)
-		switch {
-		case !fs.ValidPath(strings.TrimSuffix(h.Name, "/")) || strings.ContainsFunc(h.Name, unicode.IsControl):
-			return fmt.Errorf("the path %.200q is not one inside the bundle", h.Name)
-		case !h.Mode().IsRegular() && !h.Mode().IsDir():
-			return fmt.Errorf("%.200q is a link or a device, and a bundle holds only files", h.Name)
-		case !state && !transcript && !strings.HasPrefix(h.Name, sessions.ArtifactsDir+"/"):
-			return fmt.Errorf("%.200q does not belong in a bundle", h.Name)
-		case state && h.UncompressedSize64 > maxState:
-			return fmt.Errorf("%s is larger than the limit of %d MiB", h.Name, maxState>>20)
-		case total > MaxSize:
-			return fmt.Errorf("it unpacks to more than the limit of %d MiB", MaxSize>>20)
-		}
-	}
-	return nil
-}
-
 func unpack(f *zip.File, dir string) error {
 	if f.Mode().IsDir() {
 		return nil
@@ -131,5 +107,9 @@ func unpack(f *zip.File, dir string) error {
 		return err
 	}
 	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
+	if err = errors.Join(err, out.Close()); err != nil || !isState(f.Name) {
+		return err
+	}
+	data, err := os.ReadFile(name)
+	return cmp.Or(err, checkLists(data))
 }

@@ -42,7 +42,7 @@ type Masker struct {
 // NewMasker returns a Masker that also knows the home folder and the secrets in an environment.
 func NewMasker(env []string) *Masker {
 	m := &Masker{
-		pem:       regexp.MustCompile(`(-----BEGIN [A-Z0-9 ]+-----(?:(?s:.*?)-----END [A-Z0-9 ]+-----|(?:[\sA-Za-z0-9+/=]|\\+[rn/])*))`),
+		pem:       regexp.MustCompile(`(-----BEGIN [A-Z0-9 ]+-----(?:(?:-{0,4}[^-])*-{5,}END [A-Z0-9 ]+-----|(?:[\sA-Za-z0-9+/=]|\\+[rn/])*))`),
 		secretKey: regexp.MustCompile(`(?:` + secretName + `|(?i:authorization|cookie))$`),
 	}
 	names := "key secret token passw passphrase credential"

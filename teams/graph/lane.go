@@ -16,6 +16,11 @@ type sequence []*node
 
 func byIndex(a, b *node) int { return a.index - b.index }
 
+func (s *sequence) has(n *node) bool {
+	_, found := slices.BinarySearchFunc(*s, n, byIndex)
+	return found
+}
+
 func (s *sequence) add(n *node) {
 	i, _ := slices.BinarySearchFunc(*s, n, byIndex)
 	*s = slices.Insert(*s, i, n)

@@ -8,14 +8,14 @@ import (
 // Rewire replaces the dependencies of a task that is not active.
 func (g *Graph) Rewire(id string, deps []string) error {
 	n := g.byID[id]
-	after := g.downstream(n)
+	after := sequence(g.downstream(n))
 	for _, dep := range deps {
 		switch d := g.byID[dep]; {
 		case d == nil:
 			return fmt.Errorf("%s cannot depend on %q, which is no task", id, dep)
 		case d == n:
 			return fmt.Errorf("%s cannot depend on itself", id)
-		case slices.Contains(after, d):
+		case after.has(d):
 			return fmt.Errorf("%s cannot depend on %s, which depends on it", id, dep)
 		case n.Status == Waiting && d.Status.Stopped():
 			return fmt.Errorf("%s cannot depend on %s, which is %s", id, dep, d.Status)
