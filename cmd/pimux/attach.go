@@ -41,6 +41,4 @@ func (c *cli) open(ctx context.Context, args api.SessionArgs) error {
 	return runUI(ctx, c.client)
 }
 
-func hasTerminal() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) }
-
 func (c *cli) inOwnPane() bool { return strings.HasPrefix(os.Getenv(api.EnvPane), c.project.Key()+"/") }

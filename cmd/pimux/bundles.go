@@ -19,6 +19,9 @@ import (
 )
 
 func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
+	if args.Path == "-" {
+		return api.Errorf(api.CodeInput, "an export goes to a file, not to standard output; name one")
+	}
 	view, err := c.view(ctx, args.Session)
 	if err != nil {
 		return err

@@ -1,19 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
-	"unicode"
-
-	"golang.org/x/term"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
-	"pimux/ui/cells"
 )
 
 // A cli is one invocation of the program.
@@ -72,48 +67,45 @@ func (c *cli) live(ctx context.Context) ([]sessions.View, error) {
 	return fleet.Sessions, err
 }
 
-// print writes a result to standard output: as JSON, or as api.Describe words it.
-func (c *cli) print(result any) error {
-	if c.json {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetEscapeHTML(false)
-		if isTerminal(os.Stdout) {
-			encoder.SetIndent("", "  ")
-		}
-		return encoder.Encode(result)
+// caller says who runs this command. Pi sets the variable in its shell.
+func caller() api.Who {
+	if os.Getenv("PI_SESSION_ID") != "" {
+		return api.Agent
 	}
-	text := api.Describe(result)
-	if text == "" {
-		return nil
-	}
-	_, err := fmt.Println(printable(text))
-	return err
+	return api.Person
 }
 
-// printLines writes values as JSON, one a line.
-func printLines[T any](values []T) error {
-	encoder := json.NewEncoder(os.Stdout)
-	for _, value := range values {
-		if err := encoder.Encode(value); err != nil {
-			return err
-		}
+// sessionsOrOne returns the session with an id, or for an empty id all of them.
+func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]sessions.View, error) {
+	if id != "" && caller() == api.Agent { // the server knows which sessions an agent owns
+		return call(ctx, c, api.Status, api.StatusArgs{Session: id})
 	}
-	return nil
+	live, err := c.live(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if id == "" {
+		return c.store().List(live)
+	}
+	view, err := c.store().Find(id, live)
+	if _, ok := errors.AsType[*sessions.IDError](err); ok {
+		err = api.BadInput(err)
+	}
+	return []sessions.View{view}, err
 }
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-// printable keeps text from users and agents from acting on the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-}
-
-// oneLine fits text into a line of at most width cells.
-func oneLine(text string, width int) string {
-	return cells.Truncate(sessions.OneLine(sessions.Clip(text, 8*width)), width)
+// view returns the session whose id starts with prefix, in full. It starts no server for a person.
+func (c *cli) view(ctx context.Context, prefix string) (*sessions.View, error) {
+	client, err := api.Dial(c.project)
+	var views []sessions.View
+	if err == nil {
+		defer client.Close()
+		views, err = api.Status.Call(ctx, client, api.StatusArgs{Session: cmp.Or(prefix, " ")})
+	} else if errors.Is(err, api.ErrNoServer) {
+		views, err = c.sessionsOrOne(ctx, cmp.Or(prefix, " "))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &views[0], nil
 }

@@ -128,27 +128,3 @@ func (c *cli) forward(ctx context.Context, command *api.Command, args any) error
 	}
 	return c.print(result.Elem().Interface())
 }
-
-// complete offers the values of the next positional argument.
-func (c *cli) complete(command *api.Command, words []string) ([]string, cobra.ShellCompDirective) {
-	names := strings.Fields(strings.TrimPrefix(command.Usage(), command.Name))
-	if len(words) >= len(names) || c.findProject() != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	var values []string
-	switch name := names[len(words)]; {
-	case strings.Contains(name, "FILE"), strings.Contains(name, "CMD"), strings.Contains(name, "PATH"):
-		return nil, cobra.ShellCompDirectiveDefault
-	case strings.Contains(name, "ID"):
-		views, _ := c.store().List(nil) // completion has nowhere to show an error
-		for _, v := range views {
-			values = append(values, v.ID+"\t"+oneLine(v.Goal, 60))
-		}
-	case len(words) > 0 && (strings.Contains(name, "MEMBER") || strings.Contains(name, "TASK")):
-		view, _ := c.store().Find(words[0], nil)
-		for _, m := range view.Members {
-			values = append(values, m.Name)
-		}
-	}
-	return values, cobra.ShellCompDirectiveNoFileComp
-}

@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"reflect"
-	"syscall"
 
 	"github.com/BurntSushi/toml"
 
@@ -41,11 +39,8 @@ func (c *cli) configGet(_ context.Context, args api.ConfigGetArgs) error {
 }
 
 func (c *cli) configSet(_ context.Context, args api.ConfigSetArgs) error {
-	err := config.Set(args.Key, args.Value)
-	if _, system := errors.AsType[syscall.Errno](err); system {
-		return err
-	} else if err != nil {
-		return api.BadInput(err)
+	if err := config.Set(args.Key, args.Value); err != nil {
+		return mistake(err)
 	}
 	mine, _ := config.Load("")
 	effective, _ := c.loadConfig()
@@ -56,7 +51,7 @@ func (c *cli) configSet(_ context.Context, args api.ConfigSetArgs) error {
 	if c.json {
 		return c.print(api.ConfigFile{Path: config.UserFile()})
 	}
-	_, err = fmt.Println(printable(fmt.Sprintf("%s is now %v in %s", args.Key, set, config.UserFile())))
+	_, err := fmt.Println(printable(fmt.Sprintf("%s is now %v in %s", args.Key, set, config.UserFile())))
 	return err
 }
 

@@ -141,3 +141,23 @@ func (p *progressTable) draw(frame string) {
 	fmt.Print("\r" + strings.Repeat("\x1b[A", p.rows) + "\x1b[J" + frame)
 	p.rows = strings.Count(frame, "\n")
 }
+
+// announceNeeds tells somebody who waits for a session, on standard error, when it waits for them.
+func announceNeeds(ctx context.Context, client *api.Client, prefix string) {
+	told := map[string]string{}
+	for version := uint64(0); ; {
+		fleet, err := api.Watch.Call(ctx, client, api.WatchArgs{After: version})
+		if err != nil {
+			return // the wait reports it
+		}
+		version = fleet.Version
+		for _, v := range fleet.Sessions {
+			for _, t := range v.Tasks {
+				if strings.HasPrefix(v.ID, prefix) && t.Status == graph.NeedsInput && told[t.ID] != t.Reason {
+					told[t.ID] = t.Reason
+					fmt.Fprintf(os.Stderr, "pimux: %s needs you: %s\n", t.ID, oneLine(t.Reason, 400))
+				}
+			}
+		}
+	}
+}

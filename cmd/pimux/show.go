@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"pimux/cmd/pimux/internal/config"
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/transcript"
 	"pimux/ui/cells"
@@ -83,25 +82,6 @@ func (c *cli) transcriptOf(ctx context.Context, args api.ShowArgs) (path, title 
 		return "", "", fmt.Errorf("session %s is not saved, so it has no transcripts", view.ID)
 	}
 	return view.Transcript(names[i]), names[i] + " of " + view.ID, nil
-}
-
-// sessionsOrOne returns the session with an id, or for an empty id all of them.
-func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]sessions.View, error) {
-	if id != "" && caller() == api.Agent { // the server knows which sessions an agent owns
-		return call(ctx, c, api.Status, api.StatusArgs{Session: id})
-	}
-	live, err := c.live(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if id == "" {
-		return c.store().List(live)
-	}
-	view, err := c.store().Find(id, live)
-	if _, ok := errors.AsType[*sessions.IDError](err); ok {
-		err = api.BadInput(err)
-	}
-	return []sessions.View{view}, err
 }
 
 // printTranscript writes a block at a time, in JSON too, so that it needs little memory.

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"pimux/sessions/api"
 	"pimux/teams/graph"
@@ -105,25 +103,4 @@ func (c *cli) closeSession(ctx context.Context, args api.CloseArgs) error {
 		return err
 	}
 	return c.print(closing)
-}
-
-// confirm returns nil if the person at the terminal agrees.
-func confirm(ctx context.Context, question string) error {
-	if !isTerminal(os.Stdin) {
-		return fmt.Errorf("%s There is no terminal to ask, so pass --yes", question)
-	}
-	fmt.Fprintf(os.Stderr, "%s [y/N] ", printable(question))
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
-	}
-	return api.Errorf(api.CodeRefused, "nothing was changed")
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -58,7 +57,10 @@ func (p Project) Log() string { return filepath.Join(RuntimeDir(), p.Key()+".log
 
 // Schedules is the path of the project's schedules.
 func (p Project) Schedules() string {
-	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state"))
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) { // a relative path would let a repository bring schedules
+		state = filepath.Join("/", os.Getenv("HOME"), ".local", "state")
+	}
 	return filepath.Join(state, "pimux", "schedules", p.Key()+".json")
 }
 

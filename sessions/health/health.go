@@ -8,8 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"pimux/panes"
 	"pimux/sessions"
@@ -22,24 +25,35 @@ import (
 // there is no server.
 func Check(ctx context.Context, project api.Project, live []sessions.View, mine func(sessions.View) bool) (api.Findings, error) {
 	store := sessions.NewStore(project.Root)
-	views, err := store.List(live)
+	heads, err := store.Heads(live)
 	if err != nil {
 		return nil, err
 	}
-	found, byID, trees := api.Findings{}, map[string]sessions.View{}, worktree.Sessions(project.Root)
-	for _, v := range views {
-		if byID[v.ID] = v; !mine(v) {
+	byID, trees := map[string]sessions.View{}, worktree.Sessions(project.Root)
+	each := make([]api.Findings, len(heads))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, head := range heads {
+		v := head.View
+		if byID[v.ID] = v; !mine(v) || ctx.Err() != nil {
 			continue
 		}
-		// A listing believes state.json, and a server what it has in memory. Only a replay shows damage.
-		if v.Dir != "" && v.Problem == "" {
-			v.Problem = store.Read(v.ID, sessions.Brief).Problem
-		}
-		found = append(found, examine(&v)...)
-		if v.Status != graph.Running && slices.Contains(trees, v.ID) {
-			found = append(found, leftWorktrees(ctx, project, v.ID, fmt.Sprintf("`pimux merge %s` takes the work, and `pimux close %[1]s` removes what is merged.", v.ID))...)
-		}
+		workers.Go(func() error {
+			// A listing believes state.json, and a server what it has in memory. Only a replay shows damage.
+			if !slices.ContainsFunc(live, func(held sessions.View) bool { return held.ID == v.ID }) {
+				v = store.Read(v.ID, sessions.Brief)
+			} else if v.Dir != "" && v.Problem == "" {
+				v.Problem = store.Read(v.ID, sessions.Brief).Problem
+			}
+			if each[i] = examine(&v); v.Status != graph.Running && slices.Contains(trees, v.ID) {
+				next := fmt.Sprintf("`pimux merge %s` takes the work, and `pimux close %[1]s` removes what is merged.", v.ID)
+				each[i] = append(each[i], leftWorktrees(ctx, project, v.ID, next)...)
+			}
+			return nil
+		})
 	}
+	_ = workers.Wait() // what goes wrong is a finding
+	found := append(api.Findings{}, slices.Concat(each...)...)
 	for _, id := range trees {
 		if _, exists := byID[id]; !exists {
 			found = append(found, leftWorktrees(ctx, project, id, "Its session is deleted. Merge the branch with git, or drop it with `git worktree remove` and `git branch -D`.")...)

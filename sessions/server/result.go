@@ -135,6 +135,6 @@ func (w *waiter) check() (note string, over bool) {
 	if note != "" {
 		return note, true
 	}
-	w.tool.progress(view.Progress())
+	w.tool.progress(api.Status.Answer(view))
 	return "", false
 }
