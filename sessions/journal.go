@@ -2,6 +2,8 @@ package sessions
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -75,18 +77,14 @@ func (j *Journal) Append(r Record) error {
 		return err
 	}
 	line = append(line, '\n')
-	file, err := os.OpenFile(filepath.Join(j.dir, journalName), os.O_WRONLY, 0)
+	file, err := os.OpenFile(filepath.Join(j.dir, journalName), os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
-	// Truncating first drops a line that a crash left torn.
-	if info, statErr := file.Stat(); statErr != nil || info.Size() != j.size {
-		err = file.Truncate(j.size)
+	if err := j.dropTornLine(file); err != nil {
+		return errors.Join(err, file.Close())
 	}
-	if err == nil {
-		_, err = file.WriteAt(line, j.size)
-	}
-	if err == nil {
+	if _, err = file.WriteAt(line, j.size); err == nil {
 		err = file.Sync()
 	}
 	if err != nil {
@@ -94,6 +92,19 @@ func (j *Journal) Append(r Record) error {
 	}
 	j.size += int64(len(line))
 	return file.Close()
+}
+
+// dropTornLine cuts what a crash left of a last line. Any other change to the file is somebody's, and stays.
+func (j *Journal) dropTornLine(file *os.File) error {
+	info, err := file.Stat()
+	if err != nil || info.Size() == j.size {
+		return err
+	}
+	rest, err := io.ReadAll(io.NewSectionReader(file, j.size, info.Size()-j.size))
+	if err != nil || info.Size() < j.size || bytes.Contains(rest, []byte("\n")) {
+		return cmp.Or(err, fmt.Errorf("another program has changed %s", file.Name()))
+	}
+	return file.Truncate(j.size)
 }
 
 // A snapshot is the content of state.json. It is only a summary for listings, and counts as long

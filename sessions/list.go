@@ -116,12 +116,14 @@ func (st Store) summary(id string, whole bool) *Head {
 	return &Head{View: st.Read(id, Brief)}
 }
 
-// Read describes a session that no server holds, from its journal. It changes nothing on disk.
+// Read describes a session that the caller's server does not hold, from its journal. It changes nothing on disk.
 func (st Store) Read(id string, detail Detail) View {
 	s, _, err := st.Open(id)
 	var v View
 	if s != nil && s.Seq > 0 {
-		s.Recover(ServerLost)
+		if !s.Running() || !st.locked(id) {
+			s.Recover(ServerLost)
+		}
 		v = s.View(detail)
 	} else if errors.Is(err, ErrImported) {
 		v, err = readImported(st.Dir(id), detail)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"pimux/cmd/internal/rig"
@@ -157,4 +158,29 @@ func TestFullDiskAcknowledgesNothing(t *testing.T) {
 	wantEqual(t, "records of the refused steer", p.Transcript(id, "a").Count("too long")+p.Journal(id).Count("too long"), 0)
 	p.Run("server", "stop").OK()
 	wantTasks(t, p.Status(id), "completed: a=completed")
+}
+
+func TestASecondServerLeavesTheFirstOnesSessionAlone(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	gate := scripted.NewGate()
+	p.Model.On("a", scripted.Steps(scripted.Finish("ok").After(gate)))
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitRequest("a", 1)
+	first := p.ServerPID()
+	t.Cleanup(func() { _ = syscall.Kill(first, syscall.SIGTERM) }) // it has usually ended
+	must(t, os.Remove(p.Project().Socket()))
+	must(t, os.Remove(p.Project().Socket()+".lock"))
+
+	wantTasks(t, p.Status(id), "running: a=running")
+	for _, args := range [][]string{{"resume", id}, {"close", id, "--mode", "delete", "--yes"}, {"result", id, "--wait"}} {
+		p.Run(args...).Exits(1, "held by another pimux server")
+	}
+	gate.Open()
+	p.WaitSession(id, "completed")
+	must(t, syscall.Kill(first, syscall.SIGTERM))
+	p.WaitDead(first)
+	wantTasks(t, p.Continue(id, rig.Assign("a")).OK().Session(), "completed: a=completed a.2=completed")
+	wantRequests(t, p, "a", 2)
 }

@@ -14,11 +14,18 @@ func (s *Server) lobby() (*session, error) {
 	if s.outside != nil && s.outside.problem == "" {
 		return s.outside, nil
 	}
-	state, journal, err := s.store.OpenLobby(time.Now())
+	if s.outside != nil {
+		s.outside.unlock()
+	}
+	lobby := &session{}
+	var err error
+	if lobby.State, lobby.journal, err = s.store.OpenLobby(time.Now()); err == nil {
+		lobby.lock, err = s.store.Lock(sessions.Lobby)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep messages outside a team: %w", err)
 	}
-	s.outside = &session{State: state, journal: journal}
+	s.outside = lobby
 	return s.outside, nil
 }
 

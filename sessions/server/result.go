@@ -57,6 +57,9 @@ func (s *Server) status(_ context.Context, from caller, args api.StatusArgs) (ap
 
 func (s *Server) result(ctx context.Context, from caller, args api.ResultArgs) (api.Outcome, error) {
 	view, sess, err := s.read(from, args.Session)
+	if err == nil && sess == nil && view.Status == graph.Running && !view.Foreign { // another server has it, or has just lost it
+		err = s.do(func() (err error) { sess, err = s.find(from, view.ID); return err })
+	}
 	if err != nil || sess == nil {
 		return api.Outcome{View: view}, err
 	}

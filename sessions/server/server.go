@@ -125,8 +125,9 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 	if s.stopping {
 		s.interruptAll()
 	}
-	for _, sess := range s.sessions {
+	for _, sess := range s.mailboxes() {
 		s.snapshot(sess)
+		sess.unlock()
 	}
 	hub.Close()
 	s.metrics.close()

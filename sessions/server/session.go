@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 type session struct {
 	*sessions.State
 	journal *sessions.Journal // nil if the session is not saved
+	lock    *os.File          // of its folder
 	members map[string]*member
 	// launch is how to start Pi, from whoever last set the session going. It is never stored.
 	launch launch
@@ -38,17 +40,28 @@ type session struct {
 	snapshotTimer  *time.Timer
 }
 
-func (s *Server) hold(state *sessions.State, journal *sessions.Journal) *session {
+func (s *Server) hold(state *sessions.State, journal *sessions.Journal) (*session, error) {
 	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true, held: time.Now(), observed: observedOf(state)}
+	if journal != nil {
+		var err error
+		if sess.lock, err = s.store.Lock(state.ID); err != nil {
+			return nil, err
+		}
+	}
 	i, _ := slices.BinarySearchFunc(s.sessions, state.Created, func(other *session, t time.Time) int { return other.Created.Compare(t) })
 	s.sessions = slices.Insert(s.sessions, i, sess)
 	s.touch()
-	return sess
+	return sess, nil
+}
+
+func (sess *session) unlock() {
+	_ = sess.lock.Close() // an unsaved session has none
 }
 
 // release forgets a session that has no processes.
 func (s *Server) release(sess *session) {
 	s.snapshot(sess)
+	sess.unlock()
 	for _, m := range sess.members {
 		m.cancelTimer()
 		s.hub.Remove(m.id)
@@ -88,13 +101,13 @@ func (s *Server) load(id string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	sess := s.hold(state, journal)
-	if sess.Running() {
+	sess, err := s.hold(state, journal)
+	if err == nil && sess.Running() {
 		sess.Recover(sessions.ServerLost)
 		s.sweep(sess)
 		_ = s.commit(sess) // the session shows the problem
 	}
-	return sess, nil
+	return sess, err
 }
 
 // find holds the session that a caller names, if the caller may act on it.
