@@ -103,7 +103,7 @@ func (s *State) Reset(t *graph.Task, byPerson bool, now time.Time) error {
 		return refuse("%s has not started", t.ID)
 	}
 	if err := s.reopenable(t); err != nil {
-		return Refusal{err}
+		return err
 	}
 	if t.Starts > 0 {
 		s.regive(t, "It has been reset. Do it again from the start, checking what is already there.")

@@ -91,7 +91,7 @@ func (s *State) undecided(name string) (*graph.Task, error) {
 	case 1:
 		return s.Graph.Get(ids[0]), nil
 	}
-	return nil, fmt.Errorf("name the task: %s", strings.Join(ids, ", "))
+	return nil, fmt.Errorf("name the task: %s", Clip(strings.Join(ids, ", "), 400))
 }
 
 // Approve lifts the first thing that a task waits for. The plan is approved as a whole, and a task

@@ -63,6 +63,16 @@ func TestAppendReplacesATornLine(t *testing.T) {
 	}
 }
 
+func TestAppendKeepsAnotherWritersRecords(t *testing.T) {
+	w, store := shortStory(t), NewStore(t.TempDir())
+	journal, err := store.Create(w.ID)
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(store.Dir(w.ID), journalName), w.journal, 0o600))
+	if err := journal.Append(Record{Seq: 1}); err == nil || store.JournalSize(w.ID) != int64(len(w.journal)) {
+		t.Errorf("the error is %v, and %d of %d bytes are left", err, store.JournalSize(w.ID), len(w.journal))
+	}
+}
+
 func TestDamageInTheMiddleIsNamed(t *testing.T) {
 	lines := bytes.SplitAfter(shortStory(t).journal, []byte("\n"))
 	for want, second := range map[string]string{

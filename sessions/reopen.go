@@ -1,7 +1,6 @@
 package sessions
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,14 +26,15 @@ func (s *State) Recover(why string) {
 	s.Advance(Limits{}, s.Updated)
 }
 
-// ErrNothingToResume means that no task was stopped.
-var ErrNothingToResume = errors.New("has no failed, cancelled or interrupted task")
+func (s *State) nothingStopped() error {
+	return refuse("session %s has no failed, cancelled or interrupted task", s.ID)
+}
 
 // Resume reopens every task that ended without a result.
 func (s *State) Resume(now time.Time) error {
 	stopped := slices.DeleteFunc(s.Graph.Tasks(), func(t *graph.Task) bool { return !t.Status.Stopped() })
 	if len(stopped) == 0 {
-		return fmt.Errorf("session %s %w", s.ID, ErrNothingToResume)
+		return s.nothingStopped()
 	}
 	for _, t := range stopped {
 		s.explainStop(t)
@@ -69,15 +69,15 @@ func (s *State) FindRetry(name string) (*graph.Task, error) {
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		return nil, fmt.Errorf("name the task to retry: %s", strings.Join(ids, ", "))
+		return nil, fmt.Errorf("name the task to retry: %s", Clip(strings.Join(ids, ", "), 400))
 	case name == "":
-		return nil, fmt.Errorf("session %s %w", s.ID, ErrNothingToResume)
+		return nil, s.nothingStopped()
 	}
-	m, err := s.FindMember(name)
+	t, err := s.FindTask(name)
 	if err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("%s %w", m.Name, ErrNothingToResume)
+	return nil, refuse("%s is %s, so there is nothing to retry", t.ID, t.Status)
 }
 
 // Retry reopens one task and what depends on it. A model that is not empty becomes the member's.
@@ -99,7 +99,7 @@ func (s *State) Retry(t *graph.Task, model string, now time.Time) error {
 func (s *State) reopenable(t *graph.Task) error {
 	for _, id := range t.DependsOn {
 		if dep := s.Graph.Get(id); dep.Status.Stopped() {
-			return fmt.Errorf("%s depends on %s, which is %s: retry that, or resume the session", t.ID, id, dep.Status)
+			return refuse("%s depends on %s, which is %s: retry that, or resume the session", t.ID, id, dep.Status)
 		}
 	}
 	return nil

@@ -22,6 +22,9 @@ func (c *cli) serverRun(ctx context.Context, _ api.None) error {
 			if slog.Warn("config", "problem", problem.Error()); problem.Untrusted {
 				settings.Untrusted += "\nTell the user: " + problem.Error()
 			}
+			if problem.Guard {
+				settings.Broken = errors.Join(settings.Broken, fmt.Errorf("no team starts until this is mended: %w", problem))
+			}
 		}
 		return settings
 	})

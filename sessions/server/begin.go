@@ -120,6 +120,9 @@ func (s *Server) design(ctx context.Context, from caller, b blueprint, settings 
 }
 
 func (b blueprint) rules(from caller, settings Settings) (*sessions.Rules, error) {
+	if settings.Broken != nil {
+		return nil, api.BadInput(settings.Broken)
+	}
 	rules, o := settings.Rules, b.options
 	budget := o.Budget()
 	if from.who != api.Person && (budget.Exceeds(rules.Budget) || o.Review != nil && !*o.Review && rules.Review) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -32,7 +31,7 @@ type commandShell struct {
 // shell runs commands where the member works, marked as its processes.
 func (m *member) shell() commandShell {
 	// The member may have written what they run, so they count as an agent, as its own shell does.
-	return commandShell{m.dir(), append(slices.Clone(m.sess.launch.env),
+	return commandShell{m.dir(), append(m.environ(),
 		m.server.project.Mark(m.sess.ID, m.name), "PI_SESSION_ID="+cmp.Or(m.join.Session, m.id))}
 }
 

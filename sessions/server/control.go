@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -65,12 +64,10 @@ func (s *Server) resume(ctx context.Context, from caller, args api.SessionArgs) 
 }
 
 func (s *Server) retry(ctx context.Context, from caller, args api.RetryArgs) (sessions.View, error) {
-	return s.reopen(ctx, from, args.Session, func(sess *session) error {
+	return s.decide(ctx, from, args.Session, func(sess *session) error {
 		t, err := sess.FindRetry(args.Task)
-		if errors.Is(err, sessions.ErrNothingToResume) {
+		if err != nil {
 			return err
-		} else if err != nil {
-			return api.BadInput(err)
 		}
 		return sess.Retry(t, args.Model, time.Now())
 	})

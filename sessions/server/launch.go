@@ -79,7 +79,7 @@ func (m *member) start() error {
 	def.Model = cmp.Or(def.Model, sess.WayBack(m.name))
 	argv := sess.launch.pi.Member(def, transcript, ours, s.leadFor(sess.Owner).bequest())
 	m.litter, m.launched, sess.dirty = true, time.Now(), true
-	return s.spawn(&m.agent, argv, sess.launch.env, dir, s.project.Mark(sess.ID, m.name))
+	return s.spawn(&m.agent, argv, m.environ(), dir, s.project.Mark(sess.ID, m.name))
 }
 
 func (m *member) joined() (api.Setup, error) {

@@ -28,6 +28,11 @@ func (m *member) dir() string {
 	return m.worktrees().Dir(m.name)
 }
 
+// environ is the environment of what runs in the member's folder.
+func (m *member) environ() []string {
+	return slices.Clone(m.sess.launch.env)
+}
+
 // ensureFolder makes the worktree for a Pi that starts without a task to prepare.
 func (m *member) ensureFolder(then func()) {
 	if !m.sess.Isolated(m.name) {

@@ -40,7 +40,9 @@ type Settings struct {
 	Worktree worktree.Options
 	// Untrusted tells a lead, a line each, which of the project's settings wait for the user's trust.
 	Untrusted string
-	Hooks     Hooks
+	// Broken is a mistake in a setting that guards the work, such as a budget. No session starts with one.
+	Broken error
+	Hooks  Hooks
 	// Metrics is the address at which they are served, or empty.
 	Metrics string
 }
@@ -116,6 +118,9 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 
 	if err := project.Remember(); err != nil {
 		slog.Warn("`pimux uninstall` will not find this server", "error", err)
+	}
+	if err := worktree.Recover(ctx, project.Root); err != nil {
+		slog.Error("recover a merge", "error", err)
 	}
 	s.recoverSessions()
 	s.openTimetable()
