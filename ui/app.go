@@ -15,7 +15,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/themes"
 	"pimux/ui/cells"
-	"pimux/ui/reader"
+	"pimux/ui/mount"
 )
 
 // server is the part of api.Client that the app uses.
@@ -69,11 +69,13 @@ type app struct {
 	project api.Project
 	local   Local
 	now     func() time.Time
+	// after runs a function on the UI goroutine when some time has passed.
+	after func(time.Duration, func())
 
 	settings Settings
 	th       *themes.Theme
 	keys     *keymap.Map
-	host     reader.Host
+	host     mount.Host
 
 	fleet    api.Fleet
 	roster   roster
@@ -84,12 +86,14 @@ type app struct {
 
 	geometry geometry
 	sidebar  sidebar
-	card     card
+	cards    cards
+	wrapping wrapping
 	hintRow  cells.Line
 	history  *history
 	steering steering
 	pictures map[string]*picture
 	texts    map[string]*texts
+	surveys  map[string]*survey
 	forms    map[string]*form
 	drag     dragFunc
 	click    click
@@ -114,11 +118,14 @@ type app struct {
 func newApp(ctx context.Context, s server, v viewer, t terminal, settings Settings, fleet api.Fleet) *app {
 	a := &app{
 		Box: tview.NewBox(), ctx: ctx, server: s, viewer: v, term: t, now: time.Now,
-		fleet: fleet, mode: modePane, stale: true, pictures: map[string]*picture{}, texts: map[string]*texts{}, forms: map[string]*form{},
+		fleet: fleet, mode: modePane, stale: true, pictures: map[string]*picture{}, texts: map[string]*texts{},
+		forms: map[string]*form{}, surveys: map[string]*survey{}, cards: cards{},
 		roster:   roster{selected: api.LeadPane, folded: map[string]bool{}, noticed: map[string]string{}},
 		geometry: geometry{split: 0.5},
 	}
-	a.host = reader.Host{Post: a.post, Go: t.Go, Copy: t.Copy}
+	a.host = mount.Host{Post: a.post, Go: t.Go, Copy: t.Copy}
+	a.after = func(d time.Duration, f func()) { time.AfterFunc(d, func() { a.post(f) }) }
+	a.wrapping.turn()
 	a.roster.build(&a.fleet)
 	a.configure(settings)
 	if fleet.Cue.Missed {

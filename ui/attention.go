@@ -63,7 +63,7 @@ func (a *app) announce(old *roster) {
 		case was == nil && !e.waitsForYou(), was != nil && was.occasion() == e.occasion():
 		case e.id == a.roster.selected && a.mode == modePane && !a.unfocused: // they are typing into it
 		case e.needsYou():
-			news = e.name + " needs you: " + cmp.Or(e.need(), "it waits for input")
+			news = e.name + " needs you: " + sessions.Clip(cmp.Or(e.need(), "it waits for input"), 300)
 		case e.isTeam() && was.status == string(graph.Running) && was.status != e.status && e.session.Status != graph.Cancelled:
 			news = cmp.Or(news, fmt.Sprintf("%s: %s", e.name, cells.Word(e.status)))
 		}

@@ -3,12 +3,13 @@ package ui
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
+	"pimux/ui/mount"
 )
 
 // The board lists the tasks of the selected team by their state, beside all about one of them.
@@ -21,12 +22,14 @@ type board struct {
 	// rows are the tasks that the filter leaves, each group under a heading.
 	rows []boardRow
 
-	list, detail   cells.Rect
-	top, detailTop int
+	list   cells.Rect
+	top    int
+	detail flow.Window
 }
 
 type boardRow struct {
 	heading string
+	count   int
 	task    *sessions.TaskView
 }
 
@@ -88,14 +91,14 @@ func (b *board) arrange() {
 	groups := map[string][]boardRow{}
 	for i := range b.session.Tasks {
 		t := &b.session.Tasks[i]
-		if b.filter == "" || hasWords(strings.Join([]string{t.ID, t.Member, t.Role, string(t.Status), groupOf(t.Status), t.Summary, flaw(t)}, " "), b.filter) {
-			groups[groupOf(t.Status)] = append(groups[groupOf(t.Status)], boardRow{task: t})
+		if group := groupOf(t.Status); b.filter == "" || hasWords(b.filter, t.ID, t.Member, t.Role, string(t.Status), group, t.Summary, flaw(t)) {
+			groups[group] = append(groups[group], boardRow{task: t})
 		}
 	}
 	b.rows = nil
 	for _, name := range []string{"needs you", "stopped", "working", "waiting", "done"} {
 		if len(groups[name]) > 0 {
-			b.rows = append(append(b.rows, boardRow{}, boardRow{heading: name}), groups[name]...)
+			b.rows = append(append(b.rows, boardRow{}, boardRow{heading: name, count: len(groups[name])}), groups[name]...)
 		}
 	}
 	if b.rows = b.rows[min(1, len(b.rows)):]; b.index() < 0 {
@@ -111,7 +114,7 @@ func (b *board) index() int {
 func (b *board) move(by int) {
 	tasks := slices.DeleteFunc(slices.Clone(b.rows), func(r boardRow) bool { return r.task == nil })
 	if at := slices.IndexFunc(tasks, func(r boardRow) bool { return r.task.ID == b.selected }); len(tasks) > 0 {
-		b.selected, b.detailTop = tasks[max(0, min(at+by, len(tasks)-1))].task.ID, 0
+		b.selected, b.detail = tasks[max(0, min(at+by, len(tasks)-1))].task.ID, flow.Window{}
 	}
 }
 
@@ -125,18 +128,18 @@ func (b *board) handle(a *app, ev input.Event) {
 		b.mouse(m)
 		return
 	}
-	action := a.actionOf(b.mode(), ev)
+	action := a.host.Action(b.mode(), ev)
 	if why := b.whyNot(a, action); why != "" {
 		a.warn("%s", why)
 		return
 	}
 	switch action {
 	case "up", "down", "page_up", "page_down", "top", "bottom":
-		b.move(distance(action, b.list.H))
+		b.move(mount.Distance(action, b.list.H))
 	case "read_on":
-		b.detailTop += max(1, b.detail.H/2)
+		b.detail.Scroll(max(1, b.detail.Box().H/2))
 	case "read_back":
-		b.detailTop -= max(1, b.detail.H/2)
+		b.detail.Scroll(-max(1, b.detail.Box().H/2))
 	case "filter":
 		a.ask(&prompt{label: "filter", changed: b.setFilter, cancel: func() { b.setFilter("") }}, b.filter)
 	case "watch", "steer":
@@ -200,12 +203,12 @@ func (b *board) whyNot(a *app, action string) string {
 
 func (b *board) mouse(m input.Mouse) {
 	row := b.top + m.Y - b.list.Y
-	switch rows := wheelRows(m); {
-	case rows != 0 && b.detail.Contains(m.X, m.Y):
-		b.detailTop += rows
+	switch rows := mount.WheelRows(m); {
+	case rows != 0 && b.detail.Box().Contains(m.X, m.Y):
+		b.detail.Scroll(rows)
 	case rows != 0:
 		b.move(rows / 3)
 	case m.Action == input.MousePress && b.list.Contains(m.X, m.Y) && row < len(b.rows) && b.rows[row].task != nil:
-		b.selected, b.detailTop = b.rows[row].task.ID, 0
+		b.selected, b.detail = b.rows[row].task.ID, flow.Window{}
 	}
 }

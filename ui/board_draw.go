@@ -10,6 +10,7 @@ import (
 	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 )
 
 // sideBySide is the width from which the selected task stands beside the list, and not under it.
@@ -29,11 +30,11 @@ func (b *board) draw(a *app, s tcell.Screen) {
 	b.drawList(a, s, list)
 	if t := b.task(); t != nil {
 		full, _ := a.withTexts(b.session, t)
-		b.detail = cells.Frame(s, detail, a.th.Border, a.taskTitle(t), nil).Inset(1, 0)
-		a.putWindow(s, detail, b.detail, a.taskBody(&full, "", b.detail.W), &b.detailTop)
+		b.detail.Show(flow.One(func(width int) []cells.Line { return a.taskBody(&full, "", width) }))
+		a.drawWindow(s, &b.detail, detail, cells.Frame(s, detail, a.th.Border, a.taskTitle(t), nil).Inset(1, 0))
 		putFootline(s, detail, a.remedies(b.session, t, b.mode()))
 	}
-	cells.Put(s, 1, area.H, area.W-2, cells.Line{cells.S(b.session.Goal, a.th.Dim)})
+	cells.Put(s, 1, area.H, area.W-2, cells.Line{cells.S(sessions.Clip(b.session.Goal, 4*area.W), a.th.Dim)})
 }
 
 func (b *board) drawList(a *app, s tcell.Screen, frame cells.Rect) {
@@ -48,11 +49,10 @@ func (b *board) drawList(a *app, s tcell.Screen, frame cells.Rect) {
 	}
 	at := b.index()
 	b.top = cells.ScrollTo(cells.ScrollTo(b.top, max(0, at-1), b.list.H, len(b.rows)), at, b.list.H, len(b.rows))
-	column, counts := 0, map[string]int{}
+	column := 0
 	for _, row := range b.rows {
 		if row.task != nil {
 			column = max(column, min(len(row.task.ID), b.list.W/3))
-			counts[groupOf(row.task.Status)]++
 		}
 	}
 	var lines []cells.Line
@@ -61,7 +61,7 @@ func (b *board) drawList(a *app, s tcell.Screen, frame cells.Rect) {
 		case row.task != nil:
 			lines = append(lines, b.line(a, row.task, column))
 		case row.heading != "":
-			lines = append(lines, cells.Line{cells.S(" "+row.heading, a.th.Title), cells.S(fmt.Sprint(" ", counts[row.heading]), a.th.Dim)})
+			lines = append(lines, cells.Line{cells.S(" "+row.heading, a.th.Title), cells.S(fmt.Sprint(" ", row.count), a.th.Dim)})
 		default:
 			lines = append(lines, nil)
 		}

@@ -17,8 +17,11 @@ func (b *board) taskArgs() api.TaskArgs {
 func completing(f *field, names []string) *field {
 	f.OneLine = true
 	f.Complete = func(word string) (found []string) {
+		if word == "" || slices.Contains(names, word) {
+			return nil
+		}
 		for _, name := range names {
-			if word != "" && strings.HasPrefix(name, word) && !slices.Contains(names, word) && !slices.Contains(found, name+" ") {
+			if strings.HasPrefix(name, word) {
 				found = append(found, name+" ")
 			}
 		}

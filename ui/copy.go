@@ -9,6 +9,7 @@ import (
 	"pimux/panes"
 	"pimux/panes/input"
 	"pimux/ui/copymode"
+	"pimux/ui/mount"
 )
 
 // copier is copy mode: a cursor on the selected pane's history.
@@ -50,7 +51,7 @@ func (c *copier) handle(a *app, ev input.Event) {
 		if top := a.top(); top != layer(c) {
 			top.handle(a, ev) // an earlier key, which also waited for the history, opened the search
 		} else {
-			c.act(a, v, a.actionOf(c.mode(), ev))
+			c.act(a, v, a.host.Action(c.mode(), ev))
 		}
 	})
 }
@@ -89,7 +90,7 @@ func (c *copier) move(a *app, v *copymode.View, motion string) {
 	before := v.Cursor
 	v.Move(motion)
 	scrolls := strings.Replace(motion, "half", "page", 1)
-	rows := distance(scrolls, 2)
+	rows := mount.Distance(scrolls, 2)
 	if rows != 0 && (v.Cursor == before || rows < -1 || rows > 1) {
 		c.scrollPi(a, v, scrolls)
 	}

@@ -3,8 +3,6 @@ package ui
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -13,6 +11,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 	"pimux/ui/widget"
 )
 
@@ -29,6 +28,8 @@ func decisionOn(t *sessions.TaskView) string {
 
 func undecided(t *sessions.TaskView) bool { return decisionOn(t) != "" }
 
+func awaitsDecision(t *sessions.TaskView) bool { return t.Status == graph.NeedsInput && undecided(t) }
+
 // concerned returns the selected session, or with none selected all of them.
 func (a *app) concerned() []*entry {
 	if a.roster.current().session != nil {
@@ -43,10 +44,8 @@ func (a *app) nextDecision() (*sessions.View, *sessions.TaskView) {
 		return a.team().session, t
 	}
 	for _, team := range append(a.concerned(), where(a.roster.all, (*entry).isTeam)...) {
-		for i := range team.session.Tasks {
-			if t := &team.session.Tasks[i]; t.Status == graph.NeedsInput && undecided(t) {
-				return team.session, t
-			}
+		if t := firstTask(team.session, awaitsDecision); t != nil {
+			return team.session, t
 		}
 	}
 	return nil, nil
@@ -63,8 +62,8 @@ type decision struct {
 	session *sessions.View
 	task    string
 	kind    string
-	// shown is false while a text is missing.
-	shown bool
+	// complete is false while a text is missing, and shown until all have been drawn.
+	complete, shown bool
 }
 
 func (a *app) decide() {
@@ -76,43 +75,55 @@ func (a *app) decide() {
 		string(graph.HoldBlock):   "Let the blocked task " + t.ID + " go on?",
 		string(graph.PauseRounds): "Accept " + t.ID + " as it is?",
 	}[d.kind]
-	d.lines = func(width int) []cells.Line { return d.describe(a, width) }
+	d.describe(a)
 	a.push(d)
 }
 
 func (*decision) mode() string    { return "decide" }
 func (*decision) purpose() string { return "decide" }
 
-func (d *decision) describe(a *app, width int) []cells.Line {
-	lines := cells.Line{cells.S(d.session.Team+": ", a.th.Dim), cells.S(sessions.Clip(d.session.Goal, 500), a.th.Title)}.Wrap(width)
-	plan, subject, checks := d.kind == string(graph.HoldPlan), d.session.Task(d.task).Subject, 0
-	d.shown = true
-	for i := range d.session.Tasks {
-		switch t := &d.session.Tasks[i]; {
+func (d *decision) describe(a *app) {
+	s := d.session
+	plan, subject, texts, checks := d.kind == string(graph.HoldPlan), s.Task(d.task).Subject, a.textsOf(s), 0
+	var tasks []*sessions.TaskView
+	d.complete = true
+	for i := range s.Tasks {
+		switch t := &s.Tasks[i]; {
 		case !plan && t.ID != d.task && t.ID != subject:
 		case plan && t.Check != "":
 			checks++
-		case plan && !t.Status.Open(): // what led to the plan
-			lines = append(append(lines, nil), a.taskLines(t, width)...)
 		default:
-			full, known := a.withTexts(d.session, t)
-			if d.shown = d.shown && known; plan && t.Progress.Pause == graph.PauseHold {
-				full.Status, full.Reason = graph.Waiting, ""
-			}
-			lines = append(append(lines, nil), a.taskLines(&full, width)...)
+			tasks, d.complete = append(tasks, t), d.complete && texts[t.ID] != nil
 		}
 	}
-	if checks > 0 {
-		lines = append(lines, nil, cells.Line{cells.S(fmt.Sprintf("Tasks that review this work: %d. The board lists them.", checks), a.th.Dim)})
+	d.shown = d.shown && d.complete
+	parts := []flow.Text{
+		flow.One(func(width int) []cells.Line {
+			return a.wrap(paragraph{label: s.Team + ": ", text: sessions.Clip(s.Goal, 500), style: a.th.Title}, width)
+		}),
+		{Items: len(tasks), Layout: func(i, width int) []cells.Line {
+			t := *tasks[i]
+			if !plan || t.Status.Open() { // of what led to a plan, the result is enough
+				t, _ = a.withTexts(s, &t)
+			}
+			if plan && t.Progress.Pause == graph.PauseHold {
+				t.Status, t.Reason = graph.Waiting, ""
+			}
+			return slices.Insert(a.taskLines(&t, width), 0, nil)
+		}},
 	}
-	return lines
+	if checks > 0 {
+		parts = append(parts, a.hanging(fmt.Sprintf("\nTasks that review this work: %d. The board lists them.", checks), a.th.Dim))
+	}
+	d.show(flow.Join(parts...))
 }
 
 // follow closes the dialog once somebody else has decided, so that its keys never approve something else.
 func (d *decision) follow(a *app) {
 	if team := a.roster.find(teamID(d.session.ID)); team != nil {
 		if t := team.session.Task(d.task); t != nil && decisionOn(t) == d.kind {
-			d.session, d.wrapped = team.session, nil
+			d.session = team.session
+			d.describe(a)
 			return
 		}
 	}
@@ -120,7 +131,10 @@ func (d *decision) follow(a *app) {
 	a.inform("%s no longer waits for that decision", d.task)
 }
 
-func (d *decision) draw(a *app, s tcell.Screen) { d.drawIn(a, s, a.th.NeedsInput) }
+func (d *decision) draw(a *app, s tcell.Screen) {
+	d.drawIn(a, s, a.th.NeedsInput)
+	d.shown = d.complete
+}
 
 func (d *decision) handle(a *app, ev input.Event) {
 	args := api.DecisionArgs{SessionArgs: api.SessionArgs{Session: d.session.ID}, Task: d.task}
@@ -138,7 +152,7 @@ func (d *decision) handle(a *app, ev input.Event) {
 		})
 	}
 	key, _ := ev.(input.Key)
-	switch action := a.actionOf(d.mode(), ev); action {
+	switch action := a.host.Action(d.mode(), ev); action {
 	case "approve":
 		if d.shown && !key.Repeat {
 			settle(api.Approve, "Approved")
@@ -154,45 +168,6 @@ func (d *decision) handle(a *app, ev input.Event) {
 	case "back":
 		a.drop(d)
 	default:
-		d.top += distance(action, d.box.H) + wheelRows(ev)
+		d.scroll(action, ev)
 	}
-}
-
-func canRaise(s *sessions.View) bool {
-	return runsLow(s) || slices.ContainsFunc(s.Tasks, func(t sessions.TaskView) bool {
-		return t.Status.Active() && t.Warned || t.Progress.Pause == graph.PauseBudget
-	})
-}
-
-func (a *app) lowOnBudget() []*entry {
-	return where(a.concerned(), func(e *entry) bool { return canRaise(e.session) })
-}
-
-func whyNoRaise(a *app, _ *entry) string {
-	return unless(len(a.lowOnBudget()) > 0, "No budget runs low here; the command `raise --cost 40` sets one")
-}
-
-func (a *app) raise() {
-	team := a.lowOnBudget()[0]
-	call(a, api.Raise, api.RaiseArgs{SessionArgs: team.sessionArgs()}, func(s sessions.View, err error) {
-		if s.Budget == team.session.Budget {
-			a.conclude(err, "Doubled the budget of each task of "+s.Team+" that ran low")
-		} else {
-			a.conclude(err, "The budget of "+s.Team+" is now "+limitText(s.Budget))
-		}
-	})
-}
-
-func limitText(b sessions.Budget) string {
-	var parts []string
-	if b.Cost > 0 {
-		parts = append(parts, cells.Cost(b.Cost))
-	}
-	if b.Tokens > 0 {
-		parts = append(parts, cells.Tokens(int(b.Tokens))+" tok")
-	}
-	if b.Seconds > 0 {
-		parts = append(parts, fmt.Sprint(time.Duration(b.Seconds)*time.Second))
-	}
-	return strings.Join(parts, ", ")
 }

@@ -9,6 +9,7 @@ import (
 	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 )
 
 // Draw draws a whole frame. When only panes have changed, it reuses the geometry and the sidebar.
@@ -16,7 +17,9 @@ func (a *app) Draw(s tcell.Screen) {
 	if a.stale {
 		a.stale = false
 		a.arrange()
-		a.sidebar.rows, a.card.lines, a.hintRow = nil, nil, nil
+		a.sidebar.rows, a.hintRow = nil, nil
+		a.wrapping.turn()
+		a.renewCards()
 		a.term.SetTitle(a.tally().String() + "pimux · " + a.projectName())
 		a.tick()
 	}
@@ -74,8 +77,8 @@ func (a *app) drawTile(s tcell.Screen, t tile) {
 	switch screen := a.viewer.Screen(t.Pane); {
 	case a.history.shows(t.Pane):
 		a.drawHistory(s, t)
-	case a.showsCard(t.entry):
-		a.drawCard(s, t)
+	case a.cards[t.id] != nil:
+		a.drawWindow(s, a.cards[t.id], t.frame, t.inner.Inset(2, 0))
 	case screen != nil:
 		a.drawPane(s, t, screen, selected && a.mode == modePane)
 	}
@@ -108,12 +111,12 @@ func (a *app) spending(e *entry) cells.Line {
 	if e.isTeam() {
 		return a.budgetLine(e.session)
 	}
+	if e.usage == (sessions.Usage{}) {
+		return nil
+	}
 	text := ""
 	if e.Context > 0 {
 		text = fmt.Sprintf("%d%% ctx · ", e.Context)
-	}
-	if e.usage.Tokens == 0 && e.usage.Cost == 0 {
-		return nil
 	}
 	return cells.Line{cells.S(text+cells.Cost(e.usage.Cost), a.th.Dim)}
 }
@@ -129,6 +132,13 @@ func putLines(s tcell.Screen, r cells.Rect, lines []cells.Line) {
 func (a *app) putRow(s tcell.Screen, r cells.Rect, line cells.Line) {
 	cells.Fill(s, r, a.th.Text)
 	cells.Put(s, r.X, r.Y, r.W, line)
+}
+
+// drawWindow draws a window in box, and notes in the edge of its frame that more follows.
+func (a *app) drawWindow(s tcell.Screen, w *flow.Window, frame, box cells.Rect) {
+	if w.Draw(s, box) && frame.H > box.H {
+		putFootnote(s, frame, cells.S("↓ more", a.th.Dim))
+	}
 }
 
 // putFootline writes into the left of a frame's bottom edge, and leaves room for a footnote.

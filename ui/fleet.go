@@ -49,6 +49,11 @@ func (a *app) update(fleet api.Fleet) {
 	a.roster.build(&a.fleet)
 	a.announce(&old)
 	maps.DeleteFunc(a.texts, func(id string, _ *texts) bool { return a.roster.find(teamID(id)) == nil })
+	// A team that runs again makes new work.
+	maps.DeleteFunc(a.surveys, func(id string, _ *survey) bool {
+		team := a.roster.find(teamID(id))
+		return team == nil || team.session.Status == graph.Running
+	})
 	if a.roster.find(a.roster.selected) == nil {
 		// A view of the whole screen does not depend on the selection, so it stays.
 		if !slices.ContainsFunc(a.layers, coversScreen) {
@@ -91,5 +96,5 @@ func (a *app) tick() {
 		return
 	}
 	a.ticking = true
-	time.AfterFunc(time.Second, func() { a.post(func() { a.ticking = false }) })
+	a.after(time.Second, func() { a.ticking = false })
 }

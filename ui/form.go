@@ -52,7 +52,7 @@ func (*form) mode() string { return "form" }
 
 func (f *form) handle(a *app, ev input.Event) {
 	current := f.fields[f.focus]
-	switch action := a.actionOf(f.mode(), ev); {
+	switch action := a.host.Action(f.mode(), ev); {
 	case action == "back" && f.touched && !f.sending:
 		a.confirm(widget.Confirm{Title: "Leave without saving?", Text: "What you have typed here is dropped.", Verb: "drop it"}, func() {
 			f.touched = false

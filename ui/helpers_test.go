@@ -31,9 +31,9 @@ type stage struct {
 	app *app
 	sim *term.Sim
 
-	queue  []func()
-	calls  []string
-	refuse error
+	queue, timers []func()
+	calls         []string
+	refuse        error
 	// answers are by command. Without one, status answers from the fleet and is not recorded.
 	answers map[string]any
 	screens map[string]*panes.Screen
@@ -50,7 +50,7 @@ func newStage(t testing.TB, w, h int, teams ...sessions.View) *stage {
 	s.app = newApp(t.Context(), s, s, s, settings, fleetOf(teams...))
 	s.app.project.Root, s.app.now = "/src/shop-api", func() time.Time { return noon }
 	s.app.local = func(_ context.Context, words []string) (string, error) { return fmt.Sprintf("ran %q", words), s.refuse }
-	s.app.ticking = true // the clock stands still
+	s.app.after = func(_ time.Duration, f func()) { s.timers = append(s.timers, f) }
 	s.app.handle(term.Resize{W: w, H: h})
 	return s
 }
@@ -112,6 +112,14 @@ func (s *stage) hasten(raw string) {
 func (s *stage) update(fleet api.Fleet) string {
 	s.app.post(func() { s.app.update(fleet) })
 	return s.screen()
+}
+
+// wait lets the timers that are set run out.
+func (s *stage) wait() {
+	for _, f := range s.timers {
+		s.app.post(f)
+	}
+	s.timers = nil
 }
 
 func (s *stage) screen() string {

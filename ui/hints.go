@@ -62,7 +62,8 @@ func (a *app) hints(mode string) []widget.Hint {
 		}
 		add(a.chord("decide"), "approve", "decide")
 		add(a.chord("raise"), "raise", "raise")
-		if a.roster.current().isLead() && slices.ContainsFunc(a.roster.all, (*entry).isTeam) {
+		// Pi passes the arrow on only once it has started.
+		if e := a.roster.current(); e.isLead() && e.Activity != "starting" && slices.ContainsFunc(a.roster.all, (*entry).isTeam) {
 			add("↓", "fleet", "")
 		} else {
 			add(a.chord("fleet"), "fleet", "")

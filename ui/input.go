@@ -143,11 +143,3 @@ func (a *app) learnColor(c input.Color) {
 	a.viewer.SetColors(a.colors)
 	a.fitTheme()
 }
-
-// actionOf returns what an event is bound to in a mode, if it is a key.
-func (a *app) actionOf(mode string, ev input.Event) string {
-	if key, ok := ev.(input.Key); ok {
-		return a.keys.Lookup(mode, key.Name())
-	}
-	return ""
-}

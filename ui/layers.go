@@ -8,6 +8,7 @@ import (
 
 	"pimux/panes/input"
 	"pimux/ui/cells"
+	"pimux/ui/mount"
 	"pimux/ui/widget"
 )
 
@@ -105,7 +106,7 @@ func (p *prompt) purpose() string { return strings.Fields(p.label)[0] }
 func (*prompt) height(*app) int   { return 1 }
 
 func (p *prompt) handle(a *app, ev input.Event) {
-	switch action, motion := a.actionOf(p.mode(), ev), a.actionOf("picker", ev); {
+	switch action, motion := a.host.Action(p.mode(), ev), a.host.Action("picker", ev); {
 	case action == "accept":
 		if a.drop(p); p.accept != nil {
 			p.accept(p.editor.Text())
@@ -114,9 +115,9 @@ func (p *prompt) handle(a *app, ev input.Event) {
 		if a.drop(p); p.cancel != nil {
 			p.cancel()
 		}
-	case p.changed != nil && distance(motion, 1) != 0:
+	case p.changed != nil && mount.Distance(motion, 1) != 0:
 		if b, open := layerOf[*board](a); open {
-			b.move(distance(motion, b.list.H))
+			b.move(mount.Distance(motion, b.list.H))
 		} else {
 			a.move(motion)
 		}

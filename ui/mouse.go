@@ -1,27 +1,14 @@
 package ui
 
 import (
-	"time"
-
 	"pimux/panes/input"
 	"pimux/panes/vt"
 	"pimux/ui/copymode"
+	"pimux/ui/mount"
 )
 
 // A dragFunc takes every move and the release that follow a press, wherever they land.
 type dragFunc func(input.Mouse)
-
-// wheelRows is how many rows down an event scrolls.
-func wheelRows(ev input.Event) int {
-	m, _ := ev.(input.Mouse)
-	switch m.Button {
-	case input.WheelUp:
-		return -3
-	case input.WheelDown:
-		return 3
-	}
-	return 0
-}
 
 // mouse reports whether the event may have changed what the app draws.
 func (a *app) mouse(m input.Mouse) (changed bool) {
@@ -45,7 +32,7 @@ func (a *app) mouse(m input.Mouse) (changed bool) {
 		grip := plan.Sidebar.W - m.X
 		a.drag = func(m input.Mouse) { a.resizeSidebar(m.X + grip) }
 	case a.sidebarShown() && plan.Sidebar.Contains(m.X, m.Y):
-		if rows := wheelRows(m); rows != 0 {
+		if rows := mount.WheelRows(m); rows != 0 {
 			a.sidebar.top, a.sidebar.wheeled = a.sidebar.top+rows, true
 		} else if click && m.Y < len(a.sidebar.rows) {
 			a.clickSidebar(m)
@@ -119,7 +106,7 @@ func (a *app) mouseInTile(t tile, m input.Mouse, click bool) {
 		return
 	}
 	wanted := a.modesOf(e.Pane).Mouse != vt.MouseOff && !a.showsCard(e) && !a.history.shows(e.Pane)
-	rows := wheelRows(m)
+	rows := mount.WheelRows(m)
 	switch {
 	case !t.inner.Contains(m.X, m.Y), e.id != a.roster.selected && (rows == 0 || a.copier() != nil):
 	case wanted:
@@ -148,70 +135,6 @@ func (a *app) mouseInTile(t tile, m input.Mouse, click bool) {
 			a.selectWord(t, m)
 		} else {
 			a.drag = a.selectFrom(t, m)
-		}
-	}
-}
-
-// pointIn is where the mouse is in a tile. It may be above or below it.
-func pointIn(t tile, m input.Mouse) copymode.Point {
-	return copymode.Point{X: max(0, min(m.X-t.inner.X, t.inner.W-1)), Y: m.Y - t.inner.Y}
-}
-
-// selectFrom selects as the mouse moves away from a press, and copies on the release.
-func (a *app) selectFrom(t tile, press input.Mouse) dragFunc {
-	moveTo := func(v *copymode.View, m input.Mouse) {
-		p := pointIn(t, m)
-		v.MoveTo(copymode.Point{X: p.X, Y: v.Top + p.Y})
-	}
-	moved := false
-	return func(m input.Mouse) {
-		first := !moved
-		if moved = moved || m.X != press.X || m.Y != press.Y; !moved {
-			return
-		}
-		a.withHistory(t.entry, func(v *copymode.View) {
-			if first {
-				v.Shape = copymode.None
-				moveTo(v, press)
-				v.Select(copymode.Chars)
-			}
-			if moveTo(v, m); m.Action != input.MouseRelease {
-				return
-			}
-			a.copySelection(v)
-		})
-	}
-}
-
-func (a *app) copySelection(v *copymode.View) {
-	a.copyText(v.Text())
-	if v.Shape = copymode.None; v.Below() == 0 && a.copier() == nil {
-		a.history = nil
-	}
-}
-
-// A click is the last press in a pane.
-type click struct {
-	x, y int
-	at   time.Time
-}
-
-// repeats notes a press, and reports whether it makes a double click.
-func (c *click) repeats(m input.Mouse, now time.Time) bool {
-	last := *c
-	*c = click{m.X, m.Y, now}
-	return last.x == m.X && last.y == m.Y && now.Sub(last.at) < 400*time.Millisecond
-}
-
-// selectWord marks the word under a press, and copies it on the release.
-func (a *app) selectWord(t tile, m input.Mouse) {
-	a.withHistory(t.entry, func(v *copymode.View) {
-		p := pointIn(t, m)
-		v.SelectWord(copymode.Point{X: p.X, Y: v.Top + p.Y})
-	})
-	a.drag = func(m input.Mouse) {
-		if m.Action == input.MouseRelease {
-			a.withHistory(t.entry, a.copySelection)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
+	"pimux/ui/mount"
 	"pimux/ui/widget"
 )
 
@@ -25,7 +26,7 @@ func (a *app) choose(e *entry) {
 	if a.mode != modeFleet {
 		a.roster.before = a.roster.selected
 	}
-	a.roster.selected, a.history, a.card.top = e.id, nil, 0
+	a.roster.selected, a.history = e.id, nil
 	if !e.isLead() {
 		a.geometry.partner = e.id
 	}
@@ -84,15 +85,9 @@ func (a *app) move(motion string) {
 	if a.mode != modeFleet {
 		a.scroll(a.roster.current(), motion)
 	} else if len(listed) > 0 {
-		at := slices.Index(listed, a.roster.current()) + distance(motion, a.geometry.plan.Sidebar.H/2)
+		at := slices.Index(listed, a.roster.current()) + mount.Distance(motion, a.geometry.plan.Sidebar.H/2)
 		a.choose(listed[max(0, min(at, len(listed)-1))])
 	}
-}
-
-// distance is how many rows down a motion goes.
-func distance(motion string, page int) int {
-	const far = 1 << 30
-	return map[string]int{"up": -1, "down": 1, "page_up": -page, "page_down": page, "top": -far, "bottom": far}[motion]
 }
 
 func (a *app) cycle(entries []*entry, by int) {

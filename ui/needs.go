@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -44,15 +43,15 @@ func (e *entry) need() string {
 
 // heldAside returns a task that needs input and for which no member stands, or nil. A plan is one
 // decision, however many tasks it holds.
-func heldAside(s *sessions.View) (held *sessions.TaskView) {
+func heldAside(s *sessions.View, ofMembers map[string]*sessions.TaskView) (held *sessions.TaskView) {
 	var ofPlan *sessions.TaskView
 	planShown := false
-	for i := range slices.Backward(s.Tasks) {
+	for i := len(s.Tasks) - 1; i >= 0; i-- {
 		t := &s.Tasks[i]
 		if t.Status != graph.NeedsInput {
 			continue
 		}
-		shown := slices.ContainsFunc(s.Members, func(m sessions.MemberView) bool { return m.Task == t.ID })
+		shown := ofMembers[t.ID] != nil
 		if decisionOn(t) == string(graph.HoldPlan) {
 			ofPlan, planShown = t, planShown || shown
 		} else if !shown {
@@ -77,12 +76,8 @@ func alertOf(e *entry) alert {
 		}
 	case e.member != nil && e.task.Status == graph.Running && e.task.Warned:
 		return alert{fmt.Sprint(e.task.ID, " ", e.task.Raised), "its task's budget runs low"}
-	case e.member != nil && e.Unseen:
-		for _, t := range slices.Backward(e.session.Tasks) {
-			if text := flaw(&t); text != "" && !t.Status.Finished() && t.Member == e.member.Name {
-				return alert{fmt.Sprint(t.ID, " ", t.Starts, text), text}
-			}
-		}
+	case e.flawed != nil && e.Unseen:
+		return alert{fmt.Sprint(e.flawed.ID, " ", e.flawed.Starts), flaw(e.flawed)}
 	}
 	return alert{}
 }
@@ -96,19 +91,6 @@ func flaw(t *sessions.TaskView) string {
 		return "warning: " + t.Warning
 	}
 	return ""
-}
-
-func runsLow(s *sessions.View) bool {
-	return s.Status == graph.Running && s.Spent >= sessions.WarnShare
-}
-
-func budgetText(s *sessions.View) string { return fmt.Sprintf("%.0f%% of budget used", 100*s.Spent) }
-
-func (a *app) budgetStyle(s *sessions.View) tcell.Style {
-	if runsLow(s) {
-		return a.th.Warning
-	}
-	return a.th.Dim
 }
 
 // retryText counts down to a task's next try after a provider's error, or is empty.
@@ -129,8 +111,7 @@ func (a *app) drawNeed(s tcell.Screen) {
 	if !e.waitsForYou() || a.mode == modePane || len(a.layers) > 0 || a.history != nil || e.member == nil || a.showsCard(e) {
 		return
 	}
-	title, text := a.needPanel(e)
-	lines := text.Wrap(t.frame.W - 4)
+	title, lines := a.needPanel(e, t.frame.W-4)
 	if room := max(1, t.frame.H/2); len(lines) > room {
 		lines = append(lines[:room-1], cells.Line{cells.S(fmt.Sprintf("↓ %d more lines", len(lines)-room+1), a.th.Dim)})
 	}
@@ -172,10 +153,10 @@ func (a *app) remedies(s *sessions.View, t *sessions.TaskView, mode string) (lin
 	return line[min(1, len(line)):]
 }
 
-func (a *app) needPanel(e *entry) (title, text cells.Line) {
+func (a *app) needPanel(e *entry, width int) (title cells.Line, lines []cells.Line) {
 	heading, words := e.name+" needs you", e.need()
 	if e.asks() {
 		heading, words = e.name+" asks", strings.TrimPrefix(words, "asks: ")
 	}
-	return cells.Line{cells.S(heading, a.th.Attention)}, cells.Line{cells.S(words, a.th.Text)}
+	return cells.Line{cells.S(heading, a.th.Attention)}, a.wrap(paragraph{text: words, style: a.th.Text}, width)
 }

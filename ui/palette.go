@@ -13,21 +13,17 @@ import (
 	"pimux/ui/widget"
 )
 
-// A chooser is the palette or the help. An item's Value is the function that runs it, or nil.
+// A chooser is the palette, the help or another choice. An item's Value is the function that runs it, or nil.
 type chooser struct {
 	*widget.Picker
+	name string
 	// takesLines lets the person type a whole command line in place of a search.
 	takesLines bool
 }
 
 func (*chooser) mode() string { return "picker" }
 
-func (c *chooser) purpose() string {
-	if c.takesLines {
-		return "palette"
-	}
-	return "help"
-}
+func (c *chooser) purpose() string { return c.name }
 
 func (c *chooser) draw(a *app, s tcell.Screen) {
 	widget.Backdrop(s, a.body(), a.th)
@@ -86,7 +82,7 @@ func (a *app) palette() {
 	}
 	items = append(commands, items...)
 	slices.SortStableFunc(items, func(x, y widget.Item) int { return cmp.Compare(min(len(x.Disabled), 1), min(len(y.Disabled), 1)) })
-	a.push(&chooser{widget.NewPicker("Commands", items), true})
+	a.push(&chooser{widget.NewPicker("Commands", items), "palette", true})
 }
 
 // help lists every binding, those of the present mode first, and then every command.
@@ -116,7 +112,7 @@ func (a *app) help() {
 	for _, c := range offered() {
 		items = append(items, widget.Item{Label: ":" + c.Name, Detail: c.Summary, Key: "command", Value: func() { a.runLine(c.Name) }})
 	}
-	a.push(&chooser{Picker: widget.NewPicker("Keys", items)})
+	a.push(&chooser{Picker: widget.NewPicker("Keys", items), name: "help"})
 }
 
 // keyList names as many keys as leave room for the sentence beside them on a small screen.

@@ -8,6 +8,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 )
 
 const (
@@ -77,8 +78,7 @@ func (st *steering) above(a *app, width int) (title cells.Line, lines []cells.Li
 		return cells.Line{cells.S("names", a.th.Dim)}, lines[:min(len(lines), maxReceipts)]
 	}
 	if e.member != nil && e.waitsForYou() {
-		title, text := a.needPanel(e)
-		return title, text.Wrap(width)
+		return a.needPanel(e, width)
 	}
 	if _, threaded := layerOf[*thread](a); threaded || e.session == nil {
 		return nil, nil
@@ -111,7 +111,8 @@ func (st *steering) draw(a *app, s tcell.Screen) {
 	if title, lines := st.above(a, row.W-4); len(lines) > 0 {
 		frame := cells.Rect{X: row.X, Y: st.top(a), W: row.W, H: field.Y - st.top(a)}
 		cells.Fill(s, frame, a.th.Text)
-		a.putWindow(s, frame, cells.Frame(s, frame, a.th.BorderFocus, title, nil).Inset(1, 0), lines, &st.read)
+		st.question.Show(flow.One(func(int) []cells.Line { return lines }))
+		a.drawWindow(s, &st.question, frame, cells.Frame(s, frame, a.th.BorderFocus, title, nil).Inset(1, 0))
 	} else if field.H > 1 {
 		a.closeFrameAbove(s, row.Row(1-field.H))
 	}

@@ -10,6 +10,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 	"pimux/ui/widget"
 )
 
@@ -39,23 +40,32 @@ func (a *app) runLocal(c *api.Command, words []string) {
 	}
 	ctx, cancel := context.WithCancel(a.ctx)
 	p := &pager{title: c.Name, closed: cancel}
-	p.setText("Running…", a.th.Dim)
+	p.show(a.hanging("Running…", a.th.Dim))
 	a.push(p)
 	background(a, func() (string, error) { return a.local(ctx, append(strings.Fields(c.Name), words...)) }, func(output string, err error) {
 		if output = strings.Trim(output, "\n"); err != nil {
 			p.title, output = c.Name+" failed", cmp.Or(output, err.Error())
 		}
-		p.setText(cmp.Or(output, "Done."), a.th.Text)
+		p.source = output
+		p.show(a.hanging(cmp.Or(output, "Done."), a.th.Text))
 	})
 }
 
 // present shows a command's result in the CLI's words, unless the screen has a better way.
 func (a *app) present(c *api.Command, result any) {
 	text := strings.TrimSpace(api.Describe(result))
-	page := func(lines func(width int) []cells.Line) { a.push(&pager{title: c.Name, text: text, lines: lines}) }
+	page := func(parts ...flow.Text) {
+		p := &pager{title: c.Name, source: text}
+		p.show(flow.Join(parts...))
+		a.push(p)
+	}
 	switch r := result.(type) {
 	case api.Pane:
 		return
+	case api.Merging:
+		if a.followMerge(r) {
+			return
+		}
 	case api.Changes:
 		s := sessions.View{ID: r.ID, Team: r.ID}
 		if team := a.roster.find(teamID(s.ID)); team != nil {
@@ -64,23 +74,20 @@ func (a *app) present(c *api.Command, result any) {
 		a.showDiff(s, r.Member)
 		return
 	case api.Preview:
-		page(func(width int) []cells.Line {
-			return append(append(a.graph(&r.View, width), nil), hanging(text, a.th.Text, width)...)
-		})
+		page(a.graph(&r.View), flow.One(blankRow), a.hanging(text, a.th.Text))
 		return
 	case api.Listing:
 		if len(r) > 0 {
-			page(func(width int) (lines []cells.Line) {
-				for i := range r {
-					lines = append(append(lines, a.report(&r[i], width)...), nil)
-				}
-				return lines
-			})
+			var parts []flow.Text
+			for i := range r {
+				parts = append(parts, a.report(&r[i]), flow.One(blankRow))
+			}
+			page(parts...)
 			return
 		}
 	case api.Outcome:
 		if c == api.Result.Command {
-			page(func(width int) []cells.Line { return a.report(&r.View, width) })
+			page(a.report(&r.View))
 			return
 		}
 		text = fmt.Sprintf("%s: %s is %s", c.Name, r.Team, r.Status)
@@ -94,7 +101,7 @@ func (a *app) present(c *api.Command, result any) {
 		text = cmp.Or(text, c.Name+": done")
 	}
 	if strings.Contains(text, "\n") || cells.Width(text) > 2*a.statusRow().W {
-		page(func(width int) []cells.Line { return hanging(text, a.th.Text, width) })
+		page(a.hanging(text, a.th.Text))
 	} else {
 		a.inform("%s", text)
 	}

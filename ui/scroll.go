@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gdamore/tcell/v2"
@@ -10,6 +11,8 @@ import (
 	"pimux/themes"
 	"pimux/ui/cells"
 	"pimux/ui/copymode"
+	"pimux/ui/flow"
+	"pimux/ui/mount"
 )
 
 // history is a still picture of one pane with its scrollback, shown in place of the live screen.
@@ -61,16 +64,15 @@ func viewOf(screen *panes.Screen, scrollback int, box cells.Rect) *copymode.View
 func (a *app) scroll(e *entry, motion string) {
 	box := a.tileOf(e).inner
 	if !a.drive(e, motion) {
-		a.scrollBy(e, distance(motion, box.H-1))
+		a.scrollBy(e, mount.Distance(motion, box.H-1))
 	}
 }
 
 func (a *app) scrollBy(e *entry, rows int) {
 	switch {
 	case a.showsCard(e):
-		if e.id == a.roster.selected {
-			a.card.top += rows
-		}
+		a.cards[e.id] = cmp.Or(a.cards[e.id], &flow.Window{}) // it may not have been drawn yet
+		a.cards[e.id].Scroll(rows)
 	case rows < 0 || a.history != nil:
 		a.withHistory(e, func(v *copymode.View) {
 			if v.Scroll(rows); v.Below() == 0 && a.copier() == nil {

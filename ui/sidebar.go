@@ -1,11 +1,8 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -52,7 +49,9 @@ func (a *app) sidebarRows(width, height int) []sidebarRow {
 	height = max(1, height-4)
 	var list []sidebarRow
 	for d := roomy; d <= packed && (list == nil || len(list) > height); d++ {
-		list = a.listRows(width, d)
+		if d == packed || len(a.roster.listed) <= height {
+			list = a.listRows(d)
+		}
 	}
 	if len(list) == 0 {
 		list = []sidebarRow{{line: cells.Line{cells.S(" nothing matches", a.th.Dim)}}}
@@ -64,6 +63,15 @@ func (a *app) sidebarRows(width, height int) []sidebarRow {
 	bar.top = max(0, min(bar.top, len(list)-height))
 	end := min(len(list), bar.top+height)
 
+	numbered := a.roster.numbered()
+	for i := bar.top; i < end; i++ {
+		if row := &list[i]; row.line != nil {
+			row.line = row.line.Truncate(width - 1)
+		} else if row.entry != nil {
+			row.line = a.firstRow(row.entry, slices.Index(numbered[:min(len(numbered), 10)], row.entry), width)
+		}
+	}
+
 	heading := cells.Line{cells.S(" pimux", a.th.Accent.Bold(true)), cells.S(" · "+a.projectName(), a.th.Dim)}
 	if a.roster.filter != "" {
 		heading = cells.Line{cells.S(" / ", a.th.Key), cells.S(a.roster.filter, a.th.Title)}
@@ -74,18 +82,18 @@ func (a *app) sidebarRows(width, height int) []sidebarRow {
 }
 
 func (a *app) moreRow(arrow string, hidden []sidebarRow) sidebarRow {
-	entries, style := map[*entry]bool{}, a.th.Dim
+	count, style := 0, a.th.Dim
 	for _, row := range hidden {
-		if row.entry != nil {
-			if entries[row.entry] = true; row.entry.needsYou() {
+		if row.entry != nil && row.line == nil {
+			if count++; row.entry.needsYou() {
 				style = a.th.Attention
 			}
 		}
 	}
-	if len(entries) == 0 {
+	if count == 0 {
 		return sidebarRow{}
 	}
-	return sidebarRow{line: cells.Line{cells.S(fmt.Sprintf(" %s %d more", arrow, len(entries)), style)}}
+	return sidebarRow{line: cells.Line{cells.S(fmt.Sprintf(" %s %d more", arrow, count), style)}}
 }
 
 func (a *app) totalLine(width int) cells.Line {
@@ -115,103 +123,17 @@ func usageText(u sessions.Usage) string {
 	return cells.Tokens(int(u.Tokens)) + " tok · " + cells.Cost(u.Cost)
 }
 
-func (a *app) listRows(width int, d density) []sidebarRow {
-	var rows []sidebarRow
-	numbered := a.roster.numbered()
+// listRows leaves each entry's first row empty, so that only those in sight need be made.
+func (a *app) listRows(d density) []sidebarRow {
+	rows := make([]sidebarRow, 0, len(a.roster.listed))
 	for _, e := range a.roster.listed {
 		if e.isTeam() && len(rows) > 0 {
 			rows = append(rows, sidebarRow{})
 		}
-		selected := e.id == a.roster.selected
-		mark := cells.S(" ", a.th.Text)
-		if n := slices.Index(numbered, e); a.prefixed && n >= 0 && n <= 9 {
-			mark = cells.S(strconv.Itoa(n), a.th.Key)
-		} else if selected {
-			mark = cells.S("▸", a.th.Accent)
-		}
-		left, right := a.headline(e)
-		line := cells.Spread(append(cells.Line{mark}, left...), append(right, cells.S(" ", a.th.Text)), width)
-		if selected && a.mode == modeFleet {
-			line = line.Over(a.th.Selection)
-		}
-		rows = append(rows, sidebarRow{line, e})
+		rows = append(rows, sidebarRow{entry: e})
 		for _, detail := range a.details(e, d) {
-			rows = append(rows, sidebarRow{cells.Line{cells.S("   ", a.th.Text), detail}.Truncate(width - 1), e})
+			rows = append(rows, sidebarRow{cells.Line{cells.S("   ", a.th.Text), detail}, e})
 		}
-	}
-	return rows
-}
-
-// headline is an entry's first row: its state and name, and at the right its time or progress.
-func (a *app) headline(e *entry) (left, right cells.Line) {
-	status := a.th.Status(e.status)
-	glyph, name, note := cells.S(cells.Glyph(e.status)+" ", status), cells.S(e.name, a.th.Text), cells.S("", a.th.Dim)
-	switch {
-	case e.isTeam():
-		glyph, name.Style = cells.S("▾ ", a.th.Dim), a.th.Title
-		progress := progressText(e.session) + " "
-		if e.session.Status != graph.Running {
-			progress = cells.Glyph(e.status) + " " + progress
-		}
-		right, note.Text = cells.Line{cells.S(progress, status)}, cells.Cost(e.usage.Cost)
-		if note.Style = a.budgetStyle(e.session); e.needsYou() {
-			name.Style = a.th.Attention
-		}
-		if a.roster.folded[e.session.ID] && a.roster.filter == "" {
-			glyph.Text = "› "
-			if slices.ContainsFunc(e.session.Tasks, func(t sessions.TaskView) bool { return t.Status == graph.NeedsInput }) {
-				name.Style = a.th.Attention
-			}
-		}
-	case e.needsYou():
-		name.Style, note = a.th.Attention, cells.S(cells.Word(string(graph.NeedsInput)), a.th.Attention)
-	case e.guest != nil:
-		note.Text = "guest"
-	case e.pane != nil && (e.isLead() || !e.alive()):
-		note.Text = cells.Word(e.status)
-	case e.member != nil && len(e.task.Runs) > 0 && e.task.Status != graph.Waiting:
-		note.Text = cells.Elapsed(e.task.Elapsed(a.now()))
-	}
-	if e.Unseen && !e.needsYou() {
-		name.Style, right = a.th.Title, cells.Line{cells.S("• ", a.th.Unseen)}
-	}
-	return cells.Line{glyph, name}, append(right, note)
-}
-
-// details are the rows under an entry's first.
-func (a *app) details(e *entry, d density) []cells.Span {
-	status, selected := graph.Status(e.status), e.id == a.roster.selected
-	doing := cells.S(sessions.Clip(e.doing(a.now()), 500), a.th.Dim)
-	switch {
-	case e.isTeam() && e.session.Problem != "":
-		doing.Style = a.th.Error
-	case e.isTeam() && e.held != nil:
-		doing.Style = a.th.NeedsInput
-	case e.isTeam() && runsLow(e.session):
-		doing = cells.S(budgetText(e.session), a.th.Warning)
-	case e.isTeam():
-		doing.Text = e.session.Goal
-	case e.member == nil || e.task.ID == "" || status == graph.Waiting || status == graph.NeedsInput:
-	case e.alert.key != "" || flaw(e.task) != "" || retryText(e.task, a.now()) != "":
-		doing = cells.S(cmp.Or(e.alert.text, doing.Text), a.th.Warning)
-	case status == graph.Running || status == graph.Completed:
-		doing.Text = cmp.Or(doing.Text, cells.Word(e.status))
-	default:
-		doing = cells.S(strings.TrimSuffix(cells.Word(e.status)+": "+doing.Text, ": "), a.th.Status(e.status))
-	}
-	var rows []cells.Span
-	if e.working() && e.task.ID != e.member.Name && (d != packed || selected) {
-		rows = append(rows, cells.S(e.task.ID, a.th.Text))
-	}
-	if doing.Text != "" && (d == roomy || d == terse && status != graph.Completed || d == lean && status == graph.Running || selected || e.needsYou()) {
-		rows = append(rows, doing)
-	}
-	switch {
-	case d != roomy || e.usage.Tokens == 0 || e.isTeam():
-	case e.member != nil && status == graph.Completed && doing.Style == a.th.Dim:
-		rows[0].Text += " · " + usageText(e.usage)
-	default:
-		rows = append(rows, cells.S(usageText(e.usage), a.th.Dim))
 	}
 	return rows
 }

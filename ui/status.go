@@ -8,6 +8,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/keymap"
+	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
@@ -44,7 +45,7 @@ func (a *app) drawNotice(s tcell.Screen) {
 	if field, ok := a.top().(interface{ height(*app) int }); ok {
 		r.Y -= field.height(a)
 	}
-	lines := cells.Line{cells.S(a.notice.text, style)}.Wrap(r.W - 2)
+	lines := cells.Line{cells.S(sessions.Clip(a.notice.text, 20*r.W), style)}.Wrap(r.W - 2)
 	lines = lines[:min(len(lines), 5)]
 	r.Y = max(r.Y, len(lines)-1)
 	for i, line := range lines {
@@ -84,7 +85,7 @@ func (a *app) drawStatus(s tcell.Screen) {
 	case a.geometry.spec.Zoom:
 		return
 	case e.pane == nil && a.mode != modePane, threaded:
-		left, right = append(a.steerLabel(e, a.th.Dim), cells.S(a.steering.draft(e.id).Text(), a.th.Dim)), a.lastReceipt(e)
+		left, right = append(a.steerLabel(e, a.th.Dim), cells.S(sessions.Clip(a.steering.draft(e.id).Text(), 4*r.W), a.th.Dim)), a.lastReceipt(e)
 	case len(a.settings.Problems) > 0:
 		left = cells.Line{cells.S(" "+a.configProblem(), a.th.Warning)}
 	case len(needy) > 0:

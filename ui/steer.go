@@ -2,14 +2,14 @@ package ui
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/ui/flow"
+	"pimux/ui/mount"
 	"pimux/ui/widget"
 )
 
@@ -20,8 +20,8 @@ type steering struct {
 	history []string
 	// outbox is sent one at a time, which keeps the messages in order.
 	outbox []outgoing
-	// read is how far the question above the input is scrolled.
-	read int
+	// question scrolls what stands above the input.
+	question flow.Window
 }
 
 type outgoing struct {
@@ -43,6 +43,20 @@ func (st *steering) draft(id string) *widget.Editor {
 	return st.drafts[id]
 }
 
+// recallSent puts what the person has sent before this attach into the history. The journals have
+// it, so it outlives a crash and goes when its session is deleted.
+func (a *app) recallSent() {
+	call(a, api.Feed, api.FeedArgs{Chat: true, Limit: threadLength}, func(page api.FeedPage, _ error) { // the input works without it
+		var sent []string
+		for _, e := range page.Entries {
+			if e.Who == sessions.Person {
+				sent = append(sent, e.Text)
+			}
+		}
+		a.steering.history = slices.Compact(append(sent, a.steering.history...))
+	})
+}
+
 func (a *app) steer() {
 	// Only the recipient's own transcript or thread stays open under the input.
 	for _, l := range a.layers {
@@ -54,7 +68,7 @@ func (a *app) steer() {
 	if a.roster.current().session == nil && len(a.layers) == 0 {
 		a.showThread(true) // outside a team, the chat is where a message's state shows
 	}
-	a.steering.read = 0
+	a.steering.question = flow.Window{}
 	a.push(&a.steering)
 }
 
@@ -76,47 +90,16 @@ func (st *steering) editor(a *app, e *entry) *widget.Editor {
 	return editor
 }
 
-// recipients are the names that a message from an entry's input can start with.
-func (a *app) recipients(e *entry) (names []string) {
-	if e.session != nil {
-		names = memberNames(e.session)
-	} else {
-		names = []string{sessions.Lead}
-	}
-	for _, guest := range a.fleet.Guests {
-		names = append(names, guest.Name)
-	}
-	return append(names, sessions.All)
-}
-
-func memberNames(s *sessions.View) (names []string) {
-	for _, m := range s.Members {
-		names = append(names, m.Name)
-	}
-	return names
-}
-
-// recipient is who a message goes to unless it names others.
-func (e *entry) recipient() string {
-	switch {
-	case e.session == nil:
-		return e.name
-	case e.member == nil:
-		return sessions.All
-	}
-	return e.member.Name
-}
-
 func (st *steering) handle(a *app, ev input.Event) {
 	e := a.roster.current()
 	editor := st.editor(a, e)
-	switch action := a.actionOf(st.mode(), ev); action {
+	switch action := a.host.Action(st.mode(), ev); action {
 	case "send", "later", "interrupt":
 		st.send(a, e, api.SteerArgs{Later: action == "later", Interrupt: action == "interrupt"})
 	case "back":
 		a.drop(st)
 	case "page_up", "page_down":
-		st.read += distance(action, 5)
+		st.question.Scroll(mount.Distance(action, 5))
 	case "recipient":
 		if len(editor.Candidates()) == 0 || !editor.Handle(ev, a.keys) {
 			team := where(a.roster.all, func(o *entry) bool { return o.session == e.session && o.pane == nil || o == e })
@@ -192,27 +175,4 @@ func (st *steering) flush(a *app) {
 	} else {
 		call(a, api.Steer, m.SteerArgs, done)
 	}
-}
-
-// address takes the @names off the start of a message. A word such as @src/main.go is no name.
-func address(message string, names []string) (to []string, text string, err error) {
-	for text = message; strings.HasPrefix(text, "@"); {
-		end := strings.IndexFunc(text+" ", unicode.IsSpace)
-		word := strings.TrimRight(text[1:end], ",:")
-		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) })
-		if i < 0 && (word == "" || strings.ContainsAny(word, "/.")) {
-			break
-		}
-		if i < 0 {
-			return nil, "", fmt.Errorf("@%s is not in this team; there are %s", word, strings.Join(names, ", "))
-		}
-		if !slices.Contains(to, names[i]) {
-			to = append(to, names[i])
-		}
-		text = strings.TrimLeftFunc(text[end:], unicode.IsSpace)
-	}
-	if slices.Contains(to, sessions.All) {
-		to = []string{sessions.All}
-	}
-	return to, text, nil
 }

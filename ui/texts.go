@@ -15,9 +15,9 @@ type texts struct {
 	tasks   map[string]*sessions.TaskView
 }
 
-// withTexts returns a task with its text and handoff, if they are known yet. They are fetched while
+// textsOf returns a session's whole tasks by id, as far as they are known yet. They are fetched while
 // something shows them, and again whenever the session has changed.
-func (a *app) withTexts(s *sessions.View, task *sessions.TaskView) (full sessions.TaskView, known bool) {
+func (a *app) textsOf(s *sessions.View) map[string]*sessions.TaskView {
 	x := a.texts[s.ID]
 	if x == nil || !x.loading && !x.updated.Equal(s.Updated) {
 		if x == nil {
@@ -38,8 +38,13 @@ func (a *app) withTexts(s *sessions.View, task *sessions.TaskView) (full session
 			a.tellLayers()
 		})
 	}
+	return x.tasks
+}
+
+// withTexts returns a task with its text and handoff, if they are known yet.
+func (a *app) withTexts(s *sessions.View, task *sessions.TaskView) (full sessions.TaskView, known bool) {
 	full = *task
-	stored, known := x.tasks[task.ID]
+	stored, known := a.textsOf(s)[task.ID]
 	if known {
 		full.Text, full.Handoff = stored.Text, stored.Handoff
 	}

@@ -6,7 +6,8 @@ import (
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/api"
-	"pimux/ui/cells"
+	"pimux/ui/flow"
+	"pimux/ui/mount"
 )
 
 // threadLength bounds the entries that a thread holds.
@@ -21,10 +22,7 @@ type thread struct {
 	version uint64
 	loading bool
 
-	// lines are the entries at the width of box, or nil. below counts those scrolled out under it.
-	lines []cells.Line
-	box   cells.Rect
-	below int
+	window flow.Window
 }
 
 // showThread opens the selected entry's feed or chat. The lead's feed is the whole project's.
@@ -40,7 +38,7 @@ func (a *app) showThread(chat bool) {
 			a.mode = modePane
 		}
 	}
-	t := &thread{args: api.FeedArgs{Chat: chat, Limit: threadLength}}
+	t := &thread{args: api.FeedArgs{Chat: chat, Limit: threadLength}, window: flow.Window{Tail: true}}
 	if e.session != nil {
 		t.args.Session = e.session.ID
 	}
@@ -73,15 +71,15 @@ func (t *thread) fetch(a *app) {
 		if e := &t.entries[i]; e.State == sessions.Queued {
 			if m := a.message(e.Session, e.Message); m == nil {
 				args.After = nil
-			} else if m.State != e.State {
-				e.State, t.lines = m.State, nil
+			} else {
+				e.State = m.State
 			}
 		}
 	}
 	t.loading, t.version = true, a.fleet.Version
 	call(a, api.Feed, args, func(page api.FeedPage, err error) {
 		if t.loading, t.problem = false, err; err == nil {
-			t.take(a, page, args.After == nil)
+			t.take(page, args.After == nil)
 		}
 		if slices.Contains(a.layers, layer(t)) {
 			t.follow(a)
@@ -89,17 +87,14 @@ func (t *thread) fetch(a *app) {
 	})
 }
 
-func (t *thread) take(a *app, page api.FeedPage, whole bool) {
-	if t.args.After = page.Cursor; !whole && len(page.Entries) == 0 {
-		return
-	}
-	if whole {
+func (t *thread) take(page api.FeedPage, whole bool) {
+	if t.args.After = page.Cursor; whole {
 		t.entries = nil
-	} else if t.below > 0 { // what is being read stays in its place
-		t.below += len(t.render(a, page.Entries))
 	}
-	t.entries, t.lines = append(t.entries, page.Entries...), nil
-	t.entries = t.entries[max(0, len(t.entries)-threadLength):]
+	t.entries = append(t.entries, page.Entries...)
+	dropped := max(0, len(t.entries)-threadLength)
+	t.entries = t.entries[dropped:]
+	t.window.Dropped(dropped)
 }
 
 func (a *app) message(session, id string) *sessions.Message {
@@ -112,7 +107,7 @@ func (a *app) message(session, id string) *sessions.Message {
 }
 
 func (t *thread) handle(a *app, ev input.Event) {
-	switch action := a.actionOf(t.mode(), ev); action {
+	switch action := a.host.Action(t.mode(), ev); action {
 	case "toggle":
 		a.showThread(!t.args.Chat)
 	case "next", "previous":
@@ -126,12 +121,12 @@ func (t *thread) handle(a *app, ev input.Event) {
 			a.toFleet()
 		}
 	default:
-		if rows := distance(action, t.box.H-1) + wheelRows(ev); rows != 0 {
-			t.below -= rows
+		if rows := mount.Distance(action, t.window.Box().H-1) + mount.WheelRows(ev); rows != 0 {
+			t.window.Scroll(rows)
 		} else if _, pasted := ev.(input.Paste); pasted {
 			a.steer()
 			a.top().handle(a, ev)
-		} else if other := a.actionOf(modeWatch, ev); action == "" && !actionNamed(other).keyOnly {
+		} else if other := a.host.Action(modeWatch, ev); action == "" && !actionNamed(other).keyOnly {
 			a.do(other)
 		} else {
 			a.do(action)

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 )
 
 func (t *thread) draw(a *app, s tcell.Screen) {
@@ -31,64 +33,50 @@ func (t *thread) draw(a *app, s tcell.Screen) {
 		putLines(s, box, head)
 		box.Y, box.H = box.Y+len(head), box.H-len(head)
 	}
-	if resized := t.box.W != box.W; resized || t.lines == nil {
-		t.box = box
-		t.lines = t.render(a, t.entries)
-	}
-	t.box, t.below = box, max(0, min(t.below, len(t.lines)-box.H))
 	switch {
 	case t.problem != nil:
 		putLines(s, box, cells.Line{cells.S(t.problem.Error(), a.th.Error)}.Wrap(box.W))
 	case len(t.entries) == 0 && t.args.After != nil:
 		putLines(s, box, []cells.Line{{cells.S("Nothing here yet.", a.th.Dim)}})
 	default:
-		putLines(s, box, t.lines[max(0, len(t.lines)-max(0, box.H)-t.below):])
-	}
-	if t.below > 0 {
-		putFootnote(s, frame, cells.S(fmt.Sprintf("↓ %d more", t.below), a.th.Accent))
+		entries, column := t.entries, 0
+		for i := range entries {
+			column = max(column, min(cells.Width(entries[i].Who), box.W/4))
+		}
+		t.window.Show(flow.Text{Items: len(entries), Layout: func(i, width int) []cells.Line { return t.rows(a, entries[i], column, width) }})
+		a.drawWindow(s, &t.window, frame, box)
 	}
 }
 
-func (t *thread) render(a *app, entries []sessions.Entry) []cells.Line {
-	lines, column := []cells.Line{}, 0
-	for _, e := range t.entries {
-		column = max(column, min(cells.Width(e.Who), t.box.W/4))
+// rows lays out an entry. column is the width of the names.
+func (t *thread) rows(a *app, e sessions.Entry, column, width int) (lines []cells.Line) {
+	const indent = "      "
+	who, when := cells.S(e.Who, a.th.Title), e.Time.Local()
+	if e.Who == sessions.Person {
+		who.Style = a.th.Accent.Bold(true)
 	}
-	for _, e := range entries {
-		who, when := cells.S(e.Who, a.th.Title), e.Time.Local()
-		if e.Who == sessions.Person {
-			who.Style = a.th.Accent.Bold(true)
-		}
-		clock := cells.S(when.Format("15:04 "), a.th.Dim)
-		if when.Format(time.DateOnly) != a.now().Format(time.DateOnly) {
-			clock.Text = when.Format("01-02 ")
-		}
-		if t.args.Chat {
-			head := cells.Line{clock, who, cells.S(" → "+e.To, a.th.Dim)}
-			lines = append(lines, cells.Spread(head, cells.Line{a.receipt(sessions.Message{State: e.State})}, t.box.W))
-			lines = append(append(lines, indented("      ", cells.Line{cells.S(e.Text, a.th.Text)}, t.box.W)...), nil)
-			continue
-		}
-		if t.box.W < 70 { // too narrow for a column of names
-			for i, line := range append(cells.Line{who, cells.S(" ", a.th.Text)}, a.sentence(e)...).Wrap(t.box.W - 6) {
-				if i > 0 {
-					clock.Text = "      "
-				}
-				lines = append(lines, append(cells.Line{clock}, line...))
-			}
-			continue
-		}
-		head := cells.Line{clock, who}.Pad(column+6, a.th.Text)
-		for _, line := range a.sentence(e).Wrap(t.box.W - column - 8) {
-			lines, head = append(lines, append(head.Pad(column+8, a.th.Text), line...)), nil
-		}
+	clock := cells.S(when.Format("15:04 "), a.th.Dim)
+	if when.Format(time.DateOnly) != a.now().Format(time.DateOnly) {
+		clock.Text = when.Format("01-02 ")
+	}
+	if t.args.Chat {
+		head := cells.Spread(cells.Line{clock, who, cells.S(" → "+e.To, a.th.Dim)}, cells.Line{a.receipt(sessions.Message{State: e.State})}, width)
+		return slices.Concat([]cells.Line{head}, a.wrap(paragraph{indent: indent, text: e.Text, style: a.th.Text}, width), blankRow(width))
+	}
+	head, text := cells.Line{clock, who}.Pad(len(indent)+column, a.th.Text).Pad(len(indent)+column+2, a.th.Text), a.sentence(e)
+	if width < 70 { // too narrow for a column of names
+		head, text = cells.Line{clock}, append(cells.Line{who, cells.S(" ", a.th.Text)}, text...)
+	}
+	margin := head.Width()
+	for _, line := range text.Wrap(width - margin) {
+		lines, head = append(lines, append(head.Pad(margin, a.th.Text), line...)), nil
 	}
 	return lines
 }
 
 // sentence says what happened, with colour for states and warnings only.
 func (a *app) sentence(e sessions.Entry) cells.Line {
-	head, text := cells.S(string(e.Kind), a.th.Dim), cells.S(" "+sessions.Clip(sessions.OneLine(e.Text), 500), a.th.Text)
+	head, text := cells.S(string(e.Kind), a.th.Dim), cells.S(" "+sessions.OneLine(sessions.Clip(e.Text, 500)), a.th.Text)
 	switch status := string(e.Status); e.Kind {
 	case sessions.EventSession, sessions.EventTask:
 		word := cells.Word(status)

@@ -78,6 +78,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 		}
 	}()
 	defer a.closeLayers()
+	a.recallSent()
 	terminal.Go(func() { a.follow(fleet.Version) })
 	terminal.Go(func() {
 		for {

@@ -7,21 +7,13 @@ import (
 	"pimux/panes/input"
 	"pimux/ui/browser"
 	"pimux/ui/cells"
+	"pimux/ui/mount"
 	"pimux/ui/reader"
 )
 
-// A view is a screen of its own, from a package of its own.
-type view interface {
-	Draw(s tcell.Screen, area cells.Rect)
-	Handle(ev input.Event) (used bool)
-	// Mode is the key map's mode that the view is in.
-	Mode() string
-	Close()
-}
-
 // mounted is a view as a layer.
 type mounted struct {
-	view
+	mount.View
 	// whole gives the view the whole screen. Otherwise it stands in the selected entry's frame.
 	whole bool
 	// update, if set, is called whenever the fleet has changed.
@@ -67,10 +59,10 @@ func (m *mounted) handle(a *app, ev input.Event) {
 	if m.Handle(ev) {
 		return
 	}
-	own := a.actionOf(m.Mode(), ev)
+	own := a.host.Action(m.Mode(), ev)
 	if _, command := keymap.Command(own); command {
 		a.do(own)
-	} else if action := a.actionOf(modeWatch, ev); action == "help" || action == "palette" || !m.whole && !actionNamed(action).keyOnly {
+	} else if action := a.host.Action(modeWatch, ev); action == "help" || action == "palette" || !m.whole && !actionNamed(action).keyOnly {
 		a.do(action)
 	}
 }
@@ -88,7 +80,7 @@ func (a *app) read() {
 			a.toFleet()
 		}
 	}})
-	m.view, m.update = r, func() { r.SetTitle(a.title(a.roster.current()), a.spending(a.roster.current())) }
+	m.View, m.update = r, func() { r.SetTitle(a.title(a.roster.current()), a.spending(a.roster.current())) }
 	a.mount(m)
 }
 
@@ -96,7 +88,7 @@ func (a *app) read() {
 func (a *app) browse() *browser.Browser {
 	m := &mounted{whole: true}
 	b := browser.New(&a.host, browser.Options{Project: a.project, Client: a.client, Done: func() { a.drop(m) }})
-	m.view, m.update = b, func() { b.SetLive(a.fleet.Sessions) }
+	m.View, m.update = b, func() { b.SetLive(a.fleet.Sessions) }
 	a.mount(m)
 	return b
 }

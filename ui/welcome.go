@@ -29,17 +29,30 @@ func (a *app) offerWelcome() {
 func (welcome) mode() string { return "welcome" }
 
 func (w welcome) handle(a *app, ev input.Event) {
-	switch a.actionOf(w.mode(), ev) {
+	switch a.host.Action(w.mode(), ev) {
 	case "login":
 		a.drop(w)
 		for _, key := range input.Decode("/login\r") {
 			a.pass(api.LeadPane, key)
 		}
 	case "demo":
-		a.quit(ErrDemo)
+		a.drop(w)
+		a.leaveForDemo()
 	case "back":
 		a.drop(w)
 	}
+}
+
+// leaveForDemo ends the lead, which can do nothing without a model, unless another client shows it.
+// A server that then has nothing left to do exits by itself.
+func (a *app) leaveForDemo() {
+	call(a, api.ServerStatus, api.None{}, func(server api.ServerInfo, err error) {
+		if err != nil || server.Clients > 1 {
+			a.quit(ErrDemo)
+			return
+		}
+		call(a, api.PaneStop, api.PaneArgs{Pane: api.LeadPane}, func(api.None, error) { a.quit(ErrDemo) })
+	})
 }
 
 func (w welcome) draw(a *app, s tcell.Screen) {

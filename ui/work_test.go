@@ -136,16 +136,48 @@ func TestTheBoardWithHundredsOfTasks(t *testing.T) {
 	s.shows("▸✓ architect")
 }
 
-func BenchmarkHundredsOfTasks(b *testing.B) {
-	for _, key := range []string{"B", "G"} {
-		b.Run(key, func(b *testing.B) {
-			fleet := fleetOf(hundreds())
-			s := newStage(b, 150, 42, fleet.Sessions...)
-			for s.press(prefix + key); b.Loop(); {
-				s.update(fleet)
-			}
-		})
-	}
+func TestALargeTeamIsListedInPlaceOfItsGraph(t *testing.T) {
+	team := hundreds()
+	s := newStage(t, 80, 24, team)
+	s.press(prefix + "G")
+	s.shows("504 tasks are too many", "✓ architect", "↓ more")
+	s.press("\x1b[F")
+	s.shows("○ step-499 · waiting", "waits for step-498", "!↓ more")
+	team.Tasks = team.Tasks[:maxDiagram]
+	s.update(fleetOf(team))
+	s.shows("╭ ○ step-295")
+}
+
+func TestAMergeIsOfferedWhileThereIsWorkToMerge(t *testing.T) {
+	team := teamOf("ada completed", "bob completed")
+	team.Status, team.Base = graph.Completed, "c0ffee"
+	s := newStage(t, 100, 30, team)
+	s.answers["worktrees"] = api.WorktreeList{{Member: "ada", Commits: 1}}
+	s.press(prefix + "G")
+	s.shows("m merge into your branch")
+
+	s.answers["merge"] = api.Merging{ID: team.ID, Conflicts: []string{"cart.go"}}
+	s.press("m", "y")
+	s.shows("Who resolves the conflict?", "bob  resolves cart.go")
+	s.calls, s.answers["merge"] = nil, api.Merging{ID: team.ID, Conflicts: []string{"cart.go"}, Task: "bob-2", Note: "bob is resolving that."}
+	s.press("b\r")
+	s.called(`merge {"session_id":"7f3a9c","resolve":"bob"}`, `worktrees {"session_id":"7f3a9c"}`)
+	s.shows("bob is resolving that. Merge again")
+
+	merged := fleetOf(team) // by someone else
+	merged.Version, s.answers["worktrees"] = 1, api.WorktreeList{{Member: "ada"}}
+	s.update(merged)
+	s.wait()
+	s.shows("Nothing is left to merge", "!merge into your branch")
+}
+
+func TestTheArrowIsHintedOnceTheLeadCanTakeIt(t *testing.T) {
+	s, fleet := newStage(t, 100, 30), fleetOf(development())
+	fleet.Panes[0].Activity = "starting"
+	s.update(fleet)
+	s.shows("ctrl+b w fleet", "!↓ fleet")
+	s.update(fleetOf(development()))
+	s.shows("↓ fleet")
 }
 
 func TestThePaletteNeverSendsAnIdAsText(t *testing.T) {

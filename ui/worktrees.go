@@ -29,6 +29,6 @@ func (a *app) showDiff(s sessions.View, member string) {
 		err = a.server.Call(ctx, api.Diff.Name, api.DiffArgs{SessionArgs: api.SessionArgs{Session: s.ID}, Member: member}, &changes)
 		return changes, err
 	}
-	m.view = diffview.New(&a.host, options)
+	m.View = diffview.New(&a.host, options)
 	a.mount(m)
 }

@@ -2,8 +2,11 @@ package main
 
 import (
 	"encoding/base64"
+	"fmt"
 	"math"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -142,4 +145,87 @@ func TestShowOpensAnyPiFile(t *testing.T) {
 	p.Run("show", "missing.jsonl").Exits(2, "missing.jsonl", "no such file")
 	p.Run("stats", "nope").Exits(2, `no session "nope"`)
 	p.Run("search", " ").Exits(2, "TEXT is empty")
+}
+
+// writeHugeTranscript writes 200 MB, with a line of 10 MB near the end that ends in "the needle".
+func writeHugeTranscript(t *testing.T, path string) {
+	file, err := os.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	say := func(role, text string) {
+		const entry = `{"type":"message","message":{"role":"%s","content":"%s","usage":{"input":1}}}` + "\n"
+		if _, err := fmt.Fprintf(file, entry, role, text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	say("user", "The first words.")
+	for range 1900 {
+		say("assistant", strings.Repeat("y", 100<<10))
+	}
+	say("toolResult", strings.Repeat(`some output\n`, 10<<20/len(`some output\n`))+"the needle")
+	say("assistant", "The last words.")
+}
+
+// largestHeap reads the collector's trace, which unlike the resident size is the same with the race detector.
+func largestHeap(trace string) (megabytes int) {
+	for _, sizes := range regexp.MustCompile(`\d+->(\d+)->\d+ MB`).FindAllStringSubmatch(trace, -1) {
+		size, _ := strconv.Atoi(sizes[1])
+		megabytes = max(megabytes, size)
+	}
+	return megabytes
+}
+
+func TestAHugeTranscriptAmongAThousandSessionsNeedsLittleMemory(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	id := p.Start("t", rig.Assign("a"))
+	p.WaitSession(id, "completed")
+	p.Run("server", "stop").OK()
+	for _, name := range []string{"state.json", "journal.ndjson", "a.jsonl"} {
+		data := p.Read(p.SessionFile(id, name))
+		for i := 1; i < 1000; i++ {
+			other := fmt.Sprintf("%0*x", len(id), i)
+			p.Write(p.SessionFile(other, name), strings.ReplaceAll(data, id, other))
+		}
+	}
+	writeHugeTranscript(t, p.SessionFile(id, "a.jsonl"))
+
+	const traced = `GODEBUG=gctrace=1 "$0" %s 2>trace`
+	within := func(what string, least, most int) {
+		t.Helper()
+		heap := largestHeap(p.Read("trace"))
+		if t.Logf("%s: %d MB", what, heap); heap < least || heap > most {
+			t.Errorf("%s had a heap of %d MB, want %d to %d", what, heap, least, most)
+		}
+	}
+	// Whatever reads the long line must hold it, which shows that the trace is read right.
+	for _, c := range []struct {
+		command, want string
+		least, most   int
+	}{
+		{"sessions --json", `"id":"` + id, 0, 20},
+		{"stats " + id + " --json", `"turns":1901`, 10, 40},
+		{"search the needle", id + " a [tool] the needle", 10, 120},
+		{"show " + id + " a", "the needle\n\n[assistant]\nThe last words.", 10, 120},
+	} {
+		p.Spawn(p.Command("sh", "-c", fmt.Sprintf(traced, c.command)+" | tail -c 3000000 >out", p.Bin()))().OK()
+		if out := p.Read("out"); !strings.Contains(out, c.want) {
+			t.Errorf("%s lacks %q: %.300s", c.command, c.want, out)
+		}
+		within(c.command, c.least, c.most)
+	}
+
+	term := p.Terminal(150, 40, "sh", "-c", fmt.Sprintf(traced, ""), p.Bin())
+	term.WaitText(" PANE ")
+	term.Keys("C-b", "s")
+	term.WaitText("Sessions · 1000")
+	term.Submit("/" + id)
+	term.Keys("Enter", "Enter")
+	term.WaitText(" TRANSCRIPT ", "The last words.", "806597 lines")
+	term.Keys("g")
+	term.WaitText("The first words.")
+	within("the browser", 10, 120)
 }

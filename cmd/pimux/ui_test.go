@@ -261,6 +261,7 @@ func TestUIOffersToSignIn(t *testing.T) {
 	term.WaitText("Welcome to pimux")
 	term.Keys("d")
 	term.WaitText("shop-api", "architect")
+	p.WaitFor("the project's idle server to end", func() bool { return p.ServerPID() == 0 })
 	term.Keys("C-b", "d")
 	term.WaitExit()
 }

@@ -113,13 +113,14 @@ func TestUIWritesToAGuest(t *testing.T) {
 	guest.WaitText("mind the parser")
 }
 
-func TestUIShowsTheDiffAndMerges(t *testing.T) {
+func TestUIShowsTheDiffAndMergesPastAConflict(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	p.Team("crew", "ada")
 	p.Git("add", "-A")
 	p.Git("commit", "-m", "Add the team")
-	p.Model.On("ada", scripted.Steps(scripted.Bash("echo fresh >new.txt"), scripted.Finish("written")))
+	p.Model.On("ada", scripted.Steps(scripted.Bash("echo fresh >new.txt"), scripted.Finish("written"),
+		scripted.Bash("echo both >new.txt"), scripted.Finish("resolved")))
 	term := openUI(p)
 	args := rig.StartArgs("crew", rig.Assign("ada"))
 	args["worktree"] = true
@@ -129,9 +130,17 @@ func TestUIShowsTheDiffAndMerges(t *testing.T) {
 	term.WaitText("m merge into your branch")
 	term.Keys("d")
 	term.WaitText("new.txt", "fresh")
+	term.Keys("q")
+	p.Write("new.txt", "mine\n")
+	p.Git("add", "new.txt")
+	p.Git("commit", "-m", "Add it too")
 	term.Keys("m", "y")
-	term.WaitText("Merged")
-	if got := p.Read("new.txt"); got != "fresh\n" {
+	term.WaitText("Who resolves the conflict?", "resolves new.txt")
+	term.Keys("Enter")
+	term.WaitText("ada is resolving that", "✓ 2/2", "m merge into your branch")
+	term.Keys("m", "y")
+	term.WaitText("Merged into", "Nothing is left to merge")
+	if got := p.Read("new.txt"); got != "both\n" {
 		t.Errorf("new.txt is %q", got)
 	}
 }
@@ -157,6 +166,8 @@ func TestUITakesUpWhatHappenedWhileDetached(t *testing.T) {
 	heldTeam(p, "ada")
 	term.WaitText("ada")
 	term.Keys("C-b", "1", "Enter")
+	term.Submit("a whole thought")
+	term.WaitText("○ queued")
 	term.Type("half a thought")
 	term.Keys("C-b", "d")
 	term.WaitExit()
@@ -170,6 +181,8 @@ func TestUITakesUpWhatHappenedWhileDetached(t *testing.T) {
 	}
 	term.Keys("C-b", "2", "Enter")
 	term.WaitText("steer ada › half a thought")
+	term.Keys("C-u", "Up")
+	term.WaitText("steer ada › a whole thought")
 	term.Keys("C-u", "C-b", "d")
 	term.WaitExit()
 }

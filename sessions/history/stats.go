@@ -57,8 +57,14 @@ type conversation struct {
 	err     error
 }
 
+// A Counter remembers how far it has read each transcript, by its path.
+type Counter map[string]*transcript.Tally
+
 // Count reads the sessions' transcripts and adds them up.
-func Count(views []sessions.View, now time.Time) Stats {
+func Count(views []sessions.View, now time.Time) Stats { return Counter{}.Count(views, now) }
+
+// Count reads only what has been written since the last call.
+func (tallies Counter) Count(views []sessions.View, now time.Time) Stats {
 	stats := Stats{Total: Row{Name: "total"}, Sessions: make([]Row, len(views)), Timeline: []Run{}}
 	var all []*conversation
 	var workers errgroup.Group
@@ -73,8 +79,13 @@ func Count(views []sessions.View, now time.Time) Stats {
 		for _, member := range view.Members {
 			c := &conversation{session: i, member: member, seconds: seconds[member.Name]}
 			all = append(all, c)
+			path := view.Transcript(member.Name)
+			tally := cmp.Or(tallies[path], &transcript.Tally{})
+			if path != "" {
+				tallies[path] = tally
+			}
 			workers.Go(func() error {
-				c.read(view.Transcript(member.Name))
+				c.read(tally, path)
 				return nil
 			})
 		}
@@ -118,8 +129,8 @@ func (s *Stats) addRuns(view *sessions.View, now time.Time) map[string]float64 {
 }
 
 // read falls back on the session's own count, without its split, where there is no transcript.
-func (c *conversation) read(path string) {
-	if c.totals, c.err = transcript.Sum(path); !errors.Is(c.err, fs.ErrNotExist) {
+func (c *conversation) read(tally *transcript.Tally, path string) {
+	if c.totals, c.err = tally.Sum(path); !errors.Is(c.err, fs.ErrNotExist) {
 		return
 	}
 	c.totals.Usage, c.err = transcript.Usage{Tokens: c.member.Usage.Tokens, Cost: c.member.Usage.Cost}, nil

@@ -152,7 +152,7 @@ func compileSchema(raw json.RawMessage) (*jsonschema.Resolved, error) {
 
 func callResult(t *graph.Task, dir string, o api.AgentOptions, schema *jsonschema.Resolved) api.AgentResult {
 	view := sessions.View{Dir: dir}
-	totals, _ := transcript.Sum(view.Transcript(t.Member)) // a call that never started has no transcript
+	totals, _ := new(transcript.Tally).Sum(view.Transcript(t.Member)) // a call that never started has no transcript
 	result := api.AgentResult{
 		OK: t.Status.Finished(), Text: sessions.Artifact(t), DurationMs: t.Elapsed(time.Now()).Milliseconds(),
 		Usage: api.AgentUsage{Input: totals.Input, Output: totals.Output, Cost: totals.Cost, Turns: totals.Turns},

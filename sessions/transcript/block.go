@@ -79,6 +79,8 @@ func (b *Block) Content() []string {
 	return []string{b.Subject, b.Text, b.Diff, b.Output}
 }
 
+func (b *Block) isMarkdown() bool { return b.Kind != Tool && b.Kind != Note && b.Kind != Error }
+
 // Print writes the block as plain text: a heading, the content, and an empty line.
 func (b *Block) Print(w io.Writer) error {
 	heading := "[" + b.Title + "]"

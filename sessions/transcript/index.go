@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"bytes"
 	"cmp"
 	"hash/maphash"
 	"io"
@@ -72,23 +71,22 @@ func (x *index) scan(r io.ReaderAt) error {
 	before := x.line
 	return eachLine(r, x.end, math.MaxInt64, func(l line) bool {
 		l.number += before
-		whole := l.text == nil || bytes.HasSuffix(l.text, []byte("\n"))
-		if whole {
+		if l.whole() {
 			x.end, x.line = l.offset+l.size, l.number
 		}
-		x.add(l, whole)
+		x.add(l)
 		return true
 	})
 }
 
-func (x *index) add(l line, whole bool) {
+func (x *index) add(l line) {
 	r := ref{offset: l.offset, size: l.size, lines: 1, parent: x.leaf(0), class: classDamaged}
 	if !x.partial {
 		r.line = l.number
 	}
 	entry, ok := parse(l.text)
 	switch n := len(x.refs); {
-	case !ok && whole && n > 0 && x.refs[n-1].class == classDamaged:
+	case !ok && l.whole() && n > 0 && x.refs[n-1].class == classDamaged:
 		x.refs[n-1].lines++
 		return
 	case ok && entry.Get("type").Str == "session":

@@ -97,6 +97,9 @@ type line struct {
 	text         []byte // nil if the line is too long
 }
 
+// whole is false for the file's last line while that has no newline.
+func (l line) whole() bool { return l.text == nil || bytes.HasSuffix(l.text, []byte("\n")) }
+
 // eachLine passes on the lines that start in [from, to) and are not blank.
 func eachLine(r io.ReaderAt, from, to int64, yield func(line) bool) error {
 	var number int32

@@ -39,6 +39,9 @@ type segment struct {
 // Search returns the first hits in the files, on every branch, in the order of paths. It leaves out
 // hidden blocks and files that do not exist. An error about one file comes with the others' hits.
 func Search(ctx context.Context, paths []string, q *Query, limit int) ([]Hit, error) {
+	if len(q.folded) > MaxQuery {
+		return nil, ErrLongQuery
+	}
 	var segments []*segment
 	var found atomic.Int64
 	var workers errgroup.Group
@@ -83,7 +86,7 @@ func (s *segment) search(q *Query, limit int) error {
 				continue
 			}
 			for _, b := range decode(entry, offset+int64(start)) {
-				if text, ok := q.excerpt(&b); ok && !b.Hidden {
+				if text, ok := q.excerpt(&b); ok && !b.Hidden && len(s.hits) < limit {
 					s.hits = append(s.hits, Hit{s.path, b.Offset, b.Time, b.Kind, b.Title, text})
 				}
 			}
@@ -94,22 +97,19 @@ func (s *segment) search(q *Query, limit int) error {
 
 func (q *Query) excerpt(b *Block) (string, bool) {
 	const before, after = 40, 160
-	for _, text := range b.searched() {
-		start, end := q.Index(text)
-		if start < 0 {
-			continue
-		}
-		left := strings.TrimLeft(text[strings.LastIndexByte(text[:start], '\n')+1:start], " \t")
-		right, _, _ := strings.Cut(text[end:], "\n")
-		if len(left) > before {
-			left = "…" + strings.ToValidUTF8(left[len(left)-before:], "")
-		}
-		if len(right) > after {
-			right = strings.ToValidUTF8(right[:after], "") + "…"
-		}
-		return strings.Clone(left + text[start:end] + right), true
+	text, start, end := q.first(b)
+	if start < 0 {
+		return "", false
 	}
-	return "", false
+	left := strings.TrimLeft(text[strings.LastIndexByte(text[:start], '\n')+1:start], " \t")
+	right, _, _ := strings.Cut(text[end:], "\n")
+	if len(left) > before {
+		left = "…" + strings.ToValidUTF8(left[len(left)-before:], "")
+	}
+	if len(right) > after {
+		right = strings.ToValidUTF8(right[:after], "") + "…"
+	}
+	return strings.Clone(left + text[start:end] + right), true
 }
 
 // Has reports whether an item has a match. It decodes only the items that may.

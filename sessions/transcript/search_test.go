@@ -3,11 +3,14 @@ package transcript
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"pimux/sessions/transcript/markdown"
 )
 
 func TestSearchMatchesWhatPeopleRead(t *testing.T) {
@@ -34,12 +37,51 @@ func TestSearchMatchesWhatPeopleRead(t *testing.T) {
 func TestSearchSeesThroughMarkdown(t *testing.T) {
 	path := write(t, header)
 	grow(t, path, said("1", "", "**Note**: call `Parse` on `*.go`, *not* 2*3.\\n日本**語** ok"))
+	grow(t, path, said("2", "1", "An _odd_ __case__ is ~~not~~ in [the grammar](https://example.com/"+strings.Repeat("long/", 90)+") of a\\\\_b &amp; <https://c.org> today"))
 	for text, want := range map[string]int{
+		"an odd case is not in the grammar": 1, "grammar (https://example.com/long": 1, "long/) of a_b": 1, "the grammar of a_b & https://c.org today": 1,
+		"grammar of": 1, "odd is": 0,
 		"note: call parse": 1, "call `Parse` on": 1, "on *.go, not 2*3": 1, "日本語": 1, "not 23": 0, "on .go": 0,
 	} {
 		if hits := must(Search(t.Context(), []string{path}, NewQuery(text), 10)); len(hits) != want {
 			t.Errorf("%q: got %v, want %d hits", text, hits, want)
 		}
+	}
+}
+
+func TestEveryPhraseThatIsShownIsFound(t *testing.T) {
+	words := []string{"quiz", "a", "the", "snake_case", "café", "Ж", "日本語", "x2", `\*`, "&lt;", `"so"`, "->"}
+	forms := []string{"%s", "%s", "*%s*", "_%s_", "**%s**", "__%s__", "***%s***", "~~%s~~", "`%s`", "[%s][ref]", "![%s](b.png)", "(%s),",
+		"[%s](https://example.com/" + strings.Repeat("y/", 200) + ")", `[%s](a "A title")`}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		var parts []string
+		for range 8 {
+			parts = append(parts, fmt.Sprintf(forms[random.IntN(len(forms))], words[random.IntN(len(words))]))
+		}
+		source := strings.Join(parts, " ") + "\n\n[ref]: z"
+		var line bytes.Buffer
+		encoder := json.NewEncoder(&line)
+		if encoder.SetEscapeHTML(false); encoder.Encode(source) != nil {
+			t.Fatal(source)
+		}
+		shown := strings.Fields(markdown.Readings(source)[1])
+		from := random.IntN(len(shown))
+		phrase := strings.Join(shown[from:min(len(shown), from+1+random.IntN(4))], " ")
+		if q := NewQuery(phrase); len(q.candidates(line.Bytes())) != 1 || !q.Matches(&Block{Kind: Reply, Text: source}) {
+			t.Fatalf("%q is not found in %s", phrase, &line)
+		}
+	}
+}
+
+func TestAQueryPastTheLimitIsRefused(t *testing.T) {
+	text := strings.Repeat("a ", MaxQuery/2)
+	path := write(t, header, said("1", "", strings.Repeat("a", 1<<20)), said("2", "1", text+"."))
+	if hits := must(Search(t.Context(), []string{path}, NewQuery(text), 10)); len(hits) != 1 {
+		t.Errorf("got %d hits", len(hits))
+	}
+	if _, err := Search(t.Context(), []string{path}, NewQuery(text+"."), 10); !errors.Is(err, ErrLongQuery) {
+		t.Errorf("got %v", err)
 	}
 }
 

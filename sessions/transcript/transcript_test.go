@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -215,7 +216,7 @@ func TestRangesShareOutEveryLineOnce(t *testing.T) {
 }
 
 func TestSumCountsAllBranchesAndEveryKindOfUsage(t *testing.T) {
-	got := must(Sum(everyKind))
+	got := must(new(Tally).Sum(everyKind))
 	got.Cost = math.Round(got.Cost*1e6) / 1e6
 	if want := (Usage{10207, 823, 52500, 100, 63630, 0.088, 5}); got.Usage != want {
 		t.Errorf("got %+v, want %+v", got.Usage, want)
@@ -224,6 +225,20 @@ func TestSumCountsAllBranchesAndEveryKindOfUsage(t *testing.T) {
 		if got.ByModel[model].Tokens != tokens {
 			t.Errorf("%s: %+v", model, got.ByModel[model])
 		}
+	}
+}
+
+func TestATallyOfAGrowingFileEqualsANewOne(t *testing.T) {
+	path := write(t)
+	var followed Tally
+	for piece := range slices.Chunk(must(os.ReadFile(everyKind)), 7) {
+		grow(t, path, string(piece))
+		if got, want := must(followed.Sum(path)), must(new(Tally).Sum(path)); !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %+v, want %+v", got, want)
+		}
+	}
+	if err := os.Rename(write(t, header), path); err != nil || must(followed.Sum(path)).Tokens != 0 {
+		t.Errorf("a replaced file is not counted anew (%v)", err)
 	}
 }
 
@@ -236,7 +251,7 @@ func FuzzRead(f *testing.F) {
 		if text != "" {
 			must(Search(t.Context(), []string{path}, NewQuery(text), 10))
 		}
-		must(Sum(path))
+		must(new(Tally).Sum(path))
 		for _, b := range blocks(open(t, path), 0) {
 			if err := b.Print(io.Discard); err != nil {
 				t.Fatal(err)

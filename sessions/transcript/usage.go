@@ -2,7 +2,10 @@ package transcript
 
 import (
 	"bytes"
+	"maps"
 	"math"
+	"os"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -41,29 +44,58 @@ type Totals struct {
 	ByModel map[string]Usage
 }
 
-// Sum counts a file's usage as Pi's /session does: over all branches, and with compactions,
-// summaries, usage entries and the model calls that tools made.
-func Sum(path string) (Totals, error) {
-	totals := Totals{ByModel: map[string]Usage{}}
+// A Tally counts a file's usage as Pi's /session does: over all branches, and with compactions,
+// summaries, usage entries and the model calls that tools made. The zero value has read nothing.
+type Tally struct {
+	// counted is the usage up to end, in the file that seen describes.
+	counted Totals
+	end     int64
+	seen    os.FileInfo
+}
+
+// Sum returns the totals of the file at path. A later call reads only what has been appended.
+func (t *Tally) Sum(path string) (Totals, error) {
+	info, err := os.Stat(path)
+	if err != nil || t.seen == nil || !os.SameFile(t.seen, info) || info.Size() < t.end {
+		*t = Tally{counted: Totals{ByModel: map[string]Usage{}}}
+	}
+	var last gjson.Result // a line without its newline, which may still grow
+	if t.seen = info; err == nil && (info.Size() > t.end || !info.Mode().IsRegular()) {
+		last, err = t.read(path)
+	}
+	totals := Totals{t.counted.Usage, maps.Clone(t.counted.ByModel)}
+	totals.count(last)
+	return totals, err
+}
+
+func (t *Tally) read(path string) (last gjson.Result, err error) {
 	file, err := openRegular(path)
 	if err != nil {
-		return totals, err
+		return last, err
 	}
 	defer file.Close()
-	err = eachLine(file, 0, math.MaxInt64, func(l line) bool {
-		if !bytes.Contains(l.text, []byte(`usage"`)) {
-			return true
+	err = eachLine(file, t.end, math.MaxInt64, func(l line) bool {
+		var entry gjson.Result
+		if bytes.Contains(l.text, []byte(`usage"`)) {
+			entry, _ = parse(l.text)
 		}
-		if entry, ok := parse(l.text); ok {
-			if model, u := spent(entry); u != (Usage{}) {
-				totals.Add(u)
-				u.Add(totals.ByModel[model])
-				totals.ByModel[model] = u
-			}
+		if l.whole() {
+			t.counted.count(entry)
+			t.end = l.offset + l.size
+		} else {
+			last = gjson.Parse(strings.Clone(entry.Raw))
 		}
 		return true
 	})
-	return totals, err
+	return last, err
+}
+
+func (t *Totals) count(entry gjson.Result) {
+	if model, u := spent(entry); u != (Usage{}) {
+		t.Add(u)
+		u.Add(t.ByModel[model])
+		t.ByModel[model] = u
+	}
 }
 
 func spent(entry gjson.Result) (model string, u Usage) {

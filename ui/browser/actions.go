@@ -20,7 +20,7 @@ func (b *Browser) act(action string, v *sessions.View) bool {
 	}
 	switch action {
 	case "stats":
-		b.push(&statsView{Browser: b, only: v.ID, leave: b.pop})
+		b.showStats(v.ID, nil, b.pop)
 	case "open":
 		if b.changeable(v) {
 			b.call(api.Open.Name, session, "opened "+v.ID, func(err error) {
@@ -64,7 +64,7 @@ func (b *Browser) changeable(v *sessions.View) bool {
 // call runs a command on the server and shows how it went. then may be nil.
 func (b *Browser) call(command string, args any, success string, then func(error)) {
 	b.notice = cells.Line{cells.S("working…", b.host.Theme.Dim)}
-	b.background(b.ctx, func() func() {
+	b.host.Background(b.ctx, func() func() {
 		var cleanup api.Cleanup
 		err := b.options.Client.Call(b.ctx, command, args, &cleanup)
 		if len(cleanup.Kept) > 0 {

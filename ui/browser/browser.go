@@ -4,7 +4,6 @@ package browser
 
 import (
 	"context"
-	"slices"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -12,7 +11,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/ui/cells"
-	"pimux/ui/reader"
+	"pimux/ui/mount"
 	"pimux/ui/widget"
 )
 
@@ -24,28 +23,21 @@ type Options struct {
 	Done func()
 }
 
-// A screen is one level of the browser. A reader.Reader is one too.
-type screen interface {
-	Draw(s tcell.Screen, area cells.Rect)
-	Handle(ev input.Event) bool
-	Mode() string
-	Close()
-}
-
 // A Browser is a stack of screens. Its methods belong to the UI goroutine.
 type Browser struct {
-	host    *reader.Host
+	host    *mount.Host
 	options Options
 	ctx     context.Context
 	stop    context.CancelFunc
 
-	// views is the last listing, with the live sessions laid over it.
-	views, live []sessions.View
+	// stored is the last listing, newest first, and all is that with the live sessions laid over it.
+	stored, all []*session
+	live        []sessions.View
 	// asked and loaded number the listings, so that a slow one cannot replace a later one.
 	asked, loaded int
 
 	list  *sessionList
-	stack []screen
+	stack []mount.View
 
 	// At most one of these is set. It takes the keys.
 	prompt  *prompt
@@ -69,11 +61,11 @@ type confirmation struct {
 }
 
 // New opens the list of sessions, which loads in the background.
-func New(host *reader.Host, options Options) *Browser {
+func New(host *mount.Host, options Options) *Browser {
 	b := &Browser{host: host, options: options}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.list = &sessionList{Browser: b}
-	b.stack = []screen{b.list}
+	b.stack = []mount.View{b.list}
 	b.reload()
 	return b
 }
@@ -86,15 +78,6 @@ func (b *Browser) Close() {
 	}
 }
 
-// SetLive takes the sessions that the server holds.
-func (b *Browser) SetLive(live []sessions.View) {
-	same := slices.EqualFunc(b.live, live, func(a, b sessions.View) bool { return a.ID == b.ID })
-	if b.live = live; !same {
-		b.reload()
-	}
-	b.setViews(b.views)
-}
-
 // Select shows the members of a session. With an empty id it does nothing.
 func (b *Browser) Select(id string) {
 	if id != "" {
@@ -105,7 +88,7 @@ func (b *Browser) Select(id string) {
 
 // ShowStats shows only the stats: of one session, or with an empty id of all.
 func (b *Browser) ShowStats(id string) {
-	b.push(&statsView{Browser: b, only: id, leave: b.options.Done})
+	b.showStats(id, nil, b.options.Done)
 }
 
 // Mode is the keymap mode whose keys work now.
@@ -187,58 +170,12 @@ func (b *Browser) Draw(s tcell.Screen, area cells.Rect) {
 	}
 }
 
-func (b *Browser) top() screen   { return b.stack[len(b.stack)-1] }
-func (b *Browser) push(s screen) { b.stack = append(b.stack, s) }
+func (b *Browser) top() mount.View   { return b.stack[len(b.stack)-1] }
+func (b *Browser) push(s mount.View) { b.stack = append(b.stack, s) }
 
 func (b *Browser) pop() {
 	b.top().Close()
 	b.stack = b.stack[:len(b.stack)-1]
-}
-
-// background runs work off the UI goroutine, and then what work returns on it, unless ctx has ended.
-func (b *Browser) background(ctx context.Context, work func() (then func())) {
-	b.host.Go(func() {
-		then := work()
-		b.host.Post(func() {
-			if ctx.Err() == nil {
-				then()
-			}
-		})
-	})
-}
-
-func (b *Browser) store() sessions.Store { return sessions.NewStore(b.options.Project.Root) }
-
-func (b *Browser) reload() {
-	b.asked++
-	number, live := b.asked, b.live
-	b.background(b.ctx, func() func() {
-		views, err := b.store().List(live)
-		return func() {
-			if err != nil {
-				b.fail(err)
-			}
-			if number > b.loaded {
-				b.loaded = number
-				b.setViews(views)
-			}
-		}
-	})
-}
-
-// setViews builds a new slice, because searches in the background still read the old one.
-func (b *Browser) setViews(listed []sessions.View) {
-	views := slices.DeleteFunc(slices.Clone(listed), func(v sessions.View) bool { return find(b.live, v.ID) != nil })
-	b.views = slices.Concat(views, b.live)
-	slices.SortStableFunc(b.views, func(a, b sessions.View) int { return b.Created.Compare(a.Created) })
-	b.list.arrange()
-}
-
-func find(views []sessions.View, id string) *sessions.View {
-	if i := slices.IndexFunc(views, func(v sessions.View) bool { return v.ID == id }); i >= 0 {
-		return &views[i]
-	}
-	return nil
 }
 
 func (b *Browser) fail(err error) {

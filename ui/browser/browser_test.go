@@ -7,24 +7,19 @@ import (
 	"testing"
 	"time"
 
-	"pimux/keymap"
-	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
-	"pimux/themes"
-	"pimux/ui/cells"
-	"pimux/ui/reader"
-	"pimux/ui/term"
+	"pimux/ui/mount"
+	"pimux/ui/mount/mounttest"
 )
 
 // A desk is a Browser on a simulated screen, with no server. What needs one is tested in cmd/pimux.
 type desk struct {
+	*mounttest.Desk[*Browser]
 	*Browser
-	t      *testing.T
-	sim    *term.Sim
-	posted chan func()
-	left   bool
+	t    *testing.T
+	left bool
 }
 
 // newDesk has two live sessions, and a folder of another tool that holds a transcript.
@@ -34,14 +29,12 @@ func newDesk(t *testing.T, w, h int) *desk {
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "sessions", "transcript", "testdata"))); err != nil {
 		t.Fatal(err)
 	}
-	d := &desk{t: t, sim: term.NewSim(w, h), posted: make(chan func(), 1000)}
-	host := &reader.Host{Theme: themes.Default(), Keys: keymap.Default(), Go: func(f func()) { go f() }, Post: func(f func()) { d.posted <- f }}
-	d.Browser = New(host, Options{Project: api.Project{Root: root}, Done: func() { d.left = true }})
-	t.Cleanup(d.Close)
+	d := &desk{t: t}
+	options := Options{Project: api.Project{Root: root}, Done: func() { d.left = true }}
+	d.Desk = mounttest.New(t, w, h, func(host *mount.Host) *Browser { return New(host, options) })
+	d.Browser = d.View
 	d.SetLive([]sessions.View{live("aaaa", "Mend the roof", time.Hour, 1, graph.NeedsInput), live("bbbb", "Paint the fence", 48*time.Hour, 2, graph.Completed)})
-	for d.loaded < d.asked {
-		d.next("the listing")
-	}
+	d.Await("the listing", func() bool { return d.loaded == d.asked })
 	return d
 }
 
@@ -51,39 +44,6 @@ func live(id, goal string, age time.Duration, cost float64, status graph.Status)
 	return sessions.View{
 		ID: id, Team: "crew", Goal: goal, Owner: "owner-of-" + id, Status: status, Created: start, Usage: usage,
 		Tasks: []sessions.TaskView{{Task: task}}, Members: []sessions.MemberView{{Name: "builder", Task: "builder", Usage: usage}},
-	}
-}
-
-func (d *desk) next(what string) {
-	d.t.Helper()
-	select {
-	case f := <-d.posted:
-		f()
-	case <-time.After(time.Minute):
-		d.t.Fatalf("waited for %q:\n%s", what, d.screen())
-	}
-}
-
-func (d *desk) screen() string {
-	d.sim.Clear()
-	w, h := d.sim.Size()
-	d.Draw(d.sim, cells.Rect{W: w, H: h})
-	return d.sim.Text()
-}
-
-func (d *desk) press(keys string) {
-	for _, ev := range input.Decode(keys) {
-		d.screen()
-		d.Handle(ev)
-	}
-}
-
-func (d *desk) shows(texts ...string) {
-	d.t.Helper()
-	for _, text := range texts {
-		for !strings.Contains(d.screen(), text) {
-			d.next(text)
-		}
 	}
 }
 
@@ -100,75 +60,86 @@ func (d *desk) lists(want string) {
 
 func TestTheListFiltersSortsAndPreviews(t *testing.T) {
 	d := newDesk(t, 150, 30)
-	d.shows("foreign", "needs you", "Mend the roof", "of-aaaa", "1h", "$2.00")
+	d.Shows("foreign", "needs you", "Mend the roof", "of-aaaa", "1h", "$2.00")
 	d.lists("elsewhere aaaa bbbb")
-	d.press("s")
+	d.Press("s")
 	d.lists("bbbb aaaa elsewhere")
-	d.shows("owner owner-of-bbbb", "It is done.")
-	d.press("/ROOF crew\r")
+	d.Shows("owner owner-of-bbbb", "It is done.")
+	d.Press("/ROOF crew\r")
 	d.lists("aaaa")
-	if d.press("q"); d.left {
+	if d.Press("q"); d.left {
 		t.Error("the first step back only clears the filter")
 	}
 	d.lists("bbbb aaaa elsewhere")
-	if d.press("q"); !d.left {
+	if d.Press("q"); !d.left {
 		t.Error("the second step back leaves")
 	}
 }
 
 func TestTheSelectionStaysWhenASessionAppears(t *testing.T) {
 	d := newDesk(t, 150, 30)
-	d.press("j")
+	d.Press("j")
 	d.SetLive(append([]sessions.View{live("cccc", "New", time.Minute, 0, graph.Running)}, d.live...))
-	d.press("d")
-	d.shows("Delete aaaa?")
-	if d.press("n"); d.Mode() != "sessions" {
+	d.Press("d")
+	d.Shows("Delete aaaa?")
+	if d.Press("n"); d.Mode() != "sessions" {
 		t.Errorf("the mode is %s", d.Mode())
 	}
 }
 
 func TestAForeignFolderIsReadAndNotChanged(t *testing.T) {
 	d := newDesk(t, 80, 24)
-	d.press("d")
-	d.shows("another tool wrote elsewhere")
-	d.press("\r")
-	d.shows("every-kind", "Quoted keys work.")
-	d.press("\rg")
-	d.shows("Keep the public API")
-	if d.press("qq"); d.Mode() != "sessions" || d.left {
+	d.Press("d")
+	d.Shows("another tool wrote elsewhere")
+	d.Press("\r")
+	d.Shows("every-kind", "Quoted keys work.")
+	d.Press("\rg")
+	d.Shows("Keep the public API")
+	if d.Press("qq"); d.Mode() != "sessions" || d.left {
 		t.Errorf("the mode is %s", d.Mode())
 	}
 }
 
 func TestSearchOpensAtTheHit(t *testing.T) {
 	d := newDesk(t, 80, 24)
-	d.press("flexer drops\r")
-	d.shows("1 of 1", "every-kind  thinking  The lexer drops quotes.")
-	d.press("\r")
-	d.shows("I should read it first.", "/lexer drops")
+	d.Press("flexer drops\r")
+	d.Shows("1 of 1", "every-kind  thinking  The lexer drops quotes.")
+	d.Press("\r")
+	d.Shows("I should read it first.", "/lexer drops")
 }
 
 func TestStats(t *testing.T) {
 	d := newDesk(t, 100, 40)
 	d.ShowStats("")
-	d.shows("3 sessions", "$3.09", "acme/large-0301", "timeline", "+1:00")
-	if d.press("q"); !d.left {
+	d.Shows("3 sessions", "$3.09", "acme/large-0301", "timeline", "+1:00")
+	if d.Press("q"); !d.left {
 		t.Error("stats that were asked for alone lead straight back")
+	}
+}
+
+func TestStatsFollowARunningTeam(t *testing.T) {
+	d := newDesk(t, 100, 40)
+	d.ShowStats("aaaa")
+	d.Shows("Stats · aaaa", "$1.00")
+	d.SetLive([]sessions.View{live("aaaa", "Mend the roof", time.Hour, 1.25, graph.Running), d.live[1]})
+	d.Shows("$1.25")
+	d.Lacks("$1.00", "$2.00")
+}
+
+func TestTheListShowsOwnersWhereverTheyFit(t *testing.T) {
+	for _, width := range []int{100, 120, 139, 140, 200} {
+		newDesk(t, width, 30).Shows("-of-aaaa ", "-of-bbbb ")
 	}
 }
 
 func TestEveryScreenFitsAnySize(t *testing.T) {
 	for _, size := range [][2]int{{0, 0}, {1, 1}, {3, 3}, {5, 15}, {20, 5}, {130, 2}, {130, 4}} {
 		d := newDesk(t, size[0], size[1])
-		d.press("\r\rqqjjcx\t\x03qdn/x\x03fquoted\r")
-		for hits := d.top().(*hitList); !hits.done; {
-			d.next("the hits")
-		}
-		d.press("j\rqqT")
-		for d.screen(); d.top().(*statsView).stats == nil; {
-			d.next("the stats")
-		}
-		if d.press("Gq"); d.Mode() != "sessions" {
+		d.Press("\r\rqqjjcx\t\x03qdn/x\x03fquoted\r")
+		d.Await("the hits", func() bool { return d.top().(*hitList).done })
+		d.Press("j\rqqT")
+		d.Await("the stats", func() bool { return d.top().(*statsView).stats != nil })
+		if d.Press("Gq"); d.Mode() != "sessions" {
 			t.Errorf("%v: the mode is %s", size, d.Mode())
 		}
 	}

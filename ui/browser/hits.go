@@ -9,7 +9,6 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/panes/input"
-	"pimux/sessions"
 	"pimux/sessions/history"
 	"pimux/sessions/transcript"
 	"pimux/ui/cells"
@@ -20,7 +19,7 @@ import (
 // hitList shows the results of a search, with the conversation at the selected one.
 type hitList struct {
 	*Browser
-	scope []sessions.View
+	scope []*session
 	text  string
 	stop  context.CancelFunc
 
@@ -31,7 +30,7 @@ type hitList struct {
 }
 
 // askSearch asks for a text, and shows its hits in place of any that are shown.
-func (b *Browser) askSearch(scope []sessions.View) {
+func (b *Browser) askSearch(scope []*session) {
 	where := fmt.Sprintf("text in the conversations of %d sessions", len(scope))
 	if len(scope) == 1 {
 		where = "text in the conversations of " + scope[0].ID
@@ -47,8 +46,8 @@ func (b *Browser) askSearch(scope []sessions.View) {
 		ctx, stop := context.WithCancel(b.ctx)
 		l := &hitList{Browser: b, scope: scope, text: text, stop: stop}
 		b.push(l)
-		b.background(ctx, func() func() {
-			hits, more, err := history.Search(ctx, scope, text, history.MaxHits)
+		b.host.Background(ctx, func() func() {
+			hits, more, err := history.Search(ctx, viewsOf(scope), text, history.MaxHits)
 			return func() {
 				if l.hits, l.more, l.done = hits, more, true; err != nil {
 					b.fail(err)
@@ -109,11 +108,11 @@ func (l *hitList) Draw(s tcell.Screen, area cells.Rect) {
 	if l.more {
 		count += "+"
 	}
-	left, preview := split(area, area.W*11/20, len(l.hits))
+	left, preview := split(area, area.W*11/20, 120, len(l.hits))
 	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(count, th.Dim)})
-	id := widest(l.hits, 10, func(h *history.Hit) string { return h.Session })
-	member := widest(l.hits, 14, func(h *history.Hit) string { return h.Member })
-	kind := widest(l.hits, 9, func(h *history.Hit) string { return h.Title })
+	id := widest(l.hits, 10, func(h history.Hit) string { return h.Session })
+	member := widest(l.hits, 14, func(h history.Hit) string { return h.Member })
+	kind := widest(l.hits, 9, func(h history.Hit) string { return h.Title })
 	query := transcript.NewQuery(l.text)
 	l.rows.draw(s, inner, th, len(l.hits), func(i, width int) cells.Line {
 		hit := l.hits[i]

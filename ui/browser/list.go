@@ -7,7 +7,7 @@ import (
 	"pimux/sessions"
 	"pimux/themes"
 	"pimux/ui/cells"
-	"pimux/ui/reader"
+	"pimux/ui/mount"
 )
 
 // A list is the selection in, and the visible part of, a number of rows.
@@ -19,7 +19,7 @@ type list struct {
 // handle moves the selection for an action or the mouse. It returns the action that is left for the
 // screen: "" if there is none, and "enter" for a click on the selected row.
 func (l *list) handle(action string, ev input.Event, count int) (rest string, used bool) {
-	by := distance(action, ev, l.area, count)
+	by := distance(action, ev, l.area)
 	if m, ok := ev.(input.Mouse); ok && m.Action == input.MousePress && m.Button == input.ButtonLeft && l.area.Contains(m.X, m.Y) {
 		row := l.first + m.Y - l.area.Y
 		if row == l.index {
@@ -35,13 +35,12 @@ func (l *list) handle(action string, ev input.Event, count int) (rest string, us
 	return "", true
 }
 
-// distance is by how many of count rows an action, or the wheel over area, moves.
-func distance(action string, ev input.Event, area cells.Rect, count int) int {
+// distance is how many rows down an action, or the wheel over area, moves.
+func distance(action string, ev input.Event, area cells.Rect) int {
 	if m, ok := ev.(input.Mouse); ok && area.Contains(m.X, m.Y) {
-		return map[input.Button]int{input.WheelUp: -reader.WheelRows, input.WheelDown: reader.WheelRows}[m.Button]
+		return mount.WheelRows(m)
 	}
-	page := max(1, area.H-1)
-	return map[string]int{"up": -1, "down": 1, "page_up": -page, "page_down": page, "top": -count - 1, "bottom": count + 1}[action]
+	return mount.Distance(action, area.H-1)
 }
 
 // draw draws the visible rows, each as wide as the area less a column on either side.
@@ -57,10 +56,10 @@ func (l *list) draw(s tcell.Screen, area cells.Rect, th *themes.Theme, count int
 	}
 }
 
-// split divides an area between a list and its preview: side by side where there is room for both,
+// split divides an area between a list and its preview: side by side if it is at least so wide,
 // else with the preview below the rows that the list needs. A small area is all list.
-func split(area cells.Rect, listWidth, rows int) (left, preview cells.Rect) {
-	const wide, low = 120, 14
+func split(area cells.Rect, listWidth, wide, rows int) (left, preview cells.Rect) {
+	const low = 14
 	left, preview = area, area
 	switch {
 	case area.W >= wide:
@@ -97,9 +96,9 @@ func figure(text string, style tcell.Style, width int) cells.Line {
 }
 
 // widest is the width of the widest of some texts, up to a limit.
-func widest[T any](items []T, limit int, text func(*T) string) (width int) {
+func widest[T any](items []T, limit int, text func(T) string) (width int) {
 	for i := range items {
-		if width = max(width, cells.Width(text(&items[i]))); width >= limit {
+		if width = max(width, cells.Width(text(items[i]))); width >= limit {
 			return limit
 		}
 	}

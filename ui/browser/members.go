@@ -76,14 +76,15 @@ func (l *memberList) Handle(ev input.Event) bool {
 		l.pop()
 		return true
 	}
-	view := find(l.views, l.id)
-	if view == nil {
+	found := find(l.all, l.id)
+	if found == nil {
 		return false
 	}
+	view := found.View
 	action, used := l.rows.handle(action, ev, len(view.Members))
 	switch {
 	case action == "search":
-		l.askSearch([]sessions.View{*view})
+		l.askSearch([]*session{found})
 	case len(view.Members) == 0:
 		return l.act(action, view)
 	case action == "enter":
@@ -125,7 +126,7 @@ func (l *memberList) askTask(v *sessions.View) {
 }
 
 func (l *memberList) Draw(s tcell.Screen, area cells.Rect) {
-	th, view := l.host.Theme, find(l.views, l.id)
+	th, view := l.host.Theme, find(l.all, l.id)
 	title := cells.Line{cells.S(l.id, th.Title)}
 	if view == nil || len(view.Members) == 0 {
 		inner := cells.Frame(s, area, th.BorderFocus, title, nil)
@@ -139,17 +140,17 @@ func (l *memberList) Draw(s tcell.Screen, area cells.Rect) {
 	if view.Team != "" {
 		title = append(title, cells.S(" · "+view.Team, th.Dim))
 	}
-	left, preview := split(area, 50, len(view.Members))
+	left, preview := split(area, 50, 120, len(view.Members))
 	now := time.Now()
 	if left.H == area.H && preview.W > 0 { // beside the conversation there is room for the session too
 		left.H = min(len(view.Members)+2, area.H/2)
 		below := cells.Rect{X: left.X, Y: left.Y + left.H, W: left.W, H: area.H - left.H}
 		below = cells.Frame(s, below, th.Border, cells.Line{cells.S("Session", th.Title)}, usage(th, view.Usage)).Inset(1, 0)
-		drawLines(s, below, describe(th, view, below.W, now))
+		drawLines(s, below, describe(th, view.View, below.W, now))
 	}
-	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(stateWord(view), th.Status(state(view)))})
-	l.rows.draw(s, inner, th, len(view.Members), func(i, width int) cells.Line { return l.row(view, &view.Members[i], width) })
-	l.conversation(view).Draw(s, preview)
+	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(view.word, th.Status(view.state))})
+	l.rows.draw(s, inner, th, len(view.Members), func(i, width int) cells.Line { return l.row(view.View, &view.Members[i], width) })
+	l.conversation(view.View).Draw(s, preview)
 }
 
 func (l *memberList) row(v *sessions.View, m *sessions.MemberView, width int) cells.Line {

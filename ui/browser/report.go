@@ -10,36 +10,75 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/sessions/history"
-	"pimux/teams/graph"
 	"pimux/themes"
 	"pimux/ui/cells"
-	"pimux/ui/reader"
+	"pimux/ui/flow"
 )
 
 // maxTimelines is how many sessions get a timeline in a report on many.
 const maxTimelines = 10
 
-// StatsLines lays out the tables and timelines of a report.
-func StatsLines(stats *history.Stats, th *themes.Theme, width int) (lines []cells.Line) {
+// A report is the tables and timelines of some stats, as parts that are laid out when they are seen.
+type report struct {
+	parts []func(statsTable) []cells.Line
+	// name is the width of the widest name, and total the cost of all.
+	name  int
+	total float64
+}
+
+func newReport(stats *history.Stats) *report {
+	r := &report{total: stats.Total.Cost}
 	for _, problem := range stats.Problems {
-		lines = append(lines, cells.Line{cells.S("not counted: "+problem, th.Warning)}.Wrap(width)...)
+		r.add(func(t statsTable) []cells.Line {
+			return cells.Line{cells.S("not counted: "+problem, t.th.Warning)}.Wrap(t.width)
+		})
 	}
-	all := slices.Concat(stats.Members, stats.Roles, stats.Models, stats.Sessions)
-	t := statsTable{th: th, width: width, total: stats.Total.Cost}
-	t.name = max(len("timeline"), widest(all, max(10, min(40, width-figuresWidth-2)), func(r *history.Row) string { return r.Name }))
-	lines = append(lines, t.heading(""), t.row(stats.Total, th.Title, false))
-	lines = append(lines, t.section("member", stats.Members)...)
-	rest := slices.Concat(t.section("role", stats.Roles), t.section("model", stats.Models))
-	if len(stats.Sessions) == 1 {
-		return slices.Concat(lines, timeline(th, stats.Timeline, t.name, width), rest)
+	r.add(func(t statsTable) []cells.Line {
+		return []cells.Line{t.heading(""), t.row(stats.Total, t.th.Title, false)}
+	})
+	if r.section("member", stats.Members); len(stats.Sessions) == 1 {
+		r.timeline(stats.Timeline)
 	}
-	lines = slices.Concat(lines, rest, t.section("session", stats.Sessions))
+	r.section("role", stats.Roles)
+	if r.section("model", stats.Models); len(stats.Sessions) == 1 {
+		return r
+	}
+	r.section("session", stats.Sessions)
 	for _, session := range stats.Sessions[:min(len(stats.Sessions), maxTimelines)] {
-		runs := slices.DeleteFunc(slices.Clone(stats.Timeline), func(r history.Run) bool { return r.Session != session.Name })
-		lines = append(lines, timeline(th, runs, t.name, width)...)
+		r.timeline(slices.DeleteFunc(slices.Clone(stats.Timeline), func(r history.Run) bool { return r.Session != session.Name }))
 	}
 	if others := len(stats.Sessions) - maxTimelines; others > 0 {
-		lines = append(lines, nil, cells.Line{cells.S(fmt.Sprintf("The stats of each of the other %d sessions have its timeline.", others), th.Dim)})
+		r.add(func(t statsTable) []cells.Line {
+			return []cells.Line{nil, {cells.S(fmt.Sprintf("The stats of each of the other %d sessions have its timeline.", others), t.th.Dim)}}
+		})
+	}
+	return r
+}
+
+func (r *report) add(part func(statsTable) []cells.Line) { r.parts = append(r.parts, part) }
+
+func (r *report) section(name string, rows []history.Row) {
+	if len(rows) > 0 {
+		r.add(func(t statsTable) []cells.Line { return []cells.Line{nil, t.heading(name)} })
+	}
+	for _, row := range rows {
+		r.name = max(r.name, cells.Width(row.Name))
+		r.add(func(t statsTable) []cells.Line { return []cells.Line{t.row(row, t.th.Text, true)} })
+	}
+}
+
+func (r *report) text(th *themes.Theme) flow.Text {
+	return flow.Text{Items: len(r.parts), Layout: func(i, width int) []cells.Line {
+		name := max(len("timeline"), min(r.name, max(10, min(40, width-figuresWidth-2))))
+		return r.parts[i](statsTable{th, name, width, r.total})
+	}}
+}
+
+// StatsLines lays out the tables and timelines of a report.
+func StatsLines(stats *history.Stats, th *themes.Theme, width int) (lines []cells.Line) {
+	text := newReport(stats).text(th)
+	for i := range text.Items {
+		lines = append(lines, text.Layout(i, width)...)
 	}
 	return lines
 }
@@ -74,59 +113,4 @@ func (t statsTable) row(r history.Row, style tcell.Style, share bool) cells.Line
 		line = append(line, cells.S(fmt.Sprintf("  %3.0f%% ", 100*part), t.th.Dim), cells.S(strings.Repeat("━", max(1, int(part*float64(room)))), t.th.Accent))
 	}
 	return line
-}
-
-func (t statsTable) section(name string, rows []history.Row) []cells.Line {
-	if len(rows) == 0 {
-		return nil
-	}
-	lines := []cells.Line{nil, t.heading(name)}
-	for _, r := range rows {
-		lines = append(lines, t.row(r, t.th.Text, true))
-	}
-	return lines
-}
-
-// timeline draws one session's runs, a row for each task, on a common axis.
-func timeline(th *themes.Theme, runs []history.Run, name, width int) []cells.Line {
-	if len(runs) == 0 {
-		return nil
-	}
-	start := runs[0].Start
-	span := max(time.Millisecond, slices.MaxFunc(runs, func(a, b history.Run) int { return a.End.Compare(b.End) }).End.Sub(start))
-	const label = 10
-	columns := max(1, width-name-2-label)
-	at := func(t time.Time) int { return int(float64(t.Sub(start))/float64(span)*float64(columns) + 0.5) }
-
-	type track struct {
-		task   string
-		status graph.Status
-		cells  []rune
-		active time.Duration
-	}
-	var tracks []*track
-	for _, run := range runs {
-		i := slices.IndexFunc(tracks, func(t *track) bool { return t.task == run.Task })
-		if i < 0 {
-			i, tracks = len(tracks), append(tracks, &track{task: run.Task, status: run.Status, cells: slices.Repeat([]rune{'·'}, columns)})
-		}
-		from := min(at(run.Start), columns-1)
-		for x := from; x < max(from+1, at(run.End)); x++ {
-			tracks[i].cells[x] = '━'
-		}
-		tracks[i].active += run.End.Sub(run.Start)
-	}
-	axis := cells.Spread(cells.Line{cells.S(runs[0].Session+" · "+reader.Clock(start), th.Dim)}, cells.Line{cells.S("+"+cells.Elapsed(span), th.Dim)}, columns)
-	lines := []cells.Line{nil, append(column("timeline", th.Heading, name), axis...)}
-	for _, t := range tracks {
-		line, style := column(t.task, th.Text, name), th.Status(string(t.status))
-		for _, r := range t.cells {
-			if line = append(line, cells.S(string(r), style)); r == '·' {
-				line[len(line)-1].Style = th.Border
-			}
-		}
-		line = append(line, cells.S(" "+cells.Glyph(string(t.status)), style))
-		lines = append(lines, append(line, figure(cells.Elapsed(t.active), th.Dim, label-2)...))
-	}
-	return lines
 }

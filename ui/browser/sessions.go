@@ -33,7 +33,7 @@ func (o order) String() string {
 	return [orders]string{"newest first", "by cost", "by state", "by team"}[o]
 }
 
-func (o order) compare(a, b sessions.View) int {
+func (o order) compare(a, b *session) int {
 	switch o {
 	case byCost:
 		return cmp.Compare(b.Usage.Cost, a.Usage.Cost)
@@ -52,7 +52,9 @@ type sessionList struct {
 	rows   list
 	filter string
 	order  order
-	shown  []sessions.View
+	shown  []*session
+	// widths are those of the columns that the shown sessions need.
+	widths columns
 	// id is the session that the person has selected. It stays selected while the list changes.
 	id string
 }
@@ -62,24 +64,23 @@ func (l *sessionList) Close()       {}
 
 func (l *sessionList) arrange() {
 	words := strings.Fields(strings.ToLower(l.filter))
-	l.shown = slices.DeleteFunc(slices.Clone(l.views), func(v sessions.View) bool { return !matches(&v, words) })
-	slices.SortStableFunc(l.shown, l.order.compare)
-	if i := slices.IndexFunc(l.shown, func(v sessions.View) bool { return v.ID == l.id }); i >= 0 {
+	l.shown = slices.DeleteFunc(slices.Clone(l.all), func(v *session) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(v.words, word) })
+	})
+	if l.order != byAge {
+		slices.SortFunc(l.shown, func(a, b *session) int {
+			return cmp.Or(l.order.compare(a, b), b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID))
+		})
+	}
+	l.widths = columns{
+		state: max(len("state"), widest(l.shown, 15, func(v *session) string { return v.word })),
+		id:    max(len("id"), widest(l.shown, 10, func(v *session) string { return v.ID })),
+		team:  max(len("team"), widest(l.shown, 14, func(v *session) string { return v.Team })),
+	}
+	if i := slices.IndexFunc(l.shown, func(v *session) bool { return v.ID == l.id }); i >= 0 {
 		l.rows.index = i
 	}
 	l.rows.index = max(0, min(l.rows.index, len(l.shown)-1))
-}
-
-func matches(v *sessions.View, words []string) bool {
-	if len(words) == 0 {
-		return true
-	}
-	fields := []string{v.ID, v.Team, v.Goal, v.Owner, string(v.Status), cells.Word(string(v.Status)), stateWord(v)}
-	for _, m := range v.Members {
-		fields = append(fields, m.Name)
-	}
-	text := strings.ToLower(strings.Join(fields, " "))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 func (l *sessionList) setFilter(text string) {
@@ -91,7 +92,7 @@ func (l *sessionList) Handle(ev input.Event) bool {
 	action, used := l.rows.handle(l.host.Action(l.Mode(), ev), ev, len(l.shown))
 	var view *sessions.View
 	if len(l.shown) > 0 && (used || action != "") {
-		view = &l.shown[l.rows.index]
+		view = l.shown[l.rows.index].View
 		l.id = view.ID
 	}
 	switch action {
@@ -111,7 +112,7 @@ func (l *sessionList) Handle(ev input.Event) bool {
 	case "search":
 		l.askSearch(l.shown)
 	case "stats_all":
-		l.push(&statsView{Browser: l.Browser, scope: l.shown, leave: l.pop})
+		l.showStats("", l.shown, l.pop)
 	case "enter", "continue":
 		if view != nil {
 			l.Select(view.ID)
@@ -127,10 +128,11 @@ func (l *sessionList) Handle(ev input.Event) bool {
 
 func (l *sessionList) Draw(s tcell.Screen, area cells.Rect) {
 	th := l.host.Theme
-	left, preview := split(area, area.W*13/20, len(l.shown)+1)
+	// The preview goes beside the list only where that leaves the list all its columns.
+	left, preview := split(area, max(withOwner+4, area.W*13/20), withOwner+4+minPreview, len(l.shown)+1)
 	title := cells.Line{cells.S("Sessions", th.Title), cells.S(fmt.Sprintf(" · %d", len(l.shown)), th.Dim)}
 	if l.filter != "" {
-		title = append(title, cells.S(fmt.Sprintf(" of %d · ", len(l.views)), th.Dim), cells.S("/"+l.filter, th.Accent))
+		title = append(title, cells.S(fmt.Sprintf(" of %d · ", len(l.all)), th.Dim), cells.S("/"+l.filter, th.Accent))
 	}
 	if len(l.shown) == 0 {
 		inner := cells.Frame(s, area, th.BorderFocus, title, nil)
@@ -142,32 +144,25 @@ func (l *sessionList) Draw(s tcell.Screen, area cells.Rect) {
 		return
 	}
 	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(l.order.String(), th.Dim)})
-	columns := l.columns(inner.W - 2)
+	columns := l.widths
+	if columns.width = inner.W - 2; columns.width >= withOwner {
+		columns.owner = 8
+	}
 	drawLines(s, inner.Inset(1, 0), []cells.Line{columns.heading(th)})
 	inner.Y, inner.H = inner.Y+1, inner.H-1
 	now := time.Now()
-	l.rows.draw(s, inner, th, len(l.shown), func(i, _ int) cells.Line { return columns.row(th, &l.shown[i], now) })
+	l.rows.draw(s, inner, th, len(l.shown), func(i, _ int) cells.Line { return columns.row(th, l.shown[i], now) })
 
-	view := &l.shown[l.rows.index]
+	view := l.shown[l.rows.index].View
 	inner = cells.Frame(s, preview, th.Border, cells.Line{cells.S(view.ID, th.Title)}, usage(th, view.Usage)).Inset(1, 0)
 	drawLines(s, inner, describe(th, view, inner.W, now))
 }
 
+// withOwner is the width from which the list has a column for the owner.
+const withOwner, minPreview = 90, 46
+
 // columns holds the widths of the list's columns. The owner's is zero where there is no room.
 type columns struct{ width, state, id, team, owner int }
-
-func (l *sessionList) columns(width int) columns {
-	c := columns{
-		width: width,
-		state: max(len("state"), widest(l.shown, 15, stateWord)),
-		id:    max(len("id"), widest(l.shown, 10, func(v *sessions.View) string { return v.ID })),
-		team:  max(len("team"), widest(l.shown, 14, func(v *sessions.View) string { return v.Team })),
-	}
-	if width >= 90 {
-		c.owner = 8
-	}
-	return c
-}
 
 func (c columns) line(left cells.Line, owner, age, cost string, dim, text tcell.Style) cells.Line {
 	return cells.Spread(left, slices.Concat(figure(owner, dim, c.owner), figure(age, dim, 5), figure(cost, text, 8)), c.width)
@@ -178,8 +173,8 @@ func (c columns) heading(th *themes.Theme) cells.Line {
 	return c.line(append(left, cells.S("goal", th.Dim)), "owner   ", "age", "cost", th.Dim, th.Dim)
 }
 
-func (c columns) row(th *themes.Theme, v *sessions.View, now time.Time) cells.Line {
-	style, goal, cost := th.Status(state(v)), cells.S(oneLine(v.Goal), th.Text), cells.Cost(v.Usage.Cost)
+func (c columns) row(th *themes.Theme, v *session, now time.Time) cells.Line {
+	style, goal, cost := th.Status(v.state), cells.S(oneLine(v.Goal), th.Text), cells.Cost(v.Usage.Cost)
 	if v.Closed == sessions.Archived {
 		style, goal.Style = th.Dim, th.Dim
 	}
@@ -187,29 +182,9 @@ func (c columns) row(th *themes.Theme, v *sessions.View, now time.Time) cells.Li
 		goal, cost = cells.S(cmp.Or(v.Problem, "written by another tool"), th.Dim), ""
 	}
 	left := slices.Concat(
-		column(cells.Glyph(state(v))+" "+stateWord(v), style, c.state+2),
+		column(cells.Glyph(v.state)+" "+v.word, style, c.state+2),
 		column(v.ID, th.Dim, c.id), column(v.Team, th.Title, c.team), cells.Line{goal})
 	// Pi's session ids start with the time, so it is their ends that tell them apart.
 	owner := v.Owner[max(0, len(v.Owner)-8):]
 	return c.line(left, owner, cells.Age(now.Sub(v.Created)), cost, th.Dim, th.Text)
-}
-
-func stateWord(v *sessions.View) string {
-	switch {
-	case v.Imported != "":
-		return "imported"
-	case v.Foreign:
-		return "foreign"
-	case v.Closed == sessions.Archived:
-		return string(v.Closed)
-	}
-	return cells.Word(state(v))
-}
-
-// state is a session's status, except that a running one which waits for the person says so.
-func state(v *sessions.View) string {
-	if slices.ContainsFunc(v.Tasks, func(t sessions.TaskView) bool { return t.Status == graph.NeedsInput }) {
-		return string(graph.NeedsInput)
-	}
-	return string(v.Status)
 }

@@ -1,7 +1,7 @@
 package browser
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -11,28 +11,47 @@ import (
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/history"
+	"pimux/teams/graph"
 	"pimux/themes"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 )
 
-// statsView shows what some sessions had spent when it was opened.
+// statsView shows what some sessions have spent, and follows those that run.
 type statsView struct {
 	*Browser
-	// The sessions are those in scope, else the one whose id is only, else all.
-	scope []sessions.View
+	// The sessions are the one whose id is only, else those in scope, else all.
 	only  string
+	scope map[string]bool
 	leave func()
+	ctx   context.Context
+	stop  context.CancelFunc
 
-	counting bool
-	stats    *history.Stats
-	area     cells.Rect
-	lines    []cells.Line
-	theme    *themes.Theme // of lines
-	first    int
+	counter history.Counter
+	// busy lasts through a count and the pause after it, and due asks for another then.
+	busy, due bool
+
+	stats  *history.Stats
+	report *report
+	theme  *themes.Theme // of the window's text
+	window flow.Window
+}
+
+func (b *Browser) showStats(only string, scope []*session, leave func()) {
+	v := &statsView{Browser: b, only: only, leave: leave, counter: history.Counter{}}
+	if scope != nil {
+		v.scope = map[string]bool{}
+		for _, s := range scope {
+			v.scope[s.ID] = true
+		}
+	}
+	v.ctx, v.stop = context.WithCancel(b.ctx)
+	b.push(v)
+	v.refresh()
 }
 
 func (v *statsView) Mode() string { return "stats" }
-func (v *statsView) Close()       {}
+func (v *statsView) Close()       { v.stop() }
 
 func (v *statsView) Handle(ev input.Event) bool {
 	action := v.host.Action(v.Mode(), ev)
@@ -40,40 +59,56 @@ func (v *statsView) Handle(ev input.Event) bool {
 		v.leave()
 		return true
 	}
-	by := distance(action, ev, v.area, len(v.lines))
-	v.first = max(0, min(v.first+by, len(v.lines)-v.area.H))
+	by := distance(action, ev, v.window.Box())
+	v.window.Scroll(by)
 	return by != 0
 }
 
-// count starts once the sessions are listed.
-func (v *statsView) count() {
-	if v.counting || v.loaded < v.asked {
+// refresh counts once the sessions are listed: at most every second, and a tenth of the time. While
+// a task runs it goes on by itself, for the clocks.
+func (v *statsView) refresh() {
+	if v.due = v.busy; v.busy || v.loaded < v.asked {
 		return
 	}
-	if v.counting = true; v.scope == nil {
-		v.scope = slices.DeleteFunc(slices.Clone(v.views), func(s sessions.View) bool { return v.only != "" && s.ID != v.only })
-	}
-	v.background(v.ctx, func() func() {
-		stats := history.Count(v.scope, time.Now())
-		return func() { v.stats = &stats }
+	v.busy = true
+	scope := slices.DeleteFunc(slices.Clone(v.all), func(s *session) bool {
+		return v.only != "" && s.ID != v.only || v.scope != nil && !v.scope[s.ID]
+	})
+	v.host.Go(func() {
+		start := time.Now()
+		stats := v.counter.Count(viewsOf(scope), start)
+		report, running := newReport(&stats), slices.ContainsFunc(stats.Timeline, func(r history.Run) bool { return r.Status == graph.Running })
+		v.host.Deliver(v.ctx, func() { v.stats, v.report, v.theme = &stats, report, nil })
+		select {
+		case <-v.ctx.Done():
+		case <-time.After(max(time.Second, 10*time.Since(start))):
+			v.host.Deliver(v.ctx, func() {
+				if v.busy = false; v.due || running {
+					v.refresh()
+				}
+			})
+		}
 	})
 }
 
 func (v *statsView) Draw(s tcell.Screen, area cells.Rect) {
 	th := v.host.Theme
-	title := cells.Line{cells.S("Stats", th.Title), cells.S(" · "+cmp.Or(v.only, fmt.Sprintf("%d sessions", len(v.scope))), th.Dim)}
-	if v.count(); v.stats == nil {
-		drawMessage(s, cells.Frame(s, area, th.BorderFocus, title[:1], nil), th, "Counting…")
+	title := cells.Line{cells.S("Stats", th.Title)}
+	if v.stats == nil {
+		drawMessage(s, cells.Frame(s, area, th.BorderFocus, title, nil), th, "Counting…")
 		return
 	}
-	total := usage(th, sessions.Usage{Tokens: v.stats.Total.Tokens, Cost: v.stats.Total.Cost})
-	inner := cells.Frame(s, area, th.BorderFocus, title, total).Inset(1, 0)
-	if inner.W != v.area.W || th != v.theme {
-		v.lines, v.theme = StatsLines(v.stats, th, inner.W), th
+	scope := fmt.Sprintf("%d sessions", len(v.stats.Sessions))
+	if len(v.stats.Sessions) == 1 {
+		scope = v.stats.Sessions[0].Name
 	}
-	v.area, v.first = inner, max(0, min(v.first, len(v.lines)-inner.H))
-	drawLines(s, inner, v.lines[v.first:])
-	if below := len(v.lines) - v.first - inner.H; below > 0 {
-		cells.Put(s, area.X+2, area.Y+area.H-1, area.W-4, cells.Line{cells.S(fmt.Sprintf(" ↓ %d more ", below), th.Dim)})
+	total := usage(th, sessions.Usage{Tokens: v.stats.Total.Tokens, Cost: v.stats.Total.Cost})
+	inner := cells.Frame(s, area, th.BorderFocus, append(title, cells.S(" · "+scope, th.Dim)), total).Inset(1, 0)
+	if th != v.theme {
+		v.theme = th
+		v.window.Show(v.report.text(th))
+	}
+	if v.window.Draw(s, inner) {
+		cells.Put(s, area.X+2, area.Y+area.H-1, area.W-4, cells.Line{cells.S(" ↓ more ", th.Dim)})
 	}
 }

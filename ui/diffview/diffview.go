@@ -8,7 +8,8 @@ import (
 	"pimux/panes/input"
 	"pimux/sessions/api"
 	"pimux/ui/cells"
-	"pimux/ui/reader"
+	"pimux/ui/flow"
+	"pimux/ui/mount"
 )
 
 // Options say what a View shows.
@@ -24,7 +25,7 @@ type Options struct {
 
 // A View shows one diff at a time. Its methods belong to the UI goroutine.
 type View struct {
-	host    *reader.Host
+	host    *mount.Host
 	options Options
 	stop    context.CancelFunc
 
@@ -35,16 +36,13 @@ type View struct {
 	files   []file
 	lines   []line
 
-	top        place
+	top        flow.Place
 	body, list cells.Rect
 	listTop    int
 }
 
-// A place is a row on the screen: one of the rows into which a line is wrapped.
-type place struct{ line, row int }
-
 // New starts to load a diff. A problem with it is shown in the view.
-func New(host *reader.Host, options Options) *View {
+func New(host *mount.Host, options Options) *View {
 	v := &View{host: host, options: options, stop: func() {}}
 	v.show(options.Member)
 	return v
@@ -60,19 +58,17 @@ func (v *View) Close() { v.stop() }
 func (v *View) show(member string) {
 	v.stop()
 	if member != v.member {
-		v.member, v.top, v.changes, v.files, v.lines = member, place{}, api.Changes{}, nil, nil
+		v.member, v.top, v.changes, v.files, v.lines = member, flow.Place{}, api.Changes{}, nil, nil
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	v.stop, v.loading, v.problem = stop, true, nil
-	v.host.Go(func() {
+	v.host.Background(ctx, func() func() {
 		changes, err := v.options.Load(ctx, member)
 		files, lines := parse(changes.Patch)
-		v.host.Post(func() {
-			if ctx.Err() == nil {
-				v.loading, v.changes, v.problem, v.files, v.lines = false, changes, err, files, lines
-				v.top = place{line: max(0, min(v.top.line, len(lines)-1))}
-			}
-		})
+		return func() {
+			v.loading, v.changes, v.problem, v.files, v.lines = false, changes, err, files, lines
+			v.top = flow.Place{Item: max(0, min(v.top.Item, len(lines)-1))}
+		}
 	})
 }
 
@@ -81,17 +77,11 @@ func (v *View) Handle(ev input.Event) bool {
 	if m, ok := ev.(input.Mouse); ok {
 		return v.mouse(m)
 	}
-	switch v.host.Action(v.Mode(), ev) {
-	case "up":
-		v.scroll(-1)
-	case "down":
-		v.scroll(1)
-	case "page_up":
-		v.scroll(-max(1, v.body.H-1))
-	case "page_down":
-		v.scroll(max(1, v.body.H-1))
+	switch action := v.host.Action(v.Mode(), ev); action {
+	case "up", "down", "page_up", "page_down":
+		v.scroll(mount.Distance(action, v.body.H-1))
 	case "top":
-		v.top = place{}
+		v.top = flow.Place{}
 	case "bottom":
 		v.top = v.last()
 	case "next_file":
@@ -116,10 +106,8 @@ func (v *View) mouse(m input.Mouse) bool {
 	switch {
 	case m.Action != input.MousePress:
 		return false
-	case m.Button == input.WheelUp:
-		v.scroll(-reader.WheelRows)
-	case m.Button == input.WheelDown:
-		v.scroll(reader.WheelRows)
+	case mount.WheelRows(m) != 0:
+		v.scroll(mount.WheelRows(m))
 	case m.Button == input.ButtonLeft && v.list.Contains(m.X, m.Y):
 		v.goTo(v.listTop + m.Y - v.list.Y)
 	default:
@@ -136,42 +124,32 @@ func (v *View) turn(by int) {
 
 func (v *View) current() int { return v.fileAt(v.top) }
 
-func (v *View) fileAt(p place) int {
-	if p.line >= len(v.lines) {
+func (v *View) fileAt(p flow.Place) int {
+	if p.Item >= len(v.lines) {
 		return 0
 	}
-	return v.lines[p.line].file
+	return v.lines[p.Item].file
 }
 
 func (v *View) goTo(file int) {
 	if file < len(v.files) {
-		v.top = place{line: v.files[file].first}
+		v.top = flow.Place{Item: v.files[file].first}
 	}
 }
 
 // scroll stops at the last page, though going to a file may lead past it.
 func (v *View) scroll(rows int) {
-	last := v.last()
-	for ; rows > 0 && (v.top.line < last.line || v.top.line == last.line && v.top.row < last.row); rows-- {
-		v.top = v.move(v.top, 1)
+	switch to, last := v.move(v.top, rows), v.last(); {
+	case rows < 0 || to.Before(last):
+		v.top = to
+	case v.top.Before(last):
+		v.top = last
 	}
-	v.top = v.move(v.top, min(rows, 0))
 }
 
 // last is the top of the last page.
-func (v *View) last() place { return v.move(place{line: len(v.lines)}, -max(1, v.body.H)) }
+func (v *View) last() flow.Place { return v.move(flow.Place{Item: len(v.lines)}, -max(1, v.body.H)) }
 
-// move goes up or down, as far as the first row or just past the last.
-func (v *View) move(p place, rows int) place {
-	for ; rows > 0 && p.line < len(v.lines); rows-- {
-		if p.row++; p.row >= len(v.rows(p.line)) {
-			p = place{line: p.line + 1}
-		}
-	}
-	for ; rows < 0 && p != (place{}); rows++ {
-		if p.row--; p.row < 0 {
-			p = place{p.line - 1, len(v.rows(p.line-1)) - 1}
-		}
-	}
-	return p
+func (v *View) move(p flow.Place, rows int) flow.Place {
+	return flow.Move(p, rows, len(v.lines), v.rows)
 }

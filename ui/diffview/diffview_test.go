@@ -7,13 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"pimux/keymap"
 	"pimux/panes/input"
 	"pimux/sessions/api"
-	"pimux/themes"
-	"pimux/ui/cells"
-	"pimux/ui/reader"
-	"pimux/ui/term"
+	"pimux/ui/flow"
+	"pimux/ui/mount"
+	"pimux/ui/mount/mounttest"
 )
 
 const patch = `diff --git a/src/my cart.sql b/src/my cart.sql
@@ -35,42 +33,32 @@ new file mode 100644
 Binary files /dev/null and "b/tab\there.png" differ
 `
 
-// A desk is a View on a simulated screen, which loads at once.
-type desk struct {
-	*View
-	t    *testing.T
-	w, h int
-}
+type desk struct{ *mounttest.Desk[*View] }
 
 func newDesk(t *testing.T, w, h int, patches map[string]string) desk {
-	now := func(f func()) { f() }
-	host := &reader.Host{Theme: themes.Default(), Keys: keymap.Default(), Go: now, Post: now}
-	return desk{New(host, Options{Team: "shop", Members: []string{"a", "b"}, Load: func(_ context.Context, member string) (api.Changes, error) {
+	options := Options{Team: "shop", Members: []string{"a", "b"}, Load: func(_ context.Context, member string) (api.Changes, error) {
 		if text, ok := patches[member]; ok {
 			return api.Changes{Member: member, Patch: text}, nil
 		}
 		return api.Changes{}, errors.New("git is missing")
-	}}), t, w, h}
+	}}
+	return desk{mounttest.New(t, w, h, func(host *mount.Host) *View { return New(host, options) })}
 }
 
-func (d desk) screen() string {
-	sim := term.NewSim(d.w, d.h)
-	d.Draw(sim, cells.Rect{W: d.w, H: d.h})
-	return sim.Text()
-}
-
-func (d desk) shows(keys string, words ...string) {
-	d.t.Helper()
+// shows presses each key once the diff has loaded, and then waits for the texts.
+func (d desk) shows(keys string, texts ...string) {
 	for _, ev := range input.Decode(keys) {
-		d.screen()
-		d.Handle(ev)
+		d.Await("the diff", func() bool { return !d.View.loading })
+		d.Screen()
+		d.View.Handle(ev)
 	}
-	screen := d.screen()
-	for _, word := range words {
-		if !strings.Contains(screen, word) {
-			d.t.Errorf("after %q the screen lacks %q:\n%s", keys, word, screen)
-		}
-	}
+	d.Shows(texts...)
+}
+
+func TestNothingInAChangeIsHidden(t *testing.T) {
+	const change = "diff --git a/a b/a\n@@ -1,4 +1,4 @@\n-one\n+one\r\n\n same\r\n+if admin\u202e\u200b\x7f {\n+"
+	d := newDesk(t, 100, 40, map[string]string{"": change + strings.Repeat("x", 10<<20) + "\n"})
+	d.shows("", "1 +one␍", "3  same ", "4 +if admin<U+202E><U+200B><U+007F> {", "x… (10483760", "more bytes)")
 }
 
 func TestShowsEveryKindOfChange(t *testing.T) {
@@ -102,8 +90,8 @@ func TestAnySizeDraws(t *testing.T) {
 	for _, size := range [][2]int{{1, 1}, {5, 3}, {20, 5}, {100, 3}, {200, 60}} {
 		d := newDesk(t, size[0], size[1], map[string]string{"": patch})
 		d.shows("Gk nnnpjg")
-		if d.top != (place{}) {
-			t.Errorf("at %v the top is %v", size, d.top)
+		if d.View.top != (flow.Place{}) {
+			t.Errorf("at %v the top is %v", size, d.View.top)
 		}
 	}
 }

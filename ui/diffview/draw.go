@@ -6,11 +6,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/sessions"
 	"pimux/ui/cells"
+	"pimux/ui/flow"
 )
 
 const (
@@ -42,9 +44,9 @@ func (v *View) Draw(s tcell.Screen, area cells.Rect) {
 		v.drawList(s)
 	}
 	y, p := v.body.Y, v.top
-	for ; y < v.body.Y+v.body.H && p.line < len(v.lines); p = (place{line: p.line + 1}) {
-		rows := v.rows(p.line)
-		for _, row := range rows[min(p.row, len(rows)-1):] {
+	for ; y < v.body.Y+v.body.H && p.Item < len(v.lines); p = (flow.Place{Item: p.Item + 1}) {
+		rows := v.rows(p.Item)
+		for _, row := range rows[min(p.Row, len(rows)-1):] {
 			if y < v.body.Y+v.body.H {
 				cells.Put(s, v.body.X, y, v.body.W, row)
 				y++
@@ -139,10 +141,10 @@ func (v *View) rows(index int) []cells.Line {
 	}
 	number, sign := fmt.Sprintf("%5d ", l.number), string(l.kind)
 	if len(l.text) > maxLine {
-		l.text = strings.ToValidUTF8(l.text[:maxLine], "") + "…"
+		l.text = fmt.Sprintf("%s… (%d more bytes)", strings.ToValidUTF8(l.text[:maxLine], ""), len(l.text)-maxLine)
 	}
 	// A diff is read to see what is there, so nothing in it may be dropped or act on the terminal.
-	rows := cells.Line{cells.S(strings.Map(visible, l.text), style)}.Wrap(max(8, v.body.W-len(number)-1))
+	rows := cells.Line{cells.S(visible(l.text), style)}.Wrap(max(8, v.body.W-len(number)-1))
 	for i, row := range rows {
 		rows[i] = append(cells.Line{cells.S(number, th.Dim), cells.S(sign, style)}, row...)
 		number, sign = fmt.Sprintf("%*s ", cells.Width(number)-1, "↪"), " "
@@ -150,10 +152,24 @@ func (v *View) rows(index int) []cells.Line {
 	return rows
 }
 
-// visible gives a control character its picture.
-func visible(r rune) rune {
-	if r < ' ' && r != '\t' {
-		return '␀' + r
+// visible gives a control character its picture, and one that has none, or that hides or reorders
+// text, its number.
+func visible(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r < ' ' && r != '\t':
+			out.WriteRune('␀' + r)
+		case r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || isBlank(r)):
+			fmt.Fprintf(&out, "<U+%04X>", r)
+		default:
+			out.WriteRune(r)
+		}
 	}
-	return r
+	return out.String()
+}
+
+// isBlank reports whether r fills no cell, and is no part of ordinary writing as joiners are.
+func isBlank(r rune) bool {
+	return r == 0x200b || r == 0x2060 || r == 0xfeff || r >= 0xe0000 && r <= 0xe007f
 }

@@ -36,7 +36,7 @@ func parse(patch string) (files []file, lines []line) {
 	var before, after int
 	inHunk := false
 	for text := range strings.Lines(patch) {
-		text = strings.TrimRight(text, "\r\n")
+		text = cmp.Or(strings.TrimSuffix(text, "\n"), " ") // diff.suppressBlankEmpty leaves out the space
 		if names, ok := strings.CutPrefix(text, "diff --git "); ok {
 			if len(files) > 0 {
 				lines = append(lines, line{kind: gap, file: len(files) - 1})
@@ -47,7 +47,7 @@ func parse(patch string) (files []file, lines []line) {
 			lines = append(lines, line{kind: heading, file: len(files) - 1})
 			continue
 		}
-		if len(files) == 0 || text == "" {
+		if len(files) == 0 {
 			continue
 		}
 		f, l := &files[len(files)-1], line{kind: text[0], text: text[1:], file: len(files) - 1}
@@ -70,6 +70,7 @@ func parse(patch string) (files []file, lines []line) {
 			l.number, after, f.added = after, after+1, f.added+1
 		case l.kind == ' ':
 			l.number, before, after = after, before+1, after+1
+			l.text = strings.TrimSuffix(l.text, "\r") // on a changed line it may be the change
 		}
 		lines = append(lines, l)
 	}

@@ -80,7 +80,7 @@ func (l look) code(source, name string) []cells.Line {
 		return l.diff(source)
 	}
 	lexer := lexers()[name]
-	if lexer == nil || source == "" || !parsable(source, 500) {
+	if lexer == nil || source == "" || !worthLexing(source) {
 		return l.plain(source, l.theme.Text)
 	}
 	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, source)
@@ -92,6 +92,12 @@ func (l look) code(source, name string) []cells.Line {
 		line[i] = cells.S(token.Value, tokenStyle(l.theme, token.Type))
 	}
 	return l.wrap(line)
+}
+
+// worthLexing keeps out minified code and dumps of data: the time grows with the square of a line's length.
+func worthLexing(source string) bool {
+	const maxSize, maxLine = 48 << 10, 500
+	return len(source) <= maxSize && !slices.ContainsFunc(strings.Split(source, "\n"), func(line string) bool { return len(line) > maxLine })
 }
 
 func tokenStyle(th *themes.Theme, kind chroma.TokenType) tcell.Style {

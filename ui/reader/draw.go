@@ -26,6 +26,7 @@ func (r *Reader) Draw(s tcell.Screen, area cells.Rect) {
 		return
 	}
 	r.body = body
+	r.nextFrame()
 	to := r.look
 	to.theme, to.width = th, body.W
 	r.restyle(to)
@@ -42,7 +43,7 @@ func (r *Reader) Draw(s tcell.Screen, area cells.Rect) {
 	}
 	p := r.top
 	for y := body.Y; y < body.Y+body.H && p != r.end(); y++ {
-		row := r.rows(p.item)[p.row]
+		row := r.rows(p.Item)[p.Row]
 		cells.Put(s, body.X, y, body.W, row.line)
 		if !r.Preview && !row.gap && r.sameBlock(p, r.cursor) {
 			s.Put(area.X, y, "▐", th.Accent)
@@ -82,7 +83,7 @@ func (r *Reader) drawStatus(s tcell.Screen, area cells.Rect) {
 	}
 	position := " end "
 	if !r.follow {
-		position = fmt.Sprintf(" %d%% ", r.items[min(r.cursor.item, len(r.items)-1)].Offset()*100/r.items[len(r.items)-1].End())
+		position = fmt.Sprintf(" %d%% ", r.items[min(r.cursor.Item, len(r.items)-1)].Offset()*100/r.items[len(r.items)-1].End())
 	}
 	y, room := area.Y+area.H-1, area.W-4-len(position)
 	if room > 0 {

@@ -3,26 +3,17 @@ package reader
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pimux/panes/input"
 	"pimux/sessions/transcript"
+	"pimux/ui/mount"
 	"pimux/ui/widget"
 )
 
-// WheelRows is how far one step of the mouse wheel scrolls.
-const WheelRows = 3
-
 // maxCopy is about as much as terminals take over OSC 52.
 const maxCopy = 1 << 20
-
-// Action returns what an event is bound to in a mode, or "" if it is not a bound key.
-func (h *Host) Action(mode string, ev input.Event) string {
-	if key, ok := ev.(input.Key); ok {
-		return h.Keys.Lookup(mode, key.Name())
-	}
-	return ""
-}
 
 // Handle acts on a key, a paste or the mouse, and reports whether it meant anything here.
 func (r *Reader) Handle(ev input.Event) bool {
@@ -64,14 +55,8 @@ func (r *Reader) do(action string) bool {
 func (r *Reader) act(action string) bool {
 	to := r.look
 	switch action {
-	case "up":
-		r.scroll(-1)
-	case "down":
-		r.scroll(1)
-	case "page_up":
-		r.scroll(-max(1, r.body.H-2))
-	case "page_down":
-		r.scroll(max(1, r.body.H-2))
+	case "up", "down", "page_up", "page_down":
+		r.scroll(mount.Distance(action, r.body.H-2))
 	case "top":
 		r.whenWhole(func() { r.top, r.cursor, r.follow = place{}, place{}, false })
 	case "bottom":
@@ -85,14 +70,13 @@ func (r *Reader) act(action string) bool {
 	case "previous_prompt":
 		r.whenWhole(func() { r.jump(-1) })
 	case "next_match":
-		r.whenWhole(func() { r.find(place{r.cursor.item, r.cursor.row + 1}, 1) })
+		r.whenWhole(func() { r.find(place{Item: r.cursor.Item, Row: r.cursor.Row + 1}, 1) })
 	case "previous_match":
-		r.whenWhole(func() { r.find(place{r.cursor.item, r.cursor.row - 1}, -1) })
+		r.whenWhole(func() { r.find(place{Item: r.cursor.Item, Row: r.cursor.Row - 1}, -1) })
 	case "fold":
 		r.toggle()
 	case "fold_tools":
 		to.tools = !to.tools
-		clear(r.open)
 	case "fold_thinking":
 		to.thinking = !to.thinking
 	case "hidden":
@@ -123,14 +107,12 @@ func (r *Reader) mouse(m input.Mouse) bool {
 	if m.Action != input.MousePress || !r.body.Inset(-2, -1).Contains(m.X, m.Y) || r.body.H == 0 {
 		return false
 	}
-	switch m.Button {
-	case input.WheelUp:
-		r.scroll(-WheelRows)
-	case input.WheelDown:
-		r.scroll(WheelRows)
-	case input.ButtonLeft:
+	switch rows := mount.WheelRows(m); {
+	case rows != 0:
+		r.scroll(rows)
+	case m.Button == input.ButtonLeft:
 		if p := r.move(r.top, m.Y-r.body.Y); p != r.end() && r.body.Contains(m.X, m.Y) {
-			if r.cursor, r.follow = p, false; r.rows(p.item)[p.row].handle {
+			if r.cursor, r.follow = p, false; r.rows(p.Item)[p.Row].handle {
 				r.toggle()
 			}
 		}
@@ -142,24 +124,31 @@ func (r *Reader) mouse(m input.Mouse) bool {
 
 // copy takes the selected block as it was written: Markdown as its source, a tool with its output.
 func (r *Reader) copy() {
-	b, ok := r.selected()
-	if !ok {
+	rows := r.rows(r.cursor.Item)
+	if r.cursor.Row >= len(rows) {
 		return
 	}
+	file, item, n := r.file, r.items[r.cursor.Item], rows[r.cursor.Row].block
+	r.host.Background(r.ctx, func() func() {
+		text := ""
+		if blocks := file.Read(item); n < len(blocks) {
+			text = written(blocks[n])
+		}
+		return func() {
+			if len(text) > maxCopy {
+				r.notice = fmt.Sprintf("not copied: over %d MB; pipe `pimux show` instead", maxCopy>>20)
+			} else if text != "" {
+				r.host.Copy(text)
+				r.notice = "copied " + lineCount(text)
+			}
+		}
+	})
+}
+
+func written(b transcript.Block) string {
 	if b.Kind == transcript.Tool && b.Diff != "" {
 		b.Subject, b.Output = "", ""
 	}
-	var parts []string
-	for _, part := range b.Content() {
-		if part != "" {
-			parts = append(parts, part)
-		}
-	}
-	text := cmp.Or(strings.Join(parts, "\n"), b.Title)
-	if len(text) > maxCopy {
-		r.notice = fmt.Sprintf("not copied: over %d MB; pipe `pimux show` instead", maxCopy>>20)
-		return
-	}
-	r.host.Copy(text)
-	r.notice = "copied " + lineCount(text)
+	parts := slices.DeleteFunc(b.Content(), func(part string) bool { return part == "" })
+	return cmp.Or(strings.Join(parts, "\n"), b.Title)
 }

@@ -4,37 +4,28 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 
+	"pimux/sessions/transcript/markdown"
 	"pimux/themes"
 	"pimux/ui/cells"
 )
 
-var markdownParser = sync.OnceValue(func() parser.Parser {
-	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
-})
-
 func (l look) markdown(source string, base tcell.Style) []cells.Line {
-	if !parsable(source, 4000) {
+	parsed := markdown.Parse(source)
+	if parsed == nil {
 		return l.plain(source, base)
 	}
-	d := document{[]byte(source), base}
-	return d.children(l, markdownParser().Parse(text.NewReader(d.source)), true)
+	return document{parsed, base}.children(l, parsed.Root, true)
 }
 
-// A document is the Markdown text that a tree of nodes points into.
+// A document is Markdown, and the style of its plain text.
 type document struct {
-	source []byte
-	base   tcell.Style
+	*markdown.Document
+	base tcell.Style
 }
 
 func (d document) children(l look, parent ast.Node, spaced bool) (lines []cells.Line) {
@@ -49,7 +40,7 @@ func (d document) children(l look, parent ast.Node, spaced bool) (lines []cells.
 
 func (d document) block(l look, node ast.Node) []cells.Line {
 	th := l.theme
-	raw := func() string { return strings.TrimRight(string(node.Lines().Value(d.source)), "\n") }
+	raw := func() string { return strings.TrimRight(string(node.Lines().Value(d.Source)), "\n") }
 	switch n := node.(type) {
 	case *ast.Heading:
 		return l.wrap(d.inline(th, n, themes.Over(d.base, th.Heading)))
@@ -58,13 +49,13 @@ func (d document) block(l look, node ast.Node) []cells.Line {
 	case *ast.ThematicBreak:
 		return []cells.Line{{cells.S(strings.Repeat("─", l.width), th.Border)}}
 	case *ast.FencedCodeBlock:
-		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(raw(), string(n.Language(d.source))) })
+		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(raw(), string(n.Language(d.Source))) })
 	case *ast.CodeBlock:
 		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(raw(), "") })
 	case *ast.HTMLBlock:
 		html := raw()
 		if n.HasClosure() {
-			html += "\n" + string(n.ClosureLine.Value(d.source))
+			html += "\n" + string(n.ClosureLine.Value(d.Source))
 		}
 		return l.plain(strings.TrimSpace(html), d.base)
 	case *ast.Blockquote:
@@ -156,49 +147,23 @@ func (d document) table(l look, table *gfm.Table) (lines []cells.Line) {
 	return lines
 }
 
-func (d document) inline(th *themes.Theme, parent ast.Node, style tcell.Style) (line cells.Line) {
-	link := func(n ast.Node, target []byte) {
-		label := d.inline(th, n, themes.Over(style, th.Link))
-		if line = append(line, label...); label.String() != string(target) {
-			line = append(line, cells.S(" ("+string(target)+")", th.Dim))
-		}
+func (d document) inline(th *themes.Theme, parent ast.Node, base tcell.Style) (line cells.Line) {
+	plain := tcell.StyleDefault
+	styles := []struct {
+		mark markdown.Marks
+		tcell.Style
+	}{
+		{markdown.Bold, plain.Bold(true)}, {markdown.Italic, plain.Italic(true)}, {markdown.Struck, plain.StrikeThrough(true)},
+		{markdown.Link, th.Link}, {markdown.Code, th.Code}, {markdown.Target, th.Dim}, {markdown.Box, th.Bullet},
 	}
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		switch n := node.(type) {
-		case *ast.Text:
-			value := n.Value(d.source)
-			if !n.IsRaw() {
-				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
+	for _, run := range d.Runs(parent) {
+		span := cells.S(run.Text, base)
+		for _, s := range styles {
+			if run.Marks&s.mark != 0 {
+				span.Style = themes.Over(span.Style, s.Style)
 			}
-			// Pi keeps the line breaks inside a paragraph, and models write for that.
-			if line = append(line, cells.S(string(value), style)); n.SoftLineBreak() || n.HardLineBreak() {
-				line = append(line, cells.S("\n", style))
-			}
-		case *ast.CodeSpan:
-			line = append(line, d.inline(th, n, themes.Over(style, th.Code))...)
-		case *ast.Emphasis:
-			if n.Level > 1 {
-				line = append(line, d.inline(th, n, style.Bold(true))...)
-			} else {
-				line = append(line, d.inline(th, n, style.Italic(true))...)
-			}
-		case *gfm.Strikethrough:
-			line = append(line, d.inline(th, n, style.StrikeThrough(true))...)
-		case *ast.Link:
-			link(n, n.Destination)
-		case *ast.Image:
-			link(n, n.Destination)
-		case *ast.AutoLink:
-			line = append(line, cells.S(string(n.Label(d.source)), themes.Over(style, th.Link)))
-		case *ast.RawHTML:
-			line = append(line, cells.S(string(n.Segments.Value(d.source)), style))
-		case *gfm.TaskCheckBox:
-			box := "[ ] "
-			if n.IsChecked {
-				box = "[x] "
-			}
-			line = append(line, cells.S(box, th.Bullet))
 		}
+		line = append(line, span)
 	}
 	return line
 }

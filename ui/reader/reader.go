@@ -6,22 +6,11 @@ import (
 	"context"
 	"path/filepath"
 
-	"pimux/keymap"
 	"pimux/sessions/transcript"
-	"pimux/themes"
 	"pimux/ui/cells"
+	"pimux/ui/mount"
 	"pimux/ui/widget"
 )
-
-// A Host is what a view needs of the application. Theme and Keys may be replaced between draws.
-type Host struct {
-	Theme *themes.Theme
-	Keys  *keymap.Map
-	// Post runs a function on the UI goroutine and redraws. Go runs one in the background.
-	Post, Go func(func())
-	// Copy puts text on the clipboard.
-	Copy func(string)
-}
 
 // Options say what a Reader shows.
 type Options struct {
@@ -47,22 +36,26 @@ type Reader struct {
 	// Preview draws the view as one that does not have the focus.
 	Preview bool
 
-	host    *Host
+	host    *mount.Host
 	options Options
 	ctx     context.Context
 	stop    context.CancelFunc
 
 	source
-	// deferred is the latest action that needs the whole branch, and waits for it.
+	// deferred is the latest action that waits for the whole branch, or for a heavy item.
 	deferred func()
 
 	body   cells.Rect
 	look   look
-	pages  map[int64]page
-	open   map[blockID]bool // the blocks that were folded or unfolded one by one
 	top    place
 	cursor place // a row of the selected block
 	follow bool
+
+	// pages and folds are by their items' offsets. busy means that a page is being made in the background.
+	pages map[int64]*page
+	folds map[int64]folds
+	frame int
+	busy  bool
 
 	prompt     *widget.Editor // set while a query is typed
 	stopSearch context.CancelFunc
@@ -70,10 +63,10 @@ type Reader struct {
 }
 
 // New starts to load a transcript. A problem with it is shown in the view.
-func New(host *Host, options Options) *Reader {
+func New(host *mount.Host, options Options) *Reader {
 	r := &Reader{
 		host: host, options: options, follow: options.Offset == 0,
-		pages: map[int64]page{}, open: map[blockID]bool{}, stopSearch: func() {},
+		pages: map[int64]*page{}, folds: map[int64]folds{}, stopSearch: func() {},
 	}
 	if options.Title == nil {
 		r.options.Title = cells.Line{cells.S(filepath.Base(options.Path), host.Theme.Title)}
@@ -84,7 +77,7 @@ func New(host *Host, options Options) *Reader {
 	}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	host.Go(func() {
-		watch(r.ctx, options.Path, options.Offset, func(s source) { r.post(r.ctx, func() { r.update(s) }) })
+		watch(r.ctx, options.Path, options.Offset, func(s source) { r.host.Deliver(r.ctx, func() { r.update(s) }) })
 	})
 	return r
 }
@@ -105,24 +98,12 @@ func (r *Reader) Mode() string {
 	return ModeRead
 }
 
-// post runs f on the UI goroutine, unless ctx has ended by then.
-func (r *Reader) post(ctx context.Context, f func()) {
-	r.host.Post(func() {
-		if ctx.Err() == nil {
-			f()
-		}
-	})
-}
-
 // update takes a newer reading of the file, and keeps the view on the same text.
 func (r *Reader) update(s source) {
 	for _, p := range []*place{&r.top, &r.cursor} {
-		if p.item < len(r.items) {
-			p.item = transcript.Find(s.items, r.items[p.item].Offset())
+		if p.Item < len(r.items) {
+			p.Item = transcript.Find(s.items, r.items[p.Item].Offset())
 		}
-	}
-	if s.file != r.file || !r.whole {
-		clear(r.pages) // only the whole file gives the numbers of damaged lines
 	}
 	r.source = s
 }

@@ -11,6 +11,7 @@ import (
 	"pimux/panes/vt"
 	"pimux/themes"
 	"pimux/ui/cells"
+	"pimux/ui/mount"
 	"pimux/ui/term"
 	"pimux/ui/widget"
 )
@@ -26,7 +27,7 @@ func Run(options Options, theme *themes.Theme, keys *keymap.Map, mouse bool) err
 		t.SetMouse(vt.MouseClick)
 	}
 	options.Done = t.Stop
-	a := &alone{Box: tview.NewBox(), theme: theme, reader: New(&Host{theme, keys, t.Post, t.Go, t.Copy}, options)}
+	a := &alone{Box: tview.NewBox(), theme: theme, reader: New(&mount.Host{Theme: theme, Keys: keys, Post: t.Post, Go: t.Go, Copy: t.Copy}, options)}
 	defer a.reader.Close()
 	return t.Run(a, a.handle)
 }

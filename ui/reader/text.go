@@ -12,26 +12,8 @@ import (
 	"pimux/ui/cells"
 )
 
-// maxShown is how much of one text is laid out, and maxStyled up to which size it is also parsed as
-// Markdown or code. Both keep a frame within a few tens of milliseconds.
-const (
-	maxShown  = 256 << 10
-	maxStyled = 48 << 10
-)
-
-// parsable reports whether a text is small enough to style. Both parsers can take time that grows
-// with the square of a line's length, which minified code and dumps of data would bring out.
-func parsable(text string, longestLine int) bool {
-	if len(text) > maxStyled {
-		return false
-	}
-	for line := range strings.Lines(text) {
-		if len(line) > longestLine {
-			return false
-		}
-	}
-	return true
-}
+// maxShown is how much of one text is laid out, which keeps a frame within a few milliseconds.
+const maxShown = 256 << 10
 
 // matchStyle is used for nothing but matches, which is how their rows are known after wrapping.
 func (l look) matchStyle() tcell.Style {
@@ -133,7 +115,7 @@ func gist(text string) string {
 	if more {
 		first += " …"
 	}
-	return sessions.Clip(first, 1000)
+	return strings.Clone(sessions.Clip(first, 1000)) // a row must not keep megabytes alive
 }
 
 func lineCount(text string) string {
