@@ -21,15 +21,15 @@ type sieve struct {
 	anchor, bare *needle
 	// reach is how far the rest of a match may be from a start, or zero if the start is enough.
 	reach int
+	// parens means that the text may run from a link's label into its target.
+	parens bool
 }
-
-// marks are the signs of Markdown that may stand in a phrase without being shown.
-const marks = "`*_~[]<>!\\"
 
 var escape = needle{text: []byte(`\u`), probes: [3]int{0, 1, 1}}
 
 func newSieve(folded string) (s sieve) {
-	words := strings.FieldsFunc(folded, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	s.parens = strings.ContainsAny(folded, "()")
+	words := strings.FieldsFunc(folded, func(r rune) bool { return r >= utf8.RuneSelf || !isAlnum(byte(r)) })
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
 		s.words = append(s.words, newNeedle(word))
 	}
@@ -45,8 +45,8 @@ func newSieve(folded string) (s sieve) {
 		s.anchor, s.reach = new(newNeedle(longest)), 4*len(folded)+32
 		if bare := unmarked([]byte(longest)); len(bytes.TrimSpace(bare)) > 0 {
 			s.bare = new(newNeedle(string(bare)))
-		} else { // it is all marks, so others may stand among them
-			s.anchor = new(newNeedle(strings.TrimSpace(longest)[:1]))
+		} else { // it is all marks, so others may stand at its spaces
+			s.anchor = new(newNeedle(strings.Fields(longest)[0]))
 		}
 	}
 	if len(words) > 0 {
@@ -73,10 +73,6 @@ func verbatim(r rune) bool {
 		return r >= ' ' && r != '"' && r != '\\' && r != '/'
 	}
 	return unicode.SimpleFold(r) == r && r != utf8.RuneError
-}
-
-func unmarked(text []byte) []byte {
-	return slices.DeleteFunc(slices.Clone(text), func(c byte) bool { return strings.IndexByte(marks, c) >= 0 })
 }
 
 // candidates returns the start of each line of data that may have a match, in order.
@@ -108,19 +104,39 @@ func (s *sieve) fits(line []byte, at int) bool {
 	if s.reach == 0 {
 		return true
 	}
-	// A link's target is of any length, but has no space.
-	const longestTarget = 1000
-	from, to := max(0, at-s.reach), min(len(line), at+s.reach)
-	before := max(0, from-longestTarget)
-	near, wider := line[from:to], line[before+bytes.LastIndexByte(line[before:from], ' ')+1:to]
-	has := func(text []byte, sign string) bool { return bytes.Contains(text, []byte(sign)) }
-	switch {
-	case escape.index(near) >= 0 || has(wider, "]("):
+	around := func(reach int) []byte { return line[max(0, at-reach):min(len(line), at+reach)] }
+	near := around(s.reach)
+	if escape.index(near) >= 0 || s.hasWords(near) && s.hasAnchor(near) {
 		return true
-	case len(s.words) > 1 && slices.ContainsFunc(s.words[1:], func(n needle) bool { return n.index(near) < 0 }):
+	}
+	// The end of a link may be near while its start is not: a target is long, but has no space.
+	from := max(0, at-s.reach)
+	before := max(0, from-longestTarget)
+	if !bytes.Contains(line[before+bytes.LastIndexByte(line[before:from], ' ')+1:from+len(near)], linkTarget) {
 		return false
 	}
-	return s.anchor.index(near) >= 0 || has(near, "][") || has(near, "&") && has(near, ";") || s.bare != nil && s.bare.index(unmarked(near)) >= 0
+	far := s.reach + 4*longestTarget
+	if s.parens {
+		return s.hasWords(around(far))
+	}
+	left, right := withoutTargets(line[max(0, at-far):at]), withoutTargets(line[at:min(len(line), at+far)])
+	near = slices.Concat(left[max(0, len(left)-s.reach):], right[:min(len(right), s.reach)])
+	return escape.index(near) >= 0 || s.hasWords(near) && s.hasAnchor(near)
+}
+
+// hasWords takes the rarest word for granted.
+func (s *sieve) hasWords(text []byte) bool {
+	return len(s.words) < 2 || !slices.ContainsFunc(s.words[1:], func(n needle) bool { return n.index(text) < 0 })
+}
+
+func (s *sieve) hasAnchor(text []byte) bool {
+	if s.anchor.index(text) >= 0 || bytes.Contains(text, linkReference) || hasEntity(text) {
+		return true
+	}
+	if s.bare == nil {
+		return s.anchor.index(bytes.ReplaceAll(text, []byte(`\\`), nil)) >= 0
+	}
+	return s.bare.index(unmarked(text)) >= 0
 }
 
 func firstLine(data []byte) []byte {

@@ -37,7 +37,7 @@ const (
 	// keptPages is how many pages there may be before those out of use are dropped.
 	keptPages = 100
 	// heavy is the size from which an item is laid out in the background.
-	heavy = 512 << 10
+	heavy = 256 << 10
 )
 
 func (r *Reader) recipe(item transcript.Item) recipe {
