@@ -45,6 +45,15 @@ func (c *corpus) text(lines int) string {
 	return strings.Join(c.lines[from:from+lines], "\n")
 }
 
+// prose returns one line of about size bytes that starts with a word.
+func (c *corpus) prose(size int) string {
+	var b strings.Builder
+	for b.WriteString("See"); b.Len() < size; {
+		b.WriteString(" " + strings.TrimSpace(c.text(1)))
+	}
+	return strings.ToValidUTF8(b.String()[:size], "")
+}
+
 // write makes a session file of about size bytes, out of rounds of a prompt, five reads, a command and a reply.
 func (c *corpus) write(path, cwd string, size int) {
 	type object = map[string]any

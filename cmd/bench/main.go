@@ -23,6 +23,7 @@ var benchmarks = []benchmark{
 	{"transcript", "time and memory to show a 50 MB transcript, against pi --session", openTranscript},
 	{"search", "a search through 1 GB of transcripts, against ripgrep", search},
 	{"listing", "a list of 1,000 sessions, against cat", listing},
+	{"commands", "every command and tool on 1, 10 and 100 times the usual input", commands},
 	{"output", "CPU and clock time for a pane's output, against tmux and zellij", output},
 	{"echo", "from a key to its echo, idle and among floods, against tmux and zellij", echo},
 	{"memory", "16 panes with full scrollback, against tmux and zellij", memory},
@@ -45,14 +46,14 @@ func main() {
 	}
 
 	var rows []row
-	failed := false
+	failed, details := false, ""
 	for _, b := range chosen {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", b.name, b.summary)
 		r := &run{}
 		r.do(b.measure)
-		rows, failed = append(rows, r.rows...), failed || r.Failed()
+		rows, failed, details = append(rows, r.rows...), failed || r.Failed(), details+r.details
 	}
-	fmt.Printf("\n%s/%s, %d cores\n\n%s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), table(rows))
+	fmt.Printf("\n%s/%s, %d cores\n\n%s\n%s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), table(rows), details)
 	if failed || slices.ContainsFunc(rows, row.missed) {
 		os.Exit(1)
 	}

@@ -11,6 +11,7 @@ import (
 // run is one benchmark in progress. It is a rig.T, so a benchmark sets its scene as a test does.
 type run struct {
 	rows     []row
+	details  string // a table of the benchmark's own
 	cleanups []func()
 	failed   atomic.Bool
 }

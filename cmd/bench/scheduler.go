@@ -42,8 +42,7 @@ func scheduler(r *run) {
 	}
 }
 
-// runGraph takes n tasks through a session's rules as the server does, without processes or a disk.
-func runGraph(r *run, s shape, n int) time.Duration {
+func (s shape) batch(n int) sessions.Batch {
 	batch := sessions.Batch{Steps: make([]teams.Step, n), Roles: []teams.Member{{Name: "executor"}}}
 	for i := range batch.Steps {
 		step := teams.Step{ID: fmt.Sprint("task-", i), Role: "executor", Task: "Do it."}
@@ -54,31 +53,41 @@ func runGraph(r *run, s shape, n int) time.Duration {
 		}
 		batch.Steps[i] = step
 	}
-	limits, journal := sessions.Limits{Concurrency: 8}, json.NewEncoder(io.Discard)
+	return batch
+}
+
+func runGraph(r *run, s shape, n int) time.Duration {
+	batch, journal := s.batch(n), json.NewEncoder(io.Discard)
 	state := sessions.New(sessions.Header{ID: "bench", Goal: "A goal.", Rules: &sessions.Rules{Verify: []string{"true"}, Budget: sessions.Budget{Cost: 20}}})
 	runtime.GC()
-	now := time.Now()
+	start := time.Now()
+	r.must(state.AddSteps(batch))
+	finishAll(r, state, func(record sessions.Record) error { return journal.Encode(record) }, func(string) graph.Report { return graph.Report{Summary: "Done."} })
+	return time.Since(start)
+}
+
+// finishAll takes every task through a session's rules as the server does, without processes.
+func finishAll(r *run, state *sessions.State, save func(sessions.Record) error, work func(member string) graph.Report) {
+	limits, now := sessions.Limits{Concurrency: 8}, time.Now()
 	commit := func() {
 		state.Advance(limits, now)
 		if record, changed := state.Changes(now); changed {
-			r.must(journal.Encode(record))
+			r.must(save(record))
 		}
 		state.Graph.Upcoming(limits.Concurrency)
 		state.NextDeadline(now)
 	}
-	r.must(state.AddSteps(batch))
 	commit()
-	for range n {
+	for range state.Graph.Len() {
 		member := state.Graph.Actives()[0].Member
 		state.Received(member, []string{state.Outbox(member, true, now)[0].ID})
-		r.must(state.Finish(member, graph.Report{Summary: "Done."}))
+		r.must(state.Finish(member, work(member)))
 		commit()
 		state.Settled(member, sessions.Ending{}, limits, now)
 		state.Examined(member, sessions.Findings{}, limits, now)
 		commit()
 	}
 	if status := state.Graph.Status(); status != graph.Completed {
-		r.Fatalf("%d tasks in %s end as %s", n, s.name, status)
+		r.Fatalf("%d tasks end as %s", state.Graph.Len(), status)
 	}
-	return time.Since(now)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 )
 
@@ -30,29 +29,27 @@ func (r row) figure(v float64) string {
 	return fmt.Sprintf("%.3g %s", v, r.unit)
 }
 
+// table is the Markdown of docs/performance.md.
 func table(rows []row) string {
 	var out strings.Builder
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "measure\tpimux\tpeer\t\tpimux/peer\ttarget\t")
+	out.WriteString("| Measure | pimux | Peer | Ratio | Target |\n|---|--:|---|--:|---|\n")
 	for _, r := range rows {
-		var theirs, ratio, target, verdict string
+		var theirs, ratio, target string
 		if r.peer != "" {
-			theirs = r.figure(r.theirs)
+			theirs = r.peer + ": " + r.figure(r.theirs)
 		}
 		if r.theirs > 0 {
 			ratio = fmt.Sprintf("%.3f", r.ours/r.theirs)
 		}
 		if r.atMost > 0 {
-			target, verdict = fmt.Sprintf("≤ %.3g", r.atMost), "met"
-		}
-		if r.zero {
-			target, verdict = "0", "met"
+			target = fmt.Sprintf("≤ %.3g", r.atMost)
+		} else if r.zero {
+			target = "0"
 		}
 		if r.missed() {
-			verdict = "MISSED"
+			target += ", **missed**"
 		}
-		fmt.Fprintln(w, strings.Join([]string{r.what, r.figure(r.ours), theirs, r.peer, ratio, target, verdict}, "\t"))
+		fmt.Fprintf(&out, "| %s | %s | %s | %s | %s |\n", r.what, r.figure(r.ours), theirs, ratio, target)
 	}
-	_ = w.Flush() // a strings.Builder cannot fail
 	return out.String()
 }
