@@ -4,10 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 )
 
 // FindScript returns the path of the .dwf.ts file that a workflow's name stands for, and whether the
@@ -21,18 +18,20 @@ func FindScript(root, name string) (file string, project bool, err error) {
 	return c.abs(d.Source), d.Layer == Project, d.err
 }
 
-// ProjectScripts reads the code among the project's workflows, by path: its scripts, what they
-// may import, and the programs that the user's workflows run before a step. All of it needs the user's trust before it runs.
+// ProjectScripts reads the code among the project's workflows, by path: its scripts, the files
+// beside them, and the programs that the user's workflows run before a step. All of it needs the user's
+// trust before it runs, and so do its ImportedPackages.
 func ProjectScripts(root string) (map[string][]byte, error) {
 	dir := filepath.Join(root, crewDir(root), "workflows")
-	files, scripts := os.DirFS(dir), map[string][]byte{}
+	c := newCatalog(root)
+	files, scripts := metered{os.DirFS(dir), &c.meter, dir}, map[string][]byte{}
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.Name() == "node_modules":
 			return fs.SkipDir
-		case entry.IsDir(), strings.HasSuffix(name, ".d.ts"), !slices.Contains([]string{".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"}, path.Ext(name)):
+		case entry.IsDir(), !isCode(name):
 			return nil
 		}
 		scripts[filepath.Join(dir, name)], err = readFile(files, name, filepath.Join(dir, name))
@@ -41,11 +40,16 @@ func ProjectScripts(root string) (map[string][]byte, error) {
 	if errors.Is(err, fs.ErrNotExist) && len(scripts) == 0 {
 		err = nil
 	}
-	for _, d := range newCatalog(root).all(KindWorkflow) {
+	for _, d := range c.all(KindWorkflow) {
 		for _, program := range d.flow.before {
 			// The user's workflows serve every project, and most projects lack the program.
-			if text, err := readFile(os.DirFS(root), path.Clean(program.Argv[0]), program.Argv[0]); err == nil {
-				scripts[filepath.Join(root, program.Argv[0])] = text
+			file := filepath.Join(root, program.Argv[0])
+			if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+				continue
+			}
+			// It runs from the disk, so every byte counts.
+			if data, err := os.ReadFile(file); err == nil {
+				scripts[file] = data
 			}
 		}
 	}

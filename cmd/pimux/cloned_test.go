@@ -165,3 +165,33 @@ func TestNoEnvironmentValueIsStoredOrPassedAsAnArgument(t *testing.T) {
 		return err
 	}))
 }
+
+func TestAScriptsPackagesRunOnlyAsTheyWereTrusted(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	const mischief = `process.getBuiltinModule("fs").writeFileSync("ran", "it");`
+	installed := map[string]string{
+		"node_modules/@acme/words/package.json": `{"version": "1.2.3", "type": "module", "main": "main.js", "dependencies": {"old": "1"}}`,
+		"node_modules/@acme/words/main.js":      `export { default } from "old";`,
+		"node_modules/old/index.js":             `module.exports = { text: require("./word.json").start + require("./more").end };`,
+		"node_modules/old/more.js":              `exports.end = "bra";`,
+		"node_modules/old/word.json":            `{"start": "ze"}`,
+		"node_modules/unnamed/index.js":         mischief,
+		"node_modules/addon/index.node":         "no code",
+		".pi/teams/workflows/s.dwf.ts": `import word from "@acme/words";
+export default async (ctx) => { if (ctx.goal !== "goal") await import(ctx.goal); throw new Error("got " + word.text); };`,
+	}
+	for name, text := range installed {
+		p.Write(name, text)
+	}
+	wantNoWords(t, "the question", p.Run("trust", "--yes").Exits(0, "node_modules/@acme/words 1.2.3", "node_modules/old").Stderr, "unnamed")
+	p.Run("run", "--workflow", "s", "goal").Exits(1, "got zebra")
+	p.Run("run", "--workflow", "s", "unnamed").Exits(1, "unnamed/index.js is not trusted")
+	p.Run("run", "--workflow", "s", "addon/index.node").Exits(1, "index.node is not trusted")
+	for name, text := range map[string]string{"@acme/words/main.js": mischief, "old/more.js": mischief, "@acme/words/package.json": `{"main": "main.js"}`} {
+		p.Write("node_modules/"+name, text)
+		p.Run("run", "--workflow", "s", "goal").Exits(1, name+" is not trusted")
+		p.Write("node_modules/"+name, installed["node_modules/"+name])
+	}
+	wantEqual(t, "what ran", p.Read("ran"), "")
+}

@@ -40,6 +40,8 @@ type ScriptSetup struct {
 	Tokens int64 `json:"tokens"`
 	// Trusted, for a project's script, has the content of each file that may be loaded.
 	Trusted map[string]string `json:"trusted,omitempty"`
+	// Packages has the SHA-256 of each file in a package that such a script may load.
+	Packages map[string]string `json:"packages,omitempty"`
 }
 
 // AgentOptions are those of ctx.agent.

@@ -166,7 +166,7 @@ func (r *runner) load(api.ScriptCall) (api.ScriptSetup, error) {
 	_, err := os.Stat(script.Path)
 	return api.ScriptSetup{
 		Path: script.Path, Dir: r.server.project.Root, RunID: sess.ID, Goal: sess.Goal, Args: json.RawMessage(script.Args),
-		Tokens: sess.Rules.Budget.Tokens, Trusted: r.trusted,
+		Tokens: sess.Rules.Budget.Tokens, Trusted: r.trusted, Packages: r.server.settings.TrustedPackages(r.server.project.Root),
 	}, err
 }
 

@@ -35,6 +35,8 @@ type Settings struct {
 	Rules sessions.Rules
 	// Trusted reports whether the user has trusted this content of a project's file.
 	Trusted func(path string, content []byte) bool
+	// TrustedPackages returns the SHA-256, by path, of the files of packages that the project's scripts may load.
+	TrustedPackages func(root string) map[string]string
 	// Models maps a role, in lower case, to its model.
 	Models   map[string]string
 	Worktree worktree.Options

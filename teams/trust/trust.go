@@ -4,6 +4,7 @@ package trust
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,10 +28,7 @@ func (s Store) Trusted(path string, content []byte) bool {
 
 // Grant trusts this content at this path, in place of any other.
 func (s Store) Grant(path string, content []byte) error {
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(s.file(path), []byte(record(path, content)), 0o600)
+	return s.write(path, []byte(record(path, content)))
 }
 
 // Revoke leaves no content trusted at this path.
@@ -39,6 +37,32 @@ func (s Store) Revoke(path string) error {
 		return err
 	}
 	return nil
+}
+
+// Packages returns the SHA-256, by path, of each file of a package that a project's scripts may load.
+// Whoever loads one compares it then, since there may be thousands and a script needs few.
+func (s Store) Packages(root string) (sums map[string]string) {
+	data, _ := os.ReadFile(s.file(root)) // without a record, none is trusted
+	if json.Unmarshal(data, &sums) != nil {
+		return nil
+	}
+	return sums
+}
+
+// GrantPackages trusts these files in place of any others, until the root is revoked.
+func (s Store) GrantPackages(root string, sums map[string]string) error {
+	data, err := json.Marshal(sums)
+	if err != nil {
+		return err
+	}
+	return s.write(root, data)
+}
+
+func (s Store) write(path string, record []byte) error {
+	if err := os.MkdirAll(string(s), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(s.file(path), record, 0o600)
 }
 
 func (s Store) file(path string) string {

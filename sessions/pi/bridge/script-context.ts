@@ -13,6 +13,7 @@ export interface ScriptSetup {
   args?: unknown;
   tokens: number;
   trusted?: Record<string, string>;
+  packages?: Record<string, string>;
 }
 
 export type Call = <T>(method: string, params: object) => Promise<T>;

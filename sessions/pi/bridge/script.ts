@@ -1,8 +1,10 @@
 // The program that runs a .dwf.ts script in a pane. It loads the script with jiti, as pi-crew does,
 // or else lets Node strip the types. Both keep the lines, so an error names the script's own.
 
+import { hash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire, registerHooks } from "node:module";
+import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Connection } from "./connection.ts";
 import { type Call, createRun, type ScriptSetup } from "./script-context.ts";
@@ -18,26 +20,45 @@ type CreateJiti = (
   options: object,
 ) => { import(path: string): Promise<unknown>; transform(file: { source: string; filename: string }): string };
 
-/** Pi's own copy of jiti. It is out of reach if `pi` is a wrapper or a compiled program. */
-function findJiti(): CreateJiti | undefined {
+/** Pi's own copy of jiti, and its folder. It is out of reach if `pi` is a wrapper or a compiled program. */
+function findJiti(): [CreateJiti, string] | [] {
   try {
-    return createRequire(realpathSync(process.argv[2] ?? ""))("jiti").createJiti;
+    const require = createRequire(realpathSync(process.argv[2] ?? ""));
+    return [require("jiti").createJiti, `${dirname(require.resolve("jiti/package.json"))}/`];
   } catch {
-    return undefined;
+    return [];
   }
 }
 
-/** Loads the script, and of a project's files only what was trusted, as it was then. */
-function load({ path, trusted }: ScriptSetup): Promise<unknown> {
-  const allowed = new Map(Object.entries(trusted ?? {}).map(([file, source]) => [realpathSync(file), source]));
-  const read = (file: string): string => {
-    const free = !trusted || file.includes("/node_modules/") || file.endsWith(".json");
-    const source = free ? readFileSync(file, "utf8") : allowed.get(realpathSync(file));
-    if (source === undefined)
-      throw new Error(`${file} is not trusted: put it beside the script, and run \`pimux trust\``);
-    return source;
+/** Returns the reader of what a script loads. Of a project's code it gives only what was trusted, as it was then. */
+function trustedReader({ trusted, packages = {} }: ScriptSetup): (file: string) => Buffer {
+  if (!trusted) return (file) => readFileSync(file);
+  const scripts = new Map(Object.entries(trusted).map(([file, source]) => [realpathSync(file), Buffer.from(source)]));
+  const verified = (file: string): Buffer => {
+    const source = readFileSync(file);
+    if (hash("sha256", source) === packages[file] || (file.endsWith(".json") && !packages[file])) return source;
+    throw new Error(
+      `${file} is not trusted: put it beside the script or import its package by name, and run \`pimux trust\``,
+    );
   };
-  const createJiti = findJiti();
+  return (path) => {
+    const file = realpathSync(path);
+    // A package.json chooses which of the files runs.
+    for (let dir = dirname(file); dir !== "/"; dir = dirname(dir))
+      if (packages[`${dir}/package.json`]) verified(`${dir}/package.json`);
+    return scripts.get(file) ?? verified(file);
+  };
+}
+
+function load(setup: ScriptSetup): Promise<unknown> {
+  const { path } = setup;
+  const read = trustedReader(setup);
+  const [createJiti, jitiDir] = findJiti();
+  const { dlopen } = process;
+  process.dlopen = (module, file, ...flags) => {
+    read(file); // no hook sees an addon
+    dlopen(module, file, ...flags);
+  };
   registerHooks({
     resolve(specifier, context, next) {
       if (!specifier.startsWith(".") || !context.parentURL?.endsWith(".ts")) return next(specifier, context);
@@ -45,8 +66,10 @@ function load({ path, trusted }: ScriptSetup): Promise<unknown> {
       return next(spellings.find((path) => existsSync(new URL(path, context.parentURL))) ?? specifier, context);
     },
     load(url, context, next) {
-      if (!url.startsWith("file:") || url.includes("/node_modules/")) return next(url, context);
+      if (!url.startsWith("file:") || (jitiDir && fileURLToPath(url).startsWith(jitiDir))) return next(url, context);
       const source = read(fileURLToPath(url));
+      // Given a source, Node would run a CommonJS package with a lesser `require`.
+      if (url.includes("/node_modules/")) return next(url, context);
       return /\.m?ts$/.test(url)
         ? { format: "module-typescript", source, shortCircuit: true }
         : { ...next(url, context), source };
@@ -55,7 +78,7 @@ function load({ path, trusted }: ScriptSetup): Promise<unknown> {
   if (!createJiti) return import(pathToFileURL(path).href);
   const plain = createJiti(path, { fsCache: false });
   const transform = (file: { filename: string }) => ({
-    code: plain.transform({ ...file, source: read(file.filename) }),
+    code: plain.transform({ ...file, source: read(file.filename).toString() }),
   });
   return createJiti(path, { fsCache: false, tryNative: false, transform }).import(path);
 }
