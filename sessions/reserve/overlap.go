@@ -38,12 +38,28 @@ func (a Pattern) Overlaps(b Pattern) bool {
 	}
 	for _, own := range a.globs {
 		for _, other := range theirs {
-			if meet(own, slices.Concat(rest, other), map[[2]int]bool{}) {
+			if meet(own, slices.Concat(rest, other)) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// includes reports whether a is b, or a glob that covers the file b.
+func (a Pattern) includes(b Pattern) bool {
+	return a.Text == b.Text || b.globs == nil && a.globs != nil && len(a.key) < len(b.key) && a.Overlaps(b)
+}
+
+// names counts the segments of a glob. A file or a folder has none.
+func (a Pattern) names() (n int) {
+	for _, glob := range a.globs {
+		n += len(glob)
+	}
+	if n == 1 && slices.Equal(a.globs[0], []segment{{deep, true}}) {
+		return 0
+	}
+	return n
 }
 
 // A segment is a name in a path, or with wild a pattern for one.
@@ -103,23 +119,27 @@ func expand(glob string) (choices []string) {
 	return nil
 }
 
-// meet reports whether two lists of segments can match one path. tried keeps it from backtracking
-// into the same pair twice.
-func meet(a, b []segment, tried map[[2]int]bool) bool {
-	at := [2]int{len(a), len(b)}
-	if tried[at] {
-		return false
+// meet reports whether two lists of segments can match one path.
+func meet(a, b []segment) bool {
+	anyDepth := segment{deep, true}
+	// When row i is done, rest[j] says whether a[i:] and b[j:] meet.
+	rest := make([]bool, len(b)+2)
+	for i := len(a); i >= 0; i-- {
+		diagonal := false
+		for j := len(b); j >= 0; j-- {
+			withoutA, withoutB := rest[j], rest[j+1]
+			switch {
+			case i < len(a) && a[i] == anyDepth, j < len(b) && b[j] == anyDepth:
+				rest[j] = withoutA || withoutB
+			case i == len(a) || j == len(b):
+				rest[j] = i == len(a) && j == len(b)
+			default:
+				rest[j] = diagonal && a[i].meets(b[j])
+			}
+			diagonal = withoutA
+		}
 	}
-	tried[at] = true
-	switch anyDepth := (segment{deep, true}); {
-	case len(a) > 0 && a[0] == anyDepth:
-		return meet(a[1:], b, tried) || len(b) > 0 && meet(a, b[1:], tried)
-	case len(b) > 0 && b[0] == anyDepth:
-		return meet(a, b[1:], tried) || len(a) > 0 && meet(a[1:], b, tried)
-	case len(a) == 0 || len(b) == 0:
-		return len(a) == len(b)
-	}
-	return a[0].meets(b[0]) && meet(a[1:], b[1:], tried)
+	return rest[0]
 }
 
 func (a segment) meets(b segment) bool {

@@ -54,7 +54,9 @@ func (p Place) File(path string) Pattern {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.Dir, path)
 	}
-	path = realPath(filepath.Clean(path), 40)
+	if path = filepath.Clean(path); len(path) <= maxPath { // no system opens a longer one
+		path = realPath(path, 40)
+	}
 	pattern, key := Pattern{Text: path, Path: path}, path
 	if rel, err := filepath.Rel(realPath(cmp.Or(p.Root, p.Dir), 40), path); err == nil && filepath.IsLocal(rel) {
 		if pattern.Text = rel; p.Alias != "" {

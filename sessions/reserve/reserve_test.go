@@ -2,6 +2,7 @@ package reserve
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,7 +70,7 @@ func TestNoSpellingGetsPast(t *testing.T) {
 	} {
 		for _, text := range c.reserved {
 			var table Table[string]
-			_, err := table.Add(Reservation[string]{Pattern: parse(t, p, text)})
+			_, _, err := table.Claim("a", "", parse(t, p, text))
 			must(t, err)
 			for _, path := range slices.Concat(c.covered, c.free) {
 				if got, want := table.Over(p.File(path)) != nil, slices.Contains(c.covered, path); got != want {
@@ -128,17 +129,18 @@ func TestATableKeepsHoldersApart(t *testing.T) {
 	p := project(t, "src/x.go")
 	var table Table[string]
 	add := func(holder, text string) bool {
-		fresh, err := table.Add(Reservation[string]{Pattern: parse(t, p, text), Holder: holder})
+		added, _, err := table.Claim(holder, "", parse(t, p, text))
 		must(t, err)
-		return fresh
+		return added != nil
 	}
 	if !add("a", "src/*.{ts,tsx}") || add("a", "./src/*.{ts,tsx}") || add("a", "src/x.ts") || !add("a", "docs") {
 		t.Error("a reservation is added unless its holder has it")
 	}
 	for text, want := range map[string]bool{"src/*.go": false, "src": true, ".": true, "docs/*.md": true, "src/y.tsx": true, "**/*.go": false} {
-		if got := table.Clash("b", parse(t, p, text)) != nil; got != want || table.Clash("a", parse(t, p, text)) != nil {
-			t.Errorf("%s clashes: got %t", text, got)
+		if _, clash, _ := table.Claim("b", "", parse(t, p, "free"), parse(t, p, text)); (clash != nil) != want || want && table.Of("b") != nil {
+			t.Errorf("%s clashes with %v, and leaves %v", text, clash, table.Of("b"))
 		}
+		table.Release("b")
 	}
 	add("b", "**/*.go")
 	if r := table.Over(p.File("docs/x.go")); r.Holder != "a" {
@@ -171,5 +173,36 @@ func TestASurveyFindsWhatACommandChanged(t *testing.T) {
 	}
 	if got := absent.Changed(lone.Survey()); !slices.Equal(got, []string{in("there.go")}) {
 		t.Errorf("changed: %q", got)
+	}
+}
+
+func TestAHardLinkDoesNotGetPast(t *testing.T) {
+	p := project(t, "src/x.go", "free.go")
+	must(t, os.Link(p.File("src/x.go").Path, p.File("link.go").Path))
+	must(t, os.Link(p.File("free.go").Path, p.File("free-too.go").Path))
+	for _, text := range []string{"src/x.go", "src", "s*/*.go"} {
+		var table Table[string]
+		_, _, err := table.Claim("a", "", parse(t, p, text))
+		must(t, err)
+		if _, clash, _ := table.Claim("b", "", parse(t, p, "link.go")); clash == nil || table.Over(p.File("link.go")) != clash || table.Over(p.File("free.go")) != nil {
+			t.Errorf("%s does not cover exactly its own links", text)
+		}
+	}
+}
+
+func TestAClaimPastALimitReservesNothing(t *testing.T) {
+	p := Place{Dir: "/nowhere"}
+	var table Table[string]
+	for form, most := range map[string]int{"f%d": MaxPerHolder, "d%d/": MaxPerHolder, "**/{a,b}%d": maxNames / 4} {
+		var patterns []Pattern
+		for i := range most + 1 {
+			patterns = append(patterns, parse(t, p, fmt.Sprintf(form, i)))
+		}
+		if _, _, err := table.Claim("a", "", patterns...); err == nil || len(table.All()) > 0 {
+			t.Errorf("%s: got %v and %d reservations", form, err, len(table.All()))
+		}
+		if _, _, err := table.Claim("a", "", patterns[:most]...); err != nil || len(table.Release("a", patterns...)) != most {
+			t.Errorf("%s: got %v", form, err)
+		}
 	}
 }

@@ -2,9 +2,11 @@ package reserve
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // maxWalk bounds the entries that one Survey looks at.
@@ -13,7 +15,27 @@ const maxWalk = 20_000
 // A Survey is the state of the files under a pattern at one moment. It is nil if they were too many.
 type Survey map[string]stamp
 
-type stamp struct{ size, modified int64 }
+type stamp struct {
+	id             fileID
+	size, modified int64
+}
+
+// A fileID is the same for all the names of a file.
+type fileID struct{ device, inode uint64 }
+
+func identify(info fs.FileInfo) (id fileID, linked bool) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return fileID{uint64(stat.Dev), stat.Ino}, stat.Nlink > 1 //nolint:unconvert // Dev is an int32 on macOS
+}
+
+// hardLinked reports whether the pattern is a file that has other names too.
+func (a Pattern) hardLinked() (fileID, bool) {
+	info, err := os.Lstat(a.Path)
+	if err != nil || !info.Mode().IsRegular() {
+		return fileID{}, false
+	}
+	return identify(info)
+}
 
 // Survey reads the disk. It does not enter .git, .pi or node_modules unless the pattern starts there.
 func (a Pattern) Survey() Survey {
@@ -30,7 +52,8 @@ func (a Pattern) Survey() Survey {
 			return nil
 		}
 		if info, err := entry.Info(); err == nil {
-			survey[path] = stamp{info.Size(), info.ModTime().UnixNano()}
+			id, _ := identify(info)
+			survey[path] = stamp{id, info.Size(), info.ModTime().UnixNano()}
 		}
 		return nil
 	})

@@ -42,11 +42,6 @@ func (s *Server) claim(a *agent, paths []string, reason string) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range patterns {
-		if clash := s.reservations.Clash(a, p); clash != nil {
-			return errors.New(describeClash(clash, a))
-		}
-	}
 	return s.record(a, patterns, reason)
 }
 
@@ -61,21 +56,15 @@ func parsePatterns(a *agent, paths []string) (patterns []reserve.Pattern, err er
 }
 
 func (s *Server) record(a *agent, patterns []reserve.Pattern, reason string) error {
-	var added []string
-	for _, p := range patterns {
-		fresh, err := s.reservations.Add(reservation{Pattern: p, Holder: a, Reason: sessions.Clip(reason, 200)})
-		if err != nil {
-			return err
-		}
-		if fresh {
-			added = append(added, p.Text)
-		}
+	added, clash, err := s.reservations.Claim(a, sessions.Clip(reason, 200), patterns...)
+	if clash != nil {
+		return errors.New(describeClash(clash, a))
 	}
 	if len(added) > 0 {
 		a.role.note(sessions.EventReserve, strings.TrimSuffix(strings.Join(added, ", ")+": "+reason, ": "))
 		s.touch()
 	}
-	return nil
+	return err
 }
 
 func exists(path string) bool {
@@ -140,7 +129,8 @@ func (s *Server) reserve(from caller, args api.ReserveArgs) (api.Reply, error) {
 // guardEdit decides about an edit or a write that an agent is about to make.
 func (s *Server) guardEdit(a *agent, path string) string {
 	file := a.role.place().File(path)
-	if r := s.reservations.Over(file); r != nil && r.Holder != a {
+	r := s.reservations.Over(file)
+	if r != nil && r.Holder != a {
 		return describeClash(r, a) + ". Do not change it by other means. Work on something else, ask the holder with team_message, or say that you are blocked."
 	}
 	m, ok := a.role.(*member)
@@ -150,7 +140,7 @@ func (s *Server) guardEdit(a *agent, path string) string {
 	if why := m.mayEdit(file); why != "" {
 		return why
 	}
-	if m.place().Alias == "" { // in a worktree nobody else's work is at stake
+	if r == nil && m.place().Alias == "" { // in a worktree nobody else's work is at stake
 		if err := s.record(a, []reserve.Pattern{file}, "editing it"); err != nil {
 			return err.Error()
 		}
