@@ -1,13 +1,14 @@
 package bundle
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"pimux/teams"
 )
 
 const (
@@ -16,8 +17,8 @@ const (
 	secretName = `(?i:api[_-]?key|secret|token|passw(?:or)?d|passphrase|credentials?|(?:private|access|secret|signing|account)[_-]?key(?:[_-]?id|[_-]base)?)`
 	// wordStart also accepts an escape such as \n or a colour code, whose last letter would hide the boundary.
 	wordStart = `(?:\b|\\[nrt]|\[[0-9;]*m)`
-	// minEnvSecret keeps a value such as "true" from being masked wherever it occurs.
-	minEnvSecret = 8
+	// minSecret keeps a value such as "true" from being masked wherever it occurs.
+	minSecret = 8
 	// maxNesting is how deep JSON inside JSON strings is decoded.
 	maxNesting = 6
 )
@@ -39,7 +40,8 @@ type Masker struct {
 	values, homes  []string
 }
 
-// NewMasker returns a Masker that also knows the home folder and the secrets in an environment.
+// NewMasker returns a Masker that also knows the home folder and the secrets in an environment,
+// and those that Pi has stored for it.
 func NewMasker(env []string) *Masker {
 	m := &Masker{
 		pem:       regexp.MustCompile(`(-----BEGIN [A-Z0-9 ]+-----(?:(?:-{0,4}[^-])*-{5,}END [A-Z0-9 ]+-----|(?:[\sA-Za-z0-9+/=]|\\+[rn/])*))`),
@@ -60,8 +62,10 @@ func NewMasker(env []string) *Masker {
 	} {
 		m.rules = append(m.rules, rule{strings.Fields(r[0]), regexp.MustCompile(r[1])})
 	}
+	variables := map[string]string{}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
 		if name == "HOME" {
 			resolved, _ := filepath.EvalSymlinks(value)
 			for _, home := range []string{filepath.Clean(value), resolved} {
@@ -69,14 +73,41 @@ func NewMasker(env []string) *Masker {
 					m.homes = append(m.homes, home, strings.ReplaceAll(home, "/", `\/`))
 				}
 			}
-		} else if len(value) >= minEnvSecret && (m.secretKey.MatchString(name) || strings.HasSuffix(name, "_KEY")) {
-			m.values = append(m.values, value)
 		}
+		m.learn(name, value)
 	}
+	m.learnPis(variables["HOME"], variables["PI_CODING_AGENT_DIR"])
 	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
 	slices.SortFunc(m.values, longestFirst)
 	slices.SortFunc(m.homes, longestFirst)
 	return m
+}
+
+// learn has a value masked wherever it occurs, if its name is a secret's.
+func (m *Masker) learn(name, value string) {
+	if len(value) >= minSecret && (m.secretKey.MatchString(name) || strings.HasSuffix(name, "_KEY")) {
+		m.values = append(m.values, value)
+	}
+}
+
+// learnPis learns the keys of /login and of custom providers; see Pi's providers.md and models.md.
+func (m *Masker) learnPis(home, dir string) {
+	dir = cmp.Or(dir, "~/.pi/agent")
+	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
+		dir = filepath.Join(home, rest)
+	}
+	for _, name := range []string{"auth.json", "models.json"} {
+		data, _ := teams.ReadFile(name, filepath.Join(dir, name), maxState) // most users lack one of them
+		rewriteStrings(string(data), func(key, value string) string {
+			if slices.Contains([]string{"key", "access", "refresh"}, key) {
+				key = "secret"
+			}
+			if !strings.HasPrefix(value, "!") && !strings.HasPrefix(value, "$") { // a command or a variable that gives it
+				m.learn(key, strings.TrimPrefix(value, "Bearer "))
+			}
+			return value
+		})
+	}
 }
 
 // JSON masks the strings of a JSON text and leaves its other bytes alone. Anything else, such as a
@@ -162,43 +193,4 @@ func shortenHome(text, home string) string {
 		}
 	}
 	return strings.Join(parts, "")
-}
-
-// rewriteStrings passes each JSON string in text through change, decoded, with the key that it is the
-// value of. A string that does not change keeps its bytes.
-func rewriteStrings(text string, change func(key, value string) string) string {
-	var out strings.Builder
-	previous := ""
-	for {
-		start := strings.IndexByte(text, '"')
-		end := start + 1
-		for ; start >= 0 && end < len(text) && text[end] != '"'; end++ {
-			if text[end] == '\\' {
-				end++
-			}
-		}
-		if start < 0 || end >= len(text) {
-			return out.String() + text
-		}
-		literal, key, value := text[start:end+1], "", ""
-		if strings.TrimSpace(text[:start]) == ":" {
-			key = previous
-		}
-		if json.Unmarshal([]byte(literal), &value) == nil {
-			if changed := change(key, value); changed != value {
-				literal = string(bytes.TrimSpace(encode(changed)))
-			}
-		}
-		out.WriteString(text[:start] + literal)
-		previous, text = value, text[end+1:]
-	}
-}
-
-// encode returns a line of JSON.
-func encode(value any) []byte {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings, views and entries always encode
-	return b.Bytes()
 }

@@ -2,6 +2,8 @@ package bundle
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -80,4 +82,20 @@ func TestMaskedJSONStaysJSON(t *testing.T) {
 			t.Fatalf("%q gives %s", text, got)
 		}
 	})
+}
+
+func TestTheKeysThatPiStoresAreMasked(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"auth.json":   `{"a": {"type": "api_key", "key": "first of no form"}, "b": {"access": "second of no form", "refresh": "third of no form"}}`,
+		"models.json": `{"providers": {"c": {"api": "openai-completions", "apiKey": "fourth of no form"}}}`,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := NewMasker([]string{"PI_CODING_AGENT_DIR=" + dir}).Text("first of no form, second of no form, third of no form, fourth of no form, openai-completions")
+	if want := strings.Repeat(masked+", ", 4) + "openai-completions"; got != want {
+		t.Errorf("got %q", got)
+	}
 }
