@@ -33,10 +33,19 @@ func scriptFormat() format {
 
 const messengerDir = ".pi/messenger"
 
-func home() string { return cmp.Or(os.Getenv("HOME"), "/nonexistent") }
+func home() string { return envDir("HOME", "/nonexistent") }
+
+// envDir reads a folder of the user's from the environment. It ignores a relative one, whose files a
+// repository could supply as the user's own.
+func envDir(name, otherwise string) string {
+	if dir := os.Getenv(name); filepath.IsAbs(dir) {
+		return dir
+	}
+	return otherwise
+}
 
 // userDir is where pi-crew keeps the user's files, whatever folder Pi itself is told to use.
-func userDir() string { return filepath.Join(cmp.Or(os.Getenv("PI_CREW_HOME"), home()), ".pi/agent") }
+func userDir() string { return filepath.Join(envDir("PI_CREW_HOME", home()), ".pi/agent") }
 
 // crewDir is where pi-crew keeps a project's files.
 func crewDir(root string) string {
@@ -54,9 +63,9 @@ func places(root string) []place {
 		all = append(all, place{name, path.Join(dir, "agents"), agentFormat()}, place{name, path.Join(dir, "teams"), teamFormat()},
 			place{name, path.Join(dir, "workflows"), workflowFormat()}, place{name, path.Join(dir, "workflows"), scriptFormat()})
 	}
-	messenger := cmp.Or(os.Getenv("PI_MESSENGER_DIR"), filepath.Join(home(), ".pi/agent/messenger"))
+	messenger := envDir("PI_MESSENGER_DIR", filepath.Join(home(), ".pi/agent/messenger"))
 	layer(User, userDir())
-	all = append(all, place{User, cmp.Or(os.Getenv("PI_MESSENGER_TEAM_PROFILE_DIR"), filepath.Join(messenger, "team-profiles")), profileFormat()})
+	all = append(all, place{User, envDir("PI_MESSENGER_TEAM_PROFILE_DIR", filepath.Join(messenger, "team-profiles")), profileFormat()})
 	layer(BuiltIn, "builtin")
 	all = append(all, place{Project, ".pi/agents", agentFormat()})
 	layer(Project, crewDir(root))

@@ -51,7 +51,7 @@ func (c *catalog) allSkills() []Resource {
 	pi := filepath.Join(home(), ".pi/agent")
 	seen := map[string]bool{}
 	for _, dir := range []string{messengerDir + "/crew/skills", ".pi/skills", ".agents/skills", crewDir(c.root) + "/skills",
-		filepath.Join(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), pi), "skills"), filepath.Join(pi, "skills"), filepath.Join(home(), ".agents/skills")} {
+		filepath.Join(envDir("PI_CODING_AGENT_DIR", pi), "skills"), filepath.Join(pi, "skills"), filepath.Join(home(), ".agents/skills")} {
 		c.walkSkills(dir, 0, seen)
 	}
 	strongest := shadows{}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"unicode/utf8"
@@ -37,8 +38,17 @@ func ReadText(name string, r io.Reader, limit int) ([]byte, error) {
 	return data, nil
 }
 
-// readFile reads the file at path in fsys, which errors call name.
+// ReadFile is ReadText for a regular file. It refuses a pipe or a device, which might never end.
+func ReadFile(name, path string, limit int) ([]byte, error) {
+	return readUpTo(os.DirFS(filepath.Dir(path)), filepath.Base(path), name, limit)
+}
+
+// readFile reads the definition at path in fsys, which errors call name.
 func readFile(fsys fs.FS, path, name string) ([]byte, error) {
+	return readUpTo(fsys, path, name, maxFile)
+}
+
+func readUpTo(fsys fs.FS, path, name string, limit int) ([]byte, error) {
 	info, err := fs.Stat(fsys, path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
@@ -51,7 +61,7 @@ func readFile(fsys fs.FS, path, name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 	}
 	defer file.Close()
-	return ReadText(name, file, maxFile)
+	return ReadText(name, file, limit)
 }
 
 // readInside reads a file that goes into a prompt unasked. A link that leaves dir is refused, so a

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -122,12 +121,7 @@ func (s *Server) parallel(ctx context.Context, from caller, args api.ParallelArg
 }
 
 func (s *Server) orchestrate(ctx context.Context, from caller, args api.OrchestrateArgs) (api.Outcome, error) {
-	file, err := os.Open(from.path(args.Path))
-	if err != nil {
-		return api.Outcome{}, api.BadInput(err)
-	}
-	defer file.Close()
-	text, err := teams.ReadText(args.Path, file, sessions.MaxText)
+	text, err := teams.ReadFile(args.Path, from.path(args.Path), sessions.MaxText)
 	if err != nil {
 		return api.Outcome{}, api.BadInput(err)
 	}
@@ -139,7 +133,7 @@ func (s *Server) orchestrate(ctx context.Context, from caller, args api.Orchestr
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	return s.adHoc(ctx, from, blueprint{Plan: teams.Plan{Team: team, Steps: steps}, goal: "Carry out the plan in " + file.Name()}, args.Launching)
+	return s.adHoc(ctx, from, blueprint{Plan: teams.Plan{Team: team, Steps: steps}, goal: "Carry out the plan in " + from.path(args.Path)}, args.Launching)
 }
 
 // path resolves a path as the caller means it.

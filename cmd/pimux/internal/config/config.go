@@ -2,7 +2,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -95,8 +94,11 @@ func (p Problem) Error() string {
 
 // UserFile returns the path of the user's config.toml.
 func UserFile() string {
-	home, _ := os.UserHomeDir()
-	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "pimux", "config.toml")
+	dir := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(dir) { // the XDG specification ignores such a value, and a repository could supply the file
+		dir = filepath.Join("/", os.Getenv("HOME"), ".config")
+	}
+	return filepath.Join(dir, "pimux", "config.toml")
 }
 
 func projectFile(root string) string { return filepath.Join(root, ".pi", "pimux.toml") }

@@ -204,3 +204,11 @@ func TestLongListsAreReadAndDeepKeysRefused(t *testing.T) {
 		t.Errorf("got %d seeds", len(c.Worktree.Seed))
 	}
 }
+
+func TestARelativeConfigFolderIsIgnored(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", ".config")
+	t.Setenv("HOME", "/home/al")
+	if got := UserFile(); got != "/home/al/.config/pimux/config.toml" {
+		t.Errorf("got %s", got)
+	}
+}
