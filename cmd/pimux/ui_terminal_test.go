@@ -210,8 +210,20 @@ func TestUISelectsAcrossScreensWithTheMouse(t *testing.T) {
 	}
 }
 
+// numberedRows returns what each row of a screen has of numberedLines, whatever the sidebar and the scroll bar show.
+func numberedRows(screen string) (lines []string) {
+	numbered := regexp.MustCompile(`(line|later) \d+`)
+	for row := range strings.Lines(screen) {
+		lines = append(lines, numbered.FindString(row))
+	}
+	return lines
+}
+
 func TestUIHoldsAScrolledViewWhilePiStreams(t *testing.T) {
-	for _, mode := range []string{"fullscreen", "regular"} {
+	for mode, keys := range map[string]struct{ top, end []string }{
+		"fullscreen": {[]string{"C-Home"}, []string{"C-End"}},
+		"regular":    {[]string{"C-b", "[", "g"}, []string{"q"}},
+	} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			p := rig.New(t)
@@ -221,28 +233,20 @@ func TestUIHoldsAScrolledViewWhilePiStreams(t *testing.T) {
 			term := openUI(p, "--tui-mode", mode)
 			term.Submit("count")
 			p.WaitRequest(scripted.Lead, 2)
-			x, y := cellOf(term, "line 100.")
-			wheel := func(button int) { term.Type(strings.Repeat(fmt.Sprintf("\x1b[<%d;%d;%dM", button, x, y), 400)) }
-			wheel(64)
-			// The numbered lines on the screen with the rows between them, whatever the sidebar and the scroll bar show.
-			view := func(screen string) (lines []string) {
-				for row := range strings.Lines(screen) {
-					lines = append(lines, regexp.MustCompile(`(line|later) \d+`).FindString(row))
-				}
-				return lines
-			}
-			before := view(term.WaitText("count", "line 001."))
+			term.WaitText("line 100.")
+			term.Keys(keys.top...)
+			before := numberedRows(term.WaitText("line 001."))
 
 			stream.Gate.Open()
 			p.WaitFor("the end of the stream", func() bool {
 				screen := term.Screen()
-				if now := view(screen); !slices.Equal(now, before) {
+				if now := numberedRows(screen); !slices.Equal(now, before) {
 					t.Fatalf("new output turned %q into %q", before, now)
 				}
 				return strings.Contains(screen, "lead · idle")
 			})
-			wheel(65)
-			lines := slices.DeleteFunc(view(term.WaitText("later 150.")), func(line string) bool { return line == "" })
+			term.Keys(keys.end...)
+			lines := slices.DeleteFunc(numberedRows(term.WaitText("later 150.")), func(line string) bool { return line == "" })
 			for i, line := range lines {
 				if want := fmt.Sprint("later ", 151-len(lines)+i); line != want {
 					t.Fatalf("back at the end, the lines are %q", lines)

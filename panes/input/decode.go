@@ -13,6 +13,7 @@ const (
 	pasteEnd   = "\x1b[201~"
 
 	maxSequence = 4096     // the rest of a longer sequence is swallowed without being kept
+	maxTyped    = 256      // more in one read is not a person at the keys
 	maxPaste    = 16 << 20 // a longer paste arrives as several
 
 	escWait      = 30 * time.Millisecond
@@ -21,10 +22,12 @@ const (
 	sequenceWait = 10 * time.Second
 )
 
-// Decoder reads a terminal's input. The events do not depend on how the bytes are split. The zero value is ready.
+// Decoder reads a terminal's input. Between two calls of Flush, the events do not depend on how the bytes are split.
+// The zero value is ready.
 type Decoder struct {
 	held     []byte // the start of something unfinished
 	pasting  bool
+	stalled  bool // a paste fell silent before its end mark
 	searched int  // how much of a held paste is known to lack the end mark
 	kitty    bool // the terminal said that it speaks the kitty protocol
 	asked    int  // requests for device attributes that have no answer yet
@@ -39,6 +42,11 @@ func Decode(raw string) []Event {
 
 // Feed returns the events that data completes.
 func (d *Decoder) Feed(data []byte) []Event {
+	if d.stalled {
+		// The rest of a paste that a bad link held up comes in bulk, and must not act as keys. If the end mark was
+		// lost, what comes next is a person's typing.
+		d.stalled, d.pasting = false, len(data) > maxTyped || bytes.Contains(data, []byte(pasteEnd))
+	}
 	d.held = append(d.held, data...)
 	return d.drain(false)
 }
@@ -100,7 +108,7 @@ func (d *Decoder) paste(b []byte, final bool) (Event, int) {
 	safe := max(len(b)-len(pasteEnd), 0)
 	switch {
 	case final:
-		d.pasting = false
+		d.pasting, d.stalled = false, true
 		return Paste(b), len(b)
 	case safe >= maxPaste:
 		return Paste(b[:safe]), safe
@@ -189,11 +197,11 @@ func controlString(b []byte) (Event, int) {
 	for i := 2; i < len(b); i++ {
 		switch c := b[i]; {
 		case c == '\a':
-			return colorReply(string(b[1:i])), i + 1
+			return stringReply(string(b[1:i])), i + 1
 		case c == keyEsc && i+1 == len(b):
 			return nil, 0
 		case c == keyEsc && b[i+1] == '\\':
-			return colorReply(string(b[1:i])), i + 2
+			return stringReply(string(b[1:i])), i + 2
 		case c < ' ':
 			return nil, i
 		}

@@ -82,9 +82,10 @@ func TestOtherEvents(t *testing.T) {
 		pasteStart + paste + pasteEnd:      {Paste(paste)},
 		"\x1b]11;rgb:ffff/8080/0000\a":     {Color{Background, 255, 128, 0}},
 		"\x1b\x1b]4;12;rgb:f/00/fff\x1b\\": {Key{Code: keyEsc}, Color{12, 255, 0, 255}},
+		"\x1bP>|foot(1.2.3)\x1b\\":         {Version("foot(1.2.3)")},
 		"\x1b[?997;1n":                     {Scheme{Dark: true}},
-		"\x1b[?62;4c\x1b[>1;2c\x1b[?2026;2$y\x1b[12;40R\x1b[6;9;9t\x1bP>|foot\x1b\\\x1b_Gi=1;OK\x1b\\": nil,
-		"\x1b]52;c;" + strings.Repeat("A", 3*maxSequence) + "\x1b\\":                                   nil,
+		"\x1b[?62;4c\x1b[>1;2c\x1b[?2026;2$y\x1b[12;40R\x1b[6;9;9t\x1bP1$r0m\x1b\\\x1b_Gi=1;OK\x1b\\": nil,
+		"\x1b]52;c;" + strings.Repeat("A", 3*maxSequence) + "\x1b\\":                                  nil,
 	} {
 		if got := bytewise(raw); !slices.Equal(got, want) {
 			t.Errorf("%.80q is %+v, want %+v", raw, got, want)
@@ -105,6 +106,29 @@ func TestEscWaitsLongerWhileItMayStartAReply(t *testing.T) {
 	}
 	if d.Flush(); d.Wait() != 0 {
 		t.Error("the decoder waits with nothing held")
+	}
+}
+
+func TestAPasteThatStalls(t *testing.T) {
+	bulk := strings.Repeat("\r", maxTyped+1)
+	for next, want := range map[[2]string]Event{
+		{"b\r" + pasteEnd}: Paste("b\r"),
+		{bulk, pasteEnd}:   Paste(bulk),
+		{"\r"}:             Key{Code: keyEnter},
+	} {
+		var d Decoder
+		got := slices.Concat(d.Feed([]byte(pasteStart+"a")), d.Flush(), d.Feed([]byte(next[0])), d.Feed([]byte(next[1])))
+		if !slices.Equal(got, []Event{Paste("a"), want}) {
+			t.Errorf("%.20q gave %.80v", next, got)
+		}
+	}
+}
+
+func TestAPastePastTheLimitArrivesInParts(t *testing.T) {
+	var d Decoder
+	got := slices.Concat(d.Feed([]byte(pasteStart+strings.Repeat("\r", maxPaste+len(pasteEnd)))), d.Feed([]byte(pasteEnd)))
+	if !slices.Equal(got, []Event{Paste(strings.Repeat("\r", maxPaste)), Paste(strings.Repeat("\r", len(pasteEnd)))}) {
+		t.Errorf("got %d events", len(got))
 	}
 }
 

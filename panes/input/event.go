@@ -2,7 +2,7 @@
 // asked for. It follows xterm's ctlseqs and the kitty keyboard protocol.
 package input
 
-// Event is a Key, KeyRelease, Mouse, Paste, Focus, Color or Scheme.
+// Event is a Key, KeyRelease, Mouse, Paste, Focus, Color, Scheme or Version.
 type Event any
 
 // Button is a mouse button, numbered as xterm reports it.
@@ -58,3 +58,6 @@ type Color struct {
 
 // Scheme says that the terminal's colours changed (mode 2031).
 type Scheme struct{ Dark bool }
+
+// Version is the name and version that the terminal gave for itself (XTVERSION), such as "kitty(0.42.1)".
+type Version string

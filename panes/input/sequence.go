@@ -183,6 +183,14 @@ func ss3(final byte, mods Mod) Event {
 	return normalise(k)
 }
 
+// stringReply reads a control string, given without its ESC and its end.
+func stringReply(body string) Event {
+	if version, ok := strings.CutPrefix(body, "P>|"); ok {
+		return Version(version)
+	}
+	return colorReply(body)
+}
+
 // colorReply reads "]10;rgb:R/G/B", "]11;…" or "]4;N;…", where a channel has one to four hex digits.
 func colorReply(body string) Event {
 	what, spec, ok := strings.Cut(strings.Replace(body, ";rgba:", ";rgb:", 1), ";rgb:")

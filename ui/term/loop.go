@@ -119,6 +119,8 @@ func (t *Terminal) dispatch(events []input.Event) {
 		switch e := ev.(type) {
 		case input.Key, input.Paste:
 			t.nextSlot = time.Time{}
+		case input.Version:
+			t.askRepeats(e)
 		case input.Scheme:
 			t.askColors()
 		case input.Color:

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,8 +31,10 @@ const (
 	enterModes = "\x1b[?1049h\x1b[22;2t" + // alternate screen, save the title
 		hideCursor + "\x1b[?7l" + // no wrapping
 		"\x1b[?2004h\x1b[?1004h\x1b[?2031h" + // reports of pastes, focus and colour changes
-		"\x1b[>4;2m\x1b[>7u\x1b[?u" // modifyOtherKeys, kitty keys, and whether those took effect
-	leaveModes = "\x1b[<u\x1b[>4m" + numericKeypad + mouseOff +
+		"\x1b[>4;2m\x1b[>5u\x1b[?u" + // modifyOtherKeys, kitty keys, and whether those took effect
+		"\x1b[>q" // the terminal's version
+	reportRepeats = "\x1b[=7u" // and releases
+	leaveModes    = "\x1b[<u\x1b[>4m" + numericKeypad + mouseOff +
 		"\x1b[?2031l\x1b[?1004l\x1b[?2004l" +
 		endFrame + "\x1b[0m\x1b[0 q\x1b[?7h" + showCursor + ownCursorColor +
 		"\x1b[23;2t\x1b[?1049l"
@@ -89,6 +92,18 @@ func (t *Terminal) askColors() {
 	}
 	t.send(askAttributes)
 	t.decoder.Expect()
+}
+
+// askRepeats has repeats and releases of keys reported, unless that would make Enter, Tab and Backspace act twice.
+// kitty before 0.33 and foot before 1.20 send their releases as presses. So does Alacritty before 0.15, which gives
+// no version.
+func (t *Terminal) askRepeats(version input.Version) {
+	name, number, _ := strings.Cut(string(version), "(")
+	var major, minor int
+	_, _ = fmt.Sscanf(number, "%d.%d", &major, &minor) // an unreadable version counts as old
+	if fixed := map[string][]int{"kitty": {0, 33}, "foot": {1, 20}}[name]; slices.Compare([]int{major, minor}, fixed) >= 0 {
+		t.send(reportRepeats)
+	}
 }
 
 // themed replaces the terminal's answer by the colour that is really drawn, so that programs in panes suit the theme.

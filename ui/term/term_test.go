@@ -169,6 +169,7 @@ func (o *outer) until(what string, done func() bool) {
 func TestAnyTerminalGetsAWorkingScreen(t *testing.T) {
 	for _, env := range [][]string{nil, {"TERM=no-such-terminal", "LANG=C"}, {"TERM=screen-256color"}} {
 		o := start(t, env...)
+		o.until("repeats to be asked for", func() bool { return o.Modes().KittyFlags == 7 })
 		want := vt.Modes{AppKeypad: true, BracketedPaste: true, Focus: true, AltScreen: true, MouseSGR: true, Mouse: vt.MouseDrag, KittyFlags: 7, ModifyOtherKeys: 2}
 		if o.Modes() != want || o.Screen().Title != "atitle" || !bytes.Contains(o.written, []byte(beginFrame)) {
 			t.Errorf("%v: the modes are %+v and the title is %q", env, o.Modes(), o.Screen().Title)
@@ -177,6 +178,20 @@ func TestAnyTerminalGetsAWorkingScreen(t *testing.T) {
 		o.see("keys: ctrl+c shift+enter esc.")
 		o.resize(40, 5)
 		o.see("╭ {40 5}")
+	}
+}
+
+func TestOnlySoundTerminalsAreAskedForReleases(t *testing.T) {
+	for version, want := range map[input.Version]uint8{
+		"": 5, "kitty(0.26.5)": 5, "kitty(0.32.2)": 5, "foot(1.16.2)": 5, "kitty(0.33.0)": 7, "foot(1.20.0)": 7, "ghostty 1.1.3": 7,
+	} {
+		ours, theirs := Terminal{handle: func(input.Event) {}}, vt.New(80, 24)
+		if version != "" {
+			ours.dispatch([]input.Event{version})
+		}
+		if theirs.Write(append([]byte(enterModes), ours.pending...)); theirs.Modes().KittyFlags != want {
+			t.Errorf("%q has the flags %d, want %d", version, theirs.Modes().KittyFlags, want)
+		}
 	}
 }
 
