@@ -20,3 +20,13 @@ func TestAPersonChangesASettingThatTheProjectLowers(t *testing.T) {
 	p.Run("config", "set", "team.concurrency", "30").Exits(0, "pimux.toml makes team.concurrency 2")
 	wantWords(t, "the team settings", p.Run("config", "get", "team").OK().Stdout, "\nconcurrency = 2\n", `retire_after = "10s"`)
 }
+
+func TestNoTeamStartsWithoutTheBudgetThatWasMeant(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a")
+	p.Write(".pi/pimux.toml", "[budget]\ncost = $2\n")
+	p.StartWith(rig.StartArgs("t", rig.Assign("a"))).Exits(2, "no team starts", "pimux.toml:2")
+	p.Write(".pi/pimux.toml", "[budget]\ncost = 2\n[ui]\nmouse = perhaps\n")
+	p.Wait(p.Start("t", rig.Assign("a"))).OK()
+}

@@ -129,3 +129,24 @@ func TestWorkSurvivesUntilItIsForcedAway(t *testing.T) {
 	wantExists(t, worktreeOf(p, id, ""), false)
 	wantEqual(t, "branches left", p.Git("branch", "--list", "pimux/*"), "")
 }
+
+func TestTheNextServerTakesBackAMergeThatWasKilled(t *testing.T) {
+	t.Parallel()
+	p := isolatedProject(t, "a")
+	commitFile(p, ".gitattributes", "z.dat filter=f\n")
+	p.Setenv("GIT_DIR", p.Path(".git")) // which must not lead a member's own git to the user's branch
+	runs(p, "a", "echo new >shared.txt; echo new >z.dat; git add z.dat; git commit -qm own")
+	before := checkoutOf(p)
+	id := startIsolated(p, rig.Assign("a"))
+	p.Wait(id).OK()
+	p.Git("config", "filter.f.smudge", `echo $PPID >.git/merger; kill -9 $(ps -o ppid= -p $PPID) $PPID`)
+	p.Run("merge", id).Exits(1)
+	p.WaitDead(p.WaitPID(".git/merger"))
+	wantEqual(t, "the file after the crash", p.Read("shared.txt"), "new\n")
+	p.Git("config", "--unset", "filter.f.smudge")
+
+	p.Run("worktrees", id).OK()
+	wantEqual(t, "the checkout", checkoutOf(p), before)
+	p.Run("merge", id).OK()
+	wantEqual(t, "the merged files", p.Read("shared.txt")+p.Read("z.dat"), "new\nnew\n")
+}

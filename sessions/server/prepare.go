@@ -30,6 +30,9 @@ func (m *member) dir() string {
 
 // environ is the environment of what runs in the member's folder.
 func (m *member) environ() []string {
+	if m.sess.Isolated(m.name) {
+		return worktree.Environ(m.sess.launch.env)
+	}
 	return slices.Clone(m.sess.launch.env)
 }
 

@@ -36,15 +36,19 @@ var misleading = []string{
 	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
 
+// Environ returns a copy of env in which git finds the repository of the folder that it runs in.
+func Environ(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(misleading, name)
+	})
+}
+
 func newGit(dir string, env []string) git {
 	if env == nil {
 		env = os.Environ()
 	}
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(misleading, name)
-	})
-	return git{dir: dir, env: env}.with("GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
+	return git{dir: dir, env: Environ(env)}.with("GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
 }
 
 func (g git) with(env ...string) git {

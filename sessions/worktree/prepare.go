@@ -28,7 +28,7 @@ func (p Prepared) Note() string {
 }
 
 // Prepare makes the member's worktree include the commits before the task starts or goes on.
-// Uncommitted work is committed first if there is anything to merge.
+// Uncommitted work stays so, unless the merge conflicts.
 func (s *Set) Prepare(ctx context.Context, member, task string, commits []string) (Prepared, error) {
 	defer lock(s.top(member))()
 	r, err := s.ensure(ctx, member)
@@ -90,38 +90,70 @@ func (s *Set) merge(ctx context.Context, member, commit string, r *record) (befo
 	if err := errors.Join(s.noteConflicts(ctx, member, r), s.onBranch(ctx, member)); err != nil {
 		return "", err
 	}
-	if before, err = g.commitAll(ctx, r, "Save unfinished work of "+member); err != nil {
-		return "", err
-	}
-	tree, _, err := g.mergeTrees(ctx, before, commit)
+	began, err := g.heads(ctx)
 	if err != nil {
 		return "", err
 	}
+	if before, err = g.commitAll(ctx, r, "Save unfinished work of "+member); err != nil {
+		return "", err
+	}
+	saved, message := len(began) == 1 && began[0] != before, "Merge earlier work for "+member
+	unmerged, err := g.mergeInto(ctx, r, before, commit, message)
+	switch after := context.WithoutCancel(ctx); {
+	case err != nil && saved && g.commit(after, "HEAD") == before:
+		_ = g.do(after, "reset", "-q", "--soft", began[0]) // git refuses this in the middle of a merge
+		return "", err
+	case err != nil:
+		return "", err
+	case saved && len(unmerged) == 0:
+		return g.uncommit(after, began[0], before, commit, message)
+	}
+	return before, s.markUnmarked(ctx, member, r, unmerged, before, commit)
+}
+
+// mergeInto merges a commit into a worktree that has all its work in head, and returns the conflicts.
+func (g git) mergeInto(ctx context.Context, r *record, head, commit, message string) (unmerged []string, err error) {
+	tree, _, err := g.mergeTrees(ctx, head, commit)
+	if err != nil {
+		return nil, err
+	}
 	// An untouched copy from a seed or from set-up gives way to the same file from the commit.
-	added, _ := g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--diff-filter=A", before, tree)
+	added, _ := g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--diff-filter=A", head, tree)
 	for _, name := range added {
 		if r.untouched(g.dir, name) {
-			_ = os.Remove(filepath.Join(g.dir, name)) // if it stays, git says so
+			_ = os.Remove(filepath.Join(g.dir, name)) // if it stays, it is in the way
 		}
 	}
-	var unmerged []string
 	var unfinished error // such as a signer's
-	if err := g.wholly(ctx, before, tree, func(g git) error {
+	err = g.wholly(ctx, head, tree, func(g git) error {
 		err := g.do(ctx, "merge", "-q", "--ff", "--commit", "--no-edit", "--no-log", "--no-autostash", "--no-verify-signatures",
-			"--strategy=ort", "-m", "Merge earlier work for "+member, commit)
+			"--strategy=ort", "-m", message, commit)
 		// Once git has recorded the merge, its files stand.
 		after := context.WithoutCancel(ctx)
-		if heads, _ := g.heads(after); slices.Equal(heads, []string{before}) {
+		if heads, _ := g.heads(after); slices.Equal(heads, []string{head}) {
 			return err
 		}
 		if unmerged, _ = g.unmerged(after); len(unmerged) == 0 {
 			unfinished = err
 		}
 		return nil
-	}); err != nil || unfinished != nil {
-		return "", errors.Join(err, unfinished)
+	})
+	return unmerged, errors.Join(err, unfinished)
+}
+
+// uncommit takes the commit saved, of unfinished work on top of began, out of the merge with commit and
+// leaves the files. The work then meets the user's hooks when its task ends. It returns what was merged into.
+func (g git) uncommit(ctx context.Context, began, saved, commit, message string) (string, error) {
+	if !g.contains(ctx, commit, began) {
+		tree, conflicts, err := g.mergeTrees(ctx, began, commit)
+		if err != nil || len(conflicts) > 0 {
+			return saved, err
+		}
+		if commit, err = g.mergeCommit(ctx, tree, began, commit, message); err != nil {
+			return saved, err
+		}
 	}
-	return before, s.markUnmarked(ctx, member, r, unmerged, before, commit)
+	return began, g.do(ctx, "reset", "-q", "--soft", commit)
 }
 
 // relative turns paths from the repository's top into paths from the project's folder.

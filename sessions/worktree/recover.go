@@ -77,10 +77,10 @@ func (n note) drop() {
 // takeBack undoes what a dead git wrote, unless it got to the end or the checkout has moved on.
 // A file that somebody has changed since stays as it is.
 func (g git) takeBack(ctx context.Context, n note, t transition) error {
-	g.unlock(ctx, n)
 	if heads, _ := g.heads(ctx); !slices.Equal(heads, []string{t.From}) {
 		return nil
 	}
+	g.unlock(ctx, n)
 	differing, err := g.differing(ctx, t.To)
 	if err != nil {
 		return err

@@ -79,8 +79,9 @@ func TestEarlierWorkReplacesNoIgnoredFile(t *testing.T) {
 		f := begin(t, "echo out >.git/info/exclude", Options{})
 		work := f.task("a", fmt.Sprintf("mkdir -p $(dirname %s); echo theirs >%[1]s; git add -f out", theirs))
 		f.task("b", fmt.Sprintf("mkdir -p $(dirname %s); echo mine >%[1]s; echo b >b.txt", mine))
+		f.in("b", "touch unfinished")
 		_, err := f.Prepare(t.Context(), "b", "next", []string{work})
-		equal(t, f.in("b", "cat "+mine), "mine")
+		equal(t, f.in("b", "git status --porcelain; cat "+mine), "A  unfinished\nmine")
 		fails(t, err, "would overwrite", "out")
 	}
 }

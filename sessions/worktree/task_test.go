@@ -87,12 +87,19 @@ func TestAnAbortedMergeIsNoSuccess(t *testing.T) {
 	equal(t, fmt.Sprint(f.start("c", a, b).Conflicts), "[a.txt]")
 }
 
-func TestPrepareKeepsUncommittedWork(t *testing.T) {
-	f := begin(t, "", Options{})
-	f.start("b")
-	f.in("b", "echo mine >>a.txt; echo new >new.txt")
-	f.start("b", f.task("a", "echo theirs >theirs.txt"))
-	equal(t, f.in("b", "cat a.txt new.txt theirs.txt"), "base\nmine\nnew\ntheirs")
+func TestUnfinishedWorkOutlivesAMergeAndStillMeetsTheHooks(t *testing.T) {
+	for _, earlier := range []string{":", "echo earlier >earlier"} {
+		f := begin(t, "hook pre-commit '! git diff --cached | grep ^+secret'", Options{})
+		f.task("b", earlier)
+		f.in("b", "echo mine >>a.txt; echo secret >new.txt")
+		f.start("b", f.task("a", "echo theirs >theirs.txt"))
+		equal(t, f.in("b", "cat a.txt new.txt theirs.txt; git log --format=%s -- new.txt"), "base\nmine\nsecret\ntheirs")
+		_, err := f.Commit(t.Context(), "b", "Work")
+		fails(t, err, "+secret")
+		diff, err := f.MemberDiff(t.Context(), "b")
+		check(t, err)
+		equal(t, fmt.Sprint(strings.Count(diff.Patch, "+mine"), strings.Count(diff.Patch, "+theirs")), "1 0")
+	}
 }
 
 func TestMembersMayUseGitThemselves(t *testing.T) {

@@ -186,7 +186,7 @@ func TestAMistakeInABudgetOrAnApprovalIsMarked(t *testing.T) {
 		"[budget]\ncost = $5": true, "[budget]\ntime = 30": true, "[budgt]\ncost = 5": true, "[budget\ncost = 5": true,
 		"[team]\naprove_plan = true\napprove_plan = yes": true, "[ui]\nverify = 'make'": true, "\xff\xfe[\x00": true,
 		strings.Repeat("?\n", maxBroken+1): true,
-		"[ui]\nmouse = perhaps":            false, "[ui\nmouse = true": false, "[models]\nreviewer = ''": false, "no TOML": false,
+		"[ui]\npreview = true":             false, "[ui\nmouse = true": false, "[models]\nreviewer = ''": false, "no TOML": false,
 	} {
 		root := newHome(t)
 		write(t, UserFile(), text)

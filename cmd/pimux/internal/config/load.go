@@ -68,9 +68,9 @@ func guards(path []string) bool {
 	if len(path) == 0 || slices.Contains([]string{"keys", "models"}, strings.ToLower(path[0])) {
 		return false
 	}
-	name := nameOf(path)
-	return slices.ContainsFunc([]string{"budget", "cost", "tokens", "approv", "_plan", "risk", "verify", "review"}, func(word string) bool {
-		return strings.Contains(name, word)
+	name := "." + strings.ReplaceAll(nameOf(path), "_", ".")
+	return slices.ContainsFunc([]string{".budget", ".cost", ".tokens", ".approv", ".plan", ".risk", ".verify", ".review"}, func(start string) bool {
+		return strings.Contains(name, start)
 	})
 }
 
