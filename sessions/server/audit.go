@@ -44,10 +44,15 @@ func (s *Server) beginAudit(a *agent) func(context.Context) {
 
 // endAudit follows the last tool of an agent's turn.
 func (s *Server) endAudit(a *agent) {
-	audit := slices.DeleteFunc(a.audit, func(w *watch) bool { return !slices.Contains(s.reservations.All(), w.reservation) })
-	if a.audit, a.acting = nil, false; len(audit) == 0 {
+	audit := a.audit
+	if a.audit, a.acting = nil, false; audit == nil {
 		return
 	}
+	standing := map[*reservation]bool{}
+	for _, r := range s.reservations.All() {
+		standing[r] = true
+	}
+	audit = slices.DeleteFunc(audit, func(w *watch) bool { return !standing[w.reservation] })
 	go func() {
 		for _, w := range audit {
 			if changed := w.before.Changed(w.Survey()); len(changed) > 0 {

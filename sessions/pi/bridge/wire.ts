@@ -1,6 +1,6 @@
 // The types of sessions/api/bridge.go, which documents them.
 
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 export const CODE_CONFIRM = 3;
 
 export interface Tool {
