@@ -160,6 +160,8 @@ func TestUIResizesOnAZoomButNotOnASwitch(t *testing.T) {
 	if screen := term.WaitText("now 120x35"); strings.Count(screen, "resized") != 1 {
 		t.Errorf("want one resize:\n%s", screen)
 	}
+	term.Resize(20, 5)
+	term.WaitText("resized 40x10")
 }
 
 func TestUIScrollsAndCopiesALongConversation(t *testing.T) {
