@@ -43,12 +43,6 @@ func NewPicker(title string, items []Item) *Picker {
 // Query returns what has been typed.
 func (p *Picker) Query() string { return p.query.Text() }
 
-// SetQuery replaces what has been typed.
-func (p *Picker) SetQuery(query string) {
-	p.query.SetText(query)
-	p.filter()
-}
-
 // Selected returns the selected item, if anything matches.
 func (p *Picker) Selected() (Item, bool) {
 	if len(p.matches) == 0 {
