@@ -34,11 +34,12 @@ func ParseReview(text string) (Verdict, error) {
 	word := regexp.MustCompile(`(?i)^(ship|needs[ _-]?work|major[ _-]?rethink)\b(.*)`)
 	// What follows SHIP must start a new thought, and set no condition and name no other verdict.
 	hedge := regexp.MustCompile(`(?i)^\s*[\pL\d?/|]|^-\pL|needs[ _-]?work|rethink|^[^.!]*(?:\b(?:if|unless|once|after|when|but|not|provided|pending|except|only|or)\b|\?)`)
+	ornaments := strings.NewReplacer("*", "", "`", "", "__", "", "✅", "")
 	var found []string
 	lines, _, _ := scan(text, 0)
 	awaited, first := false, true
 	for _, l := range lines {
-		plain := strings.Trim(strings.NewReplacer("*", "", "`", "", "__", "", "✅", "").Replace(l.text), "#- \t")
+		plain := strings.Trim(ornaments.Replace(l.text), "#- \t")
 		if l.code || plain == "" || plain[0] == '>' {
 			continue
 		}

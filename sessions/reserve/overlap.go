@@ -25,6 +25,12 @@ func (a Pattern) Overlaps(b Pattern) bool {
 	if a.globs == nil {
 		return true // what does not exist yet may become a folder
 	}
+	// Most files differ from a glob in their last name, which is quick to tell.
+	if b.globs == nil && len(b.key) > len(a.key) && !slices.ContainsFunc(a.globs, func(glob []segment) bool {
+		return len(glob) == 0 || glob[len(glob)-1].text == deep || glob[len(glob)-1].meets(segment{text: b.key[len(b.key)-1]})
+	}) {
+		return false
+	}
 	var rest []segment
 	for _, name := range b.key[len(a.key):] {
 		rest = append(rest, segment{text: name})

@@ -10,7 +10,7 @@ const (
 	MaxPerHolder = 10_000
 	// maxNames bounds the names in its globs, with their braces written out. Comparing two globs
 	// takes the product of theirs.
-	maxNames = 2000
+	maxNames = 500
 )
 
 // A Reservation keeps everybody but its holder from editing what a pattern covers.
