@@ -98,7 +98,11 @@ func (c *copier) move(a *app, v *copymode.View, motion string) {
 
 func (c *copier) scrollPi(a *app, v *copymode.View, motion string) {
 	screen := a.viewer.Screen(c.entry.Pane)
-	if v.Shape == copymode.None && c.entry.isPi() && a.drive(c.entry, motion) {
+	switch {
+	case !c.entry.isPi() || !a.modesOf(c.entry.Pane).AltScreen:
+	case v.Shape != copymode.None:
+		a.warn("A selection ends with this screen; %s opens the whole conversation", a.chord("transcript"))
+	case a.drive(c.entry, motion):
 		c.following, c.drove = screen, true
 	}
 }

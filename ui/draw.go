@@ -144,6 +144,13 @@ func (a *app) drawWindow(s tcell.Screen, w *flow.Window, frame, box cells.Rect) 
 // putFootline writes into the left of a frame's bottom edge, and leaves room for a footnote.
 func putFootline(s tcell.Screen, frame cells.Rect, line cells.Line) {
 	if room := frame.W - 16; len(line) > 0 && room > 8 {
+		// A part of which only a stub would be left goes whole.
+		for i := range line {
+			if i > 0 && line[i].Text == " · " && line.Width() > room && line[:i].Width() > room-16 {
+				line = line[:i]
+				break
+			}
+		}
 		gap := cells.Line{cells.S(" ", tcell.StyleDefault)}
 		cells.Put(s, frame.X+2, frame.Y+frame.H-1, room+2, slices.Concat(gap, line.Truncate(room), gap))
 	}

@@ -94,6 +94,10 @@ func (a *app) sentence(e sessions.Entry) cells.Line {
 		if head = cells.S("→ "+e.To, a.th.Accent); e.State != sessions.Delivered {
 			head.Text += fmt.Sprintf(" (%s)", e.State)
 		}
+	case sessions.EventJoin:
+		head.Text = "joined"
+	case sessions.EventLeave:
+		head.Text = "left"
 	case sessions.EventWarning, sessions.EventRetry:
 		head.Style = a.th.Warning
 	default:

@@ -87,7 +87,7 @@ func (a *app) read() {
 // browse opens the browser of sessions.
 func (a *app) browse() *browser.Browser {
 	m := &mounted{whole: true}
-	b := browser.New(&a.host, browser.Options{Project: a.project, Client: a.client, Done: func() { a.drop(m) }})
+	b := browser.New(&a.host, browser.Options{Project: a.project, Client: a.client, Live: a.fleet.Sessions, Done: func() { a.drop(m) }})
 	m.View, m.update = b, func() { b.SetLive(a.fleet.Sessions) }
 	a.mount(m)
 	return b

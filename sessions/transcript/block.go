@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"io"
 	"time"
 )
@@ -49,26 +50,12 @@ type Block struct {
 	call string
 }
 
-// join puts a result into the block of its call, and reports whether there is one.
-func join(blocks []Block, result Block) bool {
-	if result.call == "" || result.Pending {
-		return false
+// answer puts a result into the block of its call.
+func (b *Block) answer(result Block) {
+	b.Pending, b.Failed, b.Diff = false, b.Failed || result.Failed, cmp.Or(result.Diff, b.Diff)
+	if b.Kind == Tool || result.Failed {
+		b.Output = result.Output
 	}
-	for i := range blocks {
-		b := &blocks[i]
-		if !b.Pending || b.call != result.call {
-			continue
-		}
-		b.Pending, b.Failed = false, b.Failed || result.Failed
-		if b.Kind == Tool || result.Failed {
-			b.Output = result.Output
-		}
-		if result.Diff != "" {
-			b.Diff = result.Diff
-		}
-		return true
-	}
-	return false
 }
 
 // Content returns what the block says, without the labels that were added to it.

@@ -3,7 +3,6 @@ package transcript
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +13,9 @@ import (
 
 // ownType is the customType of the messages that pimux delivers.
 const ownType = "pimux"
+
+// maxBlocks is the most that one reply gives.
+const maxBlocks = 10_000
 
 // decode turns an entry into blocks. They share no memory with it.
 func decode(entry gjson.Result, offset int64) []Block {
@@ -62,11 +64,11 @@ func decodeOther(kind string, v gjson.Result) Block {
 	case "custom":
 		return Block{Kind: Note, Title: "extension data", Subject: field(v, "customType"), Text: readable(v.Get("data")), Hidden: true}
 	case "system":
-		parts := []string{content(v)}
+		texts := []string{content(v)}
 		for _, section := range v.Get("sections").ForEach {
-			parts = append(parts, vt.Plain(section.Str))
+			texts = append(texts, vt.Plain(section.Str))
 		}
-		return Block{Kind: Note, Title: "system prompt", Text: strings.TrimSpace(strings.Join(parts, "\n\n")), Hidden: true}
+		return Block{Kind: Note, Title: "system prompt", Text: strings.TrimSpace(strings.Join(texts, "\n\n")), Hidden: true}
 	}
 	text := cmp.Or(content(v), fieldsExcept(v, "type", "role", "id", "parentId", "timestamp"))
 	return Block{Kind: Note, Title: "unknown entry", Subject: kind, Text: text}
@@ -120,7 +122,12 @@ func decodeCustom(m gjson.Result) Block {
 
 func decodeReply(m gjson.Result) []Block {
 	var blocks []Block
-	for _, part := range m.Get("content").Array() {
+	model := field(m, "model")
+	for _, part := range parts(m.Get("content")) {
+		if len(blocks) == maxBlocks {
+			blocks = append(blocks, Block{Kind: Error, Title: "the rest of this reply is left out: it has over 10,000 parts", Failed: true})
+			break
+		}
 		switch part.Get("type").Str {
 		case "thinking":
 			if text := field(part, "thinking"); text != "" || part.Get("redacted").Bool() {
@@ -130,7 +137,7 @@ func decodeReply(m gjson.Result) []Block {
 			blocks = append(blocks, decodeCall(part))
 		default:
 			if text := partText(part); text != "" {
-				blocks = append(blocks, Block{Kind: Reply, Title: "assistant", Subject: field(m, "model"), Text: text})
+				blocks = append(blocks, Block{Kind: Reply, Title: "assistant", Subject: model, Text: text})
 			}
 		}
 	}
@@ -157,13 +164,16 @@ func decodeCall(call gjson.Result) Block {
 	case "edit":
 		// The result brings a better diff, if there is a result. Older calls hold a single edit.
 		var diff strings.Builder
-		for _, edit := range append(args.Get("edits").Array(), args) {
+		add := func(_, edit gjson.Result) bool {
 			for _, side := range [][2]string{{"-", "oldText"}, {"+", "newText"}} {
 				for l := range strings.Lines(field(edit, side[1])) {
 					diff.WriteString(side[0] + strings.TrimSuffix(l, "\n") + "\n")
 				}
 			}
+			return true
 		}
+		parts(args.Get("edits"))(add)
+		add(gjson.Result{}, args)
 		b.Subject, b.Diff = field(args, "path"), strings.TrimSuffix(diff.String(), "\n")
 	default:
 		b.Subject, b.Text = arguments(args)
@@ -180,61 +190,3 @@ func arguments(args gjson.Result) (subject, rest string) {
 	}
 	return "", fieldsExcept(args)
 }
-
-func fieldsExcept(object gjson.Result, except ...string) string {
-	var lines []string
-	for name, value := range object.ForEach {
-		if !slices.Contains(except, name.Str) {
-			lines = append(lines, vt.Plain(name.Str)+": "+readable(value))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// readable is a value with the strings in it unescaped. Its nesting is bounded.
-func readable(value gjson.Result) string {
-	const deepest = 8
-	var walk func(v gjson.Result, depth int) string
-	walk = func(v gjson.Result, depth int) string {
-		if v.Type != gjson.JSON || depth == deepest {
-			return v.String()
-		}
-		var parts []string
-		for name, child := range v.ForEach {
-			part := walk(child, depth+1)
-			if v.IsObject() {
-				part = name.Str + ": " + part
-			}
-			parts = append(parts, part)
-		}
-		return v.Raw[:1] + strings.Join(parts, ", ") + v.Raw[len(v.Raw)-1:]
-	}
-	return vt.Plain(walk(value, 0))
-}
-
-// content is a message's content, which is a string or a list of texts and images.
-func content(m gjson.Result) string {
-	var parts []string
-	for _, part := range m.Get("content").Array() {
-		if text := partText(part); text != "" {
-			parts = append(parts, text)
-		}
-	}
-	return strings.Join(parts, "\n")
-}
-
-func partText(part gjson.Result) string {
-	switch {
-	case part.Type == gjson.String:
-		return clean(part.Str)
-	case part.Get("type").Str == "image":
-		return fmt.Sprintf("[image %s, %d KB]", field(part, "mimeType"), (len(part.Get("data").Raw)*3/4+1023)>>10)
-	}
-	return field(part, "text")
-}
-
-func modelName(v gjson.Result, key string) string { return field(v, "provider") + "/" + field(v, key) }
-
-func field(v gjson.Result, path string) string { return clean(v.Get(path).String()) }
-
-func clean(text string) string { return strings.TrimRight(vt.Plain(text), " \t\n") }

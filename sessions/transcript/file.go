@@ -118,11 +118,18 @@ func (f *File) Tail() ([]Item, error) {
 // Read returns an item's blocks, with each tool's result joined to its call.
 func (f *File) Read(item Item) []Block {
 	var blocks []Block
+	pending := map[string][]int{} // some providers give several calls one id
 	for _, ref := range item {
 		for _, b := range f.read(ref) {
-			if !join(blocks, b) {
-				blocks = append(blocks, b)
+			if calls := pending[b.call]; len(calls) > 0 && !b.Pending {
+				blocks[calls[0]].answer(b)
+				pending[b.call] = calls[1:]
+				continue
 			}
+			if b.Pending && b.call != "" {
+				pending[b.call] = append(pending[b.call], len(blocks))
+			}
+			blocks = append(blocks, b)
 		}
 	}
 	return blocks

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"errors"
 	"hash/maphash"
 	"io"
 	"math"
@@ -48,6 +49,11 @@ type ref struct {
 
 const none = -1
 
+// maxEntries bounds the memory of an index, which takes about 100 bytes for each.
+const maxEntries = 1_000_000
+
+var errTooLong = errors.New("the transcript has more than 1,000,000 entries, so it is not shown; search and stats still read it")
+
 // An index is the tree of a file's entries, without their content.
 type index struct {
 	refs []ref
@@ -62,6 +68,9 @@ type index struct {
 }
 
 func (x *index) scan(r io.ReaderAt) error {
+	if len(x.refs) > maxEntries {
+		return errTooLong
+	}
 	if x.byID == nil {
 		x.byID, x.seed = map[uint64]int32{}, maphash.MakeSeed()
 	}
@@ -69,14 +78,18 @@ func (x *index) scan(r io.ReaderAt) error {
 		x.refs = x.refs[:n-1]
 	}
 	before := x.line
-	return eachLine(r, x.end, math.MaxInt64, func(l line) bool {
+	err := eachLine(r, x.end, math.MaxInt64, func(l line) bool {
 		l.number += before
 		if l.whole() {
 			x.end, x.line = l.offset+l.size, l.number
 		}
 		x.add(l)
-		return true
+		return len(x.refs) <= maxEntries
 	})
+	if len(x.refs) > maxEntries {
+		return errTooLong
+	}
+	return err
 }
 
 func (x *index) add(l line) {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -193,6 +194,28 @@ func TestALineOverTheLimitIsMarked(t *testing.T) {
 	grow(t, path, "\n", said("b", "a", "b"))
 	if got := story(open(t, path), 0); got != "a <damaged line skipped at line 3 (longer than 64 MB)> b" {
 		t.Error(got)
+	}
+}
+
+func TestTheLimitsOnEntriesAndParts(t *testing.T) {
+	const entry = `{"type":""}` + "\n"
+	path := write(t, header, entry)
+	f := open(t, path)
+	blocks(f, 0)
+	f.index.refs = slices.Repeat(f.index.refs, maxEntries-1) // quicker than reading as many
+	grow(t, path, entry)
+	if _, _, err := f.Branch(0); err != nil {
+		t.Error(err)
+	}
+	grow(t, path, entry)
+	if _, _, err := f.Branch(0); !errors.Is(err, errTooLong) {
+		t.Errorf("got %v", err)
+	}
+	for n, last := range map[int]Kind{maxBlocks: Reply, 10 * maxBlocks: Error} {
+		reply := `{"type":"message","message":{"role":"assistant","content":["a"` + strings.Repeat(`,"a"`, n-1) + `]}}`
+		if got := blocks(open(t, write(t, header, reply)), 0); len(got) > maxBlocks+1 || got[len(got)-1].Kind != last {
+			t.Errorf("%d parts give %d blocks, and the last is %+v", n, len(got), got[len(got)-1])
+		}
 	}
 }
 

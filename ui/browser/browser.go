@@ -19,6 +19,8 @@ import (
 type Options struct {
 	Project api.Project
 	Client  *api.Client
+	// Live are the sessions that the server holds, until SetLive brings newer ones.
+	Live []sessions.View
 	// Done is called when the person leaves the browser, or has opened a session.
 	Done func()
 }
@@ -62,7 +64,7 @@ type confirmation struct {
 
 // New opens the list of sessions, which loads in the background.
 func New(host *mount.Host, options Options) *Browser {
-	b := &Browser{host: host, options: options}
+	b := &Browser{host: host, options: options, live: options.Live}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.list = &sessionList{Browser: b}
 	b.stack = []mount.View{b.list}

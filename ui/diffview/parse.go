@@ -34,6 +34,7 @@ const (
 // parse reads a patch as git writes it.
 func parse(patch string) (files []file, lines []line) {
 	var before, after int
+	lines = make([]line, 0, strings.Count(patch, "\n"))
 	inHunk := false
 	for text := range strings.Lines(patch) {
 		text = cmp.Or(strings.TrimSuffix(text, "\n"), " ") // diff.suppressBlankEmpty leaves out the space
