@@ -112,9 +112,11 @@ func TestMemberCannotResumeAnotherConversation(t *testing.T) {
 	p.WaitTask(id, "a", "needs_input")
 	folder := "-" + strings.ReplaceAll(p.Dir, "/", "-") + "--" // as Pi names it
 	header := p.JSON(map[string]any{"type": "session", "version": 3, "id": "other", "timestamp": "2099-01-01T00:00:00Z", "cwd": p.Dir})
-	p.Write(filepath.Join(p.PiDir, "sessions", folder, "other.jsonl"), header+`
+	for _, dir := range []string{filepath.Join(p.PiDir, "sessions", folder), p.SessionFile(id, "")} { // Pi 1.3 lists the second
+		p.Write(filepath.Join(dir, "other.jsonl"), header+`
 {"type":"message","id":"1","parentId":null,"timestamp":"2099-01-01T00:00:00Z","message":{"role":"user","content":"elsewhere"}}
 `)
+	}
 	pane.Submit("/resume")
 	pane.WaitText("Resume Session", "elsewhere")
 	pane.Type("\r")
