@@ -66,7 +66,7 @@ func (c *cli) root() *cobra.Command {
 }
 
 func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(context.Context, any) error) {
-	cmd, parent := &cobra.Command{Use: command.Usage(), Short: command.Summary, GroupID: command.Group}, root
+	cmd, parent := &cobra.Command{Use: command.Usage(), Short: command.Summary, Example: strings.TrimRight("  "+command.Example, " "), GroupID: command.Group}, root
 	if family, name, nested := strings.Cut(command.Name, " "); nested {
 		if parent, _, _ = root.Find([]string{family}); parent == root {
 			parent = &cobra.Command{

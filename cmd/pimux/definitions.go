@@ -53,7 +53,7 @@ func (c *cli) validate(_ context.Context, args api.ValidateArgs) (err error) {
 	if err != nil || len(result.Errors) == 0 {
 		return err
 	}
-	return api.Errorf(api.CodeInput, "%s", strings.Join(result.Errors, "\npimux: "))
+	return &api.Error{Code: api.CodeInput, Message: strings.Join(result.Errors, "\npimux: ")} // Errorf would cut the list
 }
 
 // mistake marks the error of a write as bad input, unless the system has failed.

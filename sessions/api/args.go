@@ -51,7 +51,7 @@ func (c *Command) Bind(flags *pflag.FlagSet) Binding {
 		case *JSONText:
 			flags.Var((*textFlag)(p), name, usage)
 		case *[]string:
-			flags.StringArrayVar(p, name, nil, usage)
+			flags.Var((*listFlag)(p), name, usage)
 		case pflag.Value:
 			flags.Var(p, name, usage)
 		}
@@ -71,6 +71,17 @@ func (t *textFlag) Set(text string) error {
 		return errors.New("it is empty; give a value, or leave the flag out")
 	}
 	return nil
+}
+
+// A listFlag is a textFlag that may be repeated.
+type listFlag []string
+
+func (l listFlag) String() string { return strings.Join(l, ", ") }
+func (listFlag) Type() string     { return "string" }
+
+func (l *listFlag) Set(text string) error {
+	*l = append(*l, text)
+	return new(textFlag).Set(text)
 }
 
 type positional struct {

@@ -17,6 +17,7 @@ var (
 	Create = define[CreateArgs, teams.Change](Command{
 		Name: "create", Group: GroupSetup, Who: Anyone, Local: true,
 		Summary: "Create a team, member, agent or workflow",
+		Example: `pimux create member auditor --team mine --set thinking=high --text "You look for leaks."`,
 	})
 	Update = define[UpdateArgs, teams.Change](Command{
 		Name: "update", Group: GroupSetup, Who: Anyone, Local: true,
@@ -72,7 +73,7 @@ type DefinitionArgs struct {
 	Kind  string `json:"resource" cli:"KIND"`
 	Name  string `json:"name" cli:"NAME"`
 	Team  string `json:"team,omitempty" cli:"--team" jsonschema:"the team of a member"`
-	Scope string `json:"scope,omitempty" cli:"--scope" enum:"project,user" jsonschema:"project or user"`
+	Scope string `json:"scope,omitempty" cli:"--scope" enum:"project,user" jsonschema:"project, or user for all your projects"`
 }
 
 // Ref is the definition that is meant.
@@ -84,7 +85,7 @@ func (a DefinitionArgs) Ref() teams.Ref {
 type EditArgs struct {
 	From string   `json:"from,omitempty" cli:"--from" is:"local" jsonschema:"a file, or -, with the whole definition"`
 	Text string   `json:"text,omitempty" cli:"--text" is:"prose" jsonschema:"what follows the settings: the prompt, the roles or the steps"`
-	Set  []string `json:"set,omitempty" cli:"--set" is:"prose" jsonschema:"a setting as KEY=VALUE; no value removes it"`
+	Set  []string `json:"set,omitempty" cli:"--set" is:"prose" jsonschema:"a setting as KEY=VALUE, or KEY= to remove it; may be repeated"`
 
 	content string // of From
 }

@@ -1,11 +1,6 @@
 package api
 
-import (
-	"fmt"
-	"strings"
-
-	"pimux/sessions"
-)
+import "pimux/sessions"
 
 // The commands that decide about tasks and change the plan. Only a person approves or raises.
 var (
@@ -33,6 +28,7 @@ var (
 	TaskSplit = define[TaskSplitArgs, sessions.View](Command{
 		Name: "task split", Group: GroupBoard, Who: Anyone, Tool: "team:task.split",
 		Summary: "Replace a waiting task by several", Guide: "split a waiting task",
+		Example: `pimux task split 3fa9 implementer "Write the parser" "Write the printer"`,
 	})
 	TaskBlock = define[TaskArgs, sessions.View](Command{
 		Name: "task block", Group: GroupBoard, Who: Anyone, Tool: "team:task.block",
@@ -42,10 +38,6 @@ var (
 		Name: "task reset", Group: GroupBoard, Who: Anyone, Tool: "team:task.reset",
 		Summary: "Do a task again, and all that depends on it", Guide: "redo, with dependents",
 		Confirm: "Do this task and all that depends on it again?",
-	})
-	Exhausted = define[None, DeadLetters](Command{
-		Name: "exhausted", Group: GroupSessions, Who: Anyone, Tool: "team:exhausted",
-		Summary: "List the tasks that ran out of retries and fallback models", Guide: "tasks out of tries",
 	})
 )
 
@@ -88,25 +80,4 @@ type TaskEditArgs struct {
 type TaskSplitArgs struct {
 	TaskArgs
 	Parts []string `json:"parts" cli:"PART..." is:"prose"`
-}
-
-// A DeadLetter is a task that ran out of tries.
-type DeadLetter struct {
-	Session string `json:"session"`
-	Task    string `json:"task"`
-	Error   string `json:"error"`
-}
-
-// DeadLetters are the result of Exhausted, newest session first.
-type DeadLetters []DeadLetter
-
-func (d DeadLetters) String() string {
-	if len(d) == 0 {
-		return "No task has run out of tries."
-	}
-	lines := make([]string, len(d))
-	for i, letter := range d {
-		lines[i] = fmt.Sprintf("%s %s: %s", letter.Session, letter.Task, sessions.Clip(sessions.OneLine(letter.Error), 200))
-	}
-	return strings.Join(lines, "\n")
 }

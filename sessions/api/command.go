@@ -28,6 +28,8 @@ type Command struct {
 	// Name is what follows `pimux` on the command line, such as "server stop".
 	Name    string
 	Summary string
+	// Example is a command line for help, where the usage does not say enough.
+	Example string
 	// Group is the heading under which help lists the command. A command without one is not offered
 	// on the command line or in the palette.
 	Group string

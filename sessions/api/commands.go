@@ -14,6 +14,7 @@ var (
 	Start = define[StartArgs, Outcome](Command{
 		Name: "start", Group: GroupTeams, Who: Anyone, Tool: "team_start",
 		Summary: "Start a team session from a JSON request",
+		Example: `echo '{"goal": "Add a cache", "assignments": [{"member": "implementer", "task": "Cache the lookups"}]}' | pimux start -`,
 		Guide: "Start a new team session: each member is a Pi of its own, and tasks run in dependency order. " +
 			"Waits for the result unless background, in which case the result comes as a message: do not poll. " +
 			`team {action:"list"} names the teams and members.`,
@@ -21,6 +22,7 @@ var (
 	Continue = define[ContinueArgs, Outcome](Command{
 		Name: "continue", Group: GroupTeams, Who: Anyone, Tool: "team_continue",
 		Summary: "Give new assignments to a session's members, who keep their conversations",
+		Example: `echo '{"assignments": [{"member": "tester", "task": "Test the cache"}]}' | pimux continue 3fa9 -`,
 	})
 	Status = define[StatusArgs, Listing](Command{
 		Name: "status", Group: GroupTeams, Who: Anyone, Tool: "team_status",
@@ -33,6 +35,7 @@ var (
 	Steer = define[SteerArgs, Receipt](Command{
 		Name: "steer", Group: GroupTeams, Who: Anyone, Tool: "team_steer",
 		Summary: "Send guidance to a member",
+		Example: `pimux steer 3fa9 all "Keep the public API as it is"`,
 	})
 	Cancel = define[SessionArgs, sessions.View](Command{
 		Name: "cancel", Group: GroupTeams, Who: Anyone, Tool: "team:cancel",
@@ -52,6 +55,10 @@ var (
 		Summary: "Park, archive or delete a session",
 		Guide:   "Stop a session's processes. park keeps it reusable, archive makes it read only, delete asks the user first.",
 		Confirm: "Close this session?",
+	})
+	Sessions = define[None, SessionTable](Command{
+		Name: "sessions", Group: GroupSessions, Who: Anyone, Local: true,
+		Summary: "List the project's sessions, live and past",
 	})
 	Open = define[SessionArgs, sessions.View](Command{
 		Name: "open", Group: GroupSessions, Who: Person,
@@ -151,7 +158,7 @@ type CloseArgs struct {
 	SessionArgs
 	Mode string `json:"mode,omitempty" cli:"--mode" enum:"park,archive,delete" jsonschema:"park (default), archive or delete"`
 	// Yes is a person's confirmation. Without it, a delete fails with CodeConfirm.
-	Yes bool `json:"yes,omitempty" cli:"--yes" tool:"-" jsonschema:"delete or force without asking"`
+	Yes bool `json:"yes,omitempty" cli:"--yes" tool:"-" jsonschema:"do not ask before a delete or a --force"`
 	// Force is refused to agents.
 	Force bool `json:"force,omitempty" cli:"--force" tool:"-" jsonschema:"also discard worktrees with unmerged or uncommitted work"`
 	// UnlessRunning is for the server's own use.
@@ -166,6 +173,9 @@ type Outcome struct {
 	// Warnings name what a new session's definitions ask for and do not get.
 	Warnings []string `json:"warnings,omitempty"`
 }
+
+// A SessionTable is the result of Sessions, newest first.
+type SessionTable []sessions.View
 
 // A Listing is the result of Status: the session asked for, or the current ones.
 type Listing []sessions.View

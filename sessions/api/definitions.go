@@ -46,6 +46,7 @@ var (
 	NoteAdd = define[NoteAddArgs, teams.Change](Command{
 		Name: "note add", Group: GroupSetup, Who: Anyone, Tool: "team:note",
 		Summary: "Note a decision, interface, risk or handoff", Guide: "a lasting decision|interface|risk|handoff",
+		Example: `pimux note add decision "Prices are whole cents"`,
 	})
 )
 

@@ -28,20 +28,24 @@ func (e *Error) Error() string { return e.Message }
 // ErrCode gives jrpc2 the code to send.
 func (e *Error) ErrCode() Code { return e.Code }
 
-// Errorf returns an Error.
-func Errorf(code Code, format string, args ...any) error {
-	return &Error{code, fmt.Sprintf(format, args...)}
-}
-
 // maxComplaint bounds an error about input, which may quote all of it.
 const maxComplaint = 8 << 10
+
+// Errorf returns an Error.
+func Errorf(code Code, format string, args ...any) error {
+	message := fmt.Sprintf(format, args...)
+	if code == CodeInput {
+		message = cutMiddle(message, maxComplaint, "")
+	}
+	return &Error{code, message}
+}
 
 // BadInput marks err as the caller's mistake. It passes nil on.
 func BadInput(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{CodeInput, cutMiddle(err.Error(), maxComplaint, "")}
+	return Errorf(CodeInput, "%v", err)
 }
 
 // CodeOf classifies any error.

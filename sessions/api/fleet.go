@@ -7,10 +7,12 @@ var (
 	PaneNew = define[PaneNewArgs, Pane](Command{
 		Name: "pane new", Group: GroupSetup, Who: Anyone,
 		Summary: "Run any command in a pane; without one, your shell",
+		Example: `pimux pane new -- tail -f build.log`,
 	})
 	PaneStop = define[PaneArgs, None](Command{
 		Name: "pane stop", Group: GroupSetup, Who: Person,
 		Summary: "End a pane's program; a member's task is cancelled",
+		Example: `pimux pane stop 3fa9/tester`,
 		Confirm: "Stop this pane?",
 	})
 	ServerStatus = define[None, ServerInfo](Command{

@@ -7,12 +7,8 @@ import (
 	"pimux/sessions"
 )
 
-// The commands that the CLI runs by itself.
+// The commands that try an installation, and the server itself.
 var (
-	Sessions = define[None, SessionTable](Command{
-		Name: "sessions", Group: GroupSessions, Who: Anyone, Local: true,
-		Summary: "List the project's sessions, live and past",
-	})
 	Demo = define[None, sessions.View](Command{
 		Name: "demo", Group: GroupSetup, Who: Person, Local: true,
 		Summary: "Watch a real team on a scratch repository, with a scripted model and no account",
@@ -26,9 +22,6 @@ var (
 		Summary: "Run the server in the foreground; other commands start it when needed",
 	})
 )
-
-// A SessionTable is the result of Sessions, newest first.
-type SessionTable []sessions.View
 
 // DoctorArgs are the arguments of Doctor.
 type DoctorArgs struct {

@@ -18,6 +18,10 @@ var (
 		Name: "health", Group: GroupSessions, Who: Anyone, Tool: "team:health",
 		Summary: "Find stuck tasks, leftover processes and worktrees, and damaged state", Guide: "stuck or damaged things",
 	})
+	Exhausted = define[None, DeadLetters](Command{
+		Name: "exhausted", Group: GroupSessions, Who: Anyone, Tool: "team:exhausted",
+		Summary: "List the tasks that ran out of retries and fallback models", Guide: "tasks out of tries",
+	})
 	Export = define[ExportArgs, Written](Command{
 		Name: "export", Group: GroupSessions, Who: Anyone, Local: true,
 		Summary: "Write a session as one file with its secrets masked: a bundle, HTML or Markdown",
@@ -76,6 +80,27 @@ func (all Findings) String() string {
 		lines[i] = fmt.Sprintf("%-11s  %s\n%13s%s", f.Kind, strings.TrimSpace(f.Session+" "+sessions.Clip(sessions.OneLine(f.Detail), 600)), "", f.Next)
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "Nothing is stuck, left over or damaged.")
+}
+
+// A DeadLetter is a task that ran out of tries.
+type DeadLetter struct {
+	Session string `json:"session"`
+	Task    string `json:"task"`
+	Error   string `json:"error"`
+}
+
+// DeadLetters are the result of Exhausted, newest session first.
+type DeadLetters []DeadLetter
+
+func (d DeadLetters) String() string {
+	if len(d) == 0 {
+		return "No task has run out of tries."
+	}
+	lines := make([]string, len(d))
+	for i, letter := range d {
+		lines[i] = fmt.Sprintf("%s %s: %s", letter.Session, letter.Task, sessions.Clip(sessions.OneLine(letter.Error), 200))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // PruneArgs are the arguments of Prune. With both Keep and OlderThan, a session must be past both.
