@@ -17,7 +17,7 @@ var (
 	Create = define[CreateArgs, teams.Change](Command{
 		Name: "create", Group: GroupSetup, Who: Anyone, Local: true,
 		Summary: "Create a team, member, agent or workflow",
-		Example: `pimux create member auditor --team mine --set thinking=high --text "You look for leaks."`,
+		Example: `pimux create agent auditor --set thinking=high --text "You look for leaks."`,
 	})
 	Update = define[UpdateArgs, teams.Change](Command{
 		Name: "update", Group: GroupSetup, Who: Anyone, Local: true,
