@@ -11,6 +11,7 @@ import (
 
 	"pimux/sessions/api"
 	"pimux/sessions/history"
+	"pimux/sessions/transcript"
 )
 
 // search prints the hits it has even when a transcript could not be read. Like grep, it fails without any.
@@ -23,7 +24,9 @@ func (c *cli) search(ctx context.Context, args api.SearchArgs) error {
 		return err
 	}
 	hits, more, err := history.Search(ctx, views, args.Text, cmp.Or(int(args.Limit), history.MaxHits))
-	if more {
+	if errors.Is(err, transcript.ErrLongQuery) {
+		return api.BadInput(err)
+	} else if more {
 		defer fmt.Fprintf(os.Stderr, "pimux: these are the first %d hits; --limit gives more\n", len(hits))
 	} else if len(hits) == 0 && err == nil {
 		err = fmt.Errorf("no conversation has %q", args.Text)

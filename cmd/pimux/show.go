@@ -42,7 +42,9 @@ func (c *cli) show(ctx context.Context, args api.ShowArgs) error {
 	options := reader.Options{Path: path, Query: args.Find}
 	if args.Find != "" {
 		hits, err := transcript.Search(ctx, []string{path}, transcript.NewQuery(args.Find), 1)
-		if err != nil {
+		if errors.Is(err, transcript.ErrLongQuery) {
+			return api.BadInput(err)
+		} else if err != nil {
 			return err
 		} else if len(hits) == 0 {
 			return fmt.Errorf("%q is not in %s", args.Find, title)
