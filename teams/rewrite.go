@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -40,7 +41,8 @@ func setKey(file, text, key, value string) (string, error) {
 	}
 	var lines []string
 	if value != "" {
-		lines = []string{key + ": " + value}
+		margin := strings.TrimSuffix(head[from], strings.TrimLeftFunc(head[from], unicode.IsSpace))
+		lines = []string{margin + key + ": " + value}
 	}
 	return strings.Join(slices.Replace(head, from, to, lines...), "\n") + "\n" + body, nil
 }

@@ -1,6 +1,7 @@
 package teams
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -59,7 +60,7 @@ func TestRecommend(t *testing.T) {
 
 // FuzzDefinitions gives any text to every reader. What one accepts must be safe to run.
 func FuzzDefinitions(f *testing.F) {
-	for _, seed := range []string{auditor, dbTeam, tune, adaptive, tasksJSON, sections, tagged, "## Verdict: SHIP", `{"achieved": true}`,
+	for _, seed := range []string{auditor, dbTeam, tune, adaptive, tasksJSON, sections, tagged, "## Verdict: SHIP", "---\n  ---\nIndented.", `{"achieved": true}`,
 		`{"roles": {"scout": {"model": "m"}}}`, `{"assignments": [{"member": "m", "task": "t", "depends_on": ["m"]}]}`} {
 		f.Add(seed)
 	}
@@ -67,7 +68,9 @@ func FuzzDefinitions(f *testing.F) {
 	c := newCatalog(root)
 	f.Fuzz(func(t *testing.T, input string) {
 		data, err := ReadText("input", strings.NewReader(input), maxFile)
-		ok(t, err)
+		if !errors.Is(err, errNotUTF8) { // some callers go on with that text
+			ok(t, err)
+		}
 		text := string(data)
 		runnable := func(steps []Step) {
 			if _, cycle := levels(steps); cycle != nil {
