@@ -154,18 +154,18 @@ func writeHugeTranscript(t *testing.T, path string) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	say := func(role, text string) {
-		const entry = `{"type":"message","message":{"role":"%s","content":"%s","usage":{"input":1}}}` + "\n"
-		if _, err := fmt.Fprintf(file, entry, role, text); err != nil {
+	say := func(role, part string, args ...any) {
+		const entry = `{"type":"message","message":{"role":"%s","content":[%s],"usage":{"input":1}}}` + "\n"
+		if _, err := fmt.Fprintf(file, entry, role, fmt.Sprintf(part, args...)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	say("user", "The first words.")
+	say("user", `"The first words."`)
 	for range 1900 {
-		say("assistant", strings.Repeat("y", 100<<10))
+		say("assistant", `"%s",{"type":"image","data":"%s"}`, strings.Repeat("y", 10<<10), strings.Repeat("y", 90<<10))
 	}
-	say("toolResult", strings.Repeat(`some output\n`, 10<<20/len(`some output\n`))+"the needle")
-	say("assistant", "The last words.")
+	say("toolResult", `"%sthe needle"`, strings.Repeat(`some output\n`, 10<<20/len(`some output\n`)))
+	say("assistant", `"The last words."`)
 }
 
 // largestHeap reads the collector's trace, which unlike the resident size is the same with the race detector.
