@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"pimux/cmd/internal/rig"
@@ -67,6 +68,7 @@ func newScene(r *run, scale int) *scene {
 	c.write(p.SessionFile(large, "executor.jsonl"), p.Dir, 100_000*scale)
 	s.set("LARGE", large)
 	s.set("MOST", fmt.Sprint(90*scale))
+	syscall.Sync() // or writing all this back would fall into some command's time
 	return s
 }
 
