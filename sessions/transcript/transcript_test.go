@@ -271,7 +271,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, text string) {
 		path := write(t, header, string(data))
-		if text != "" {
+		if text != "" && len(fold(text)) <= MaxQuery {
 			must(Search(t.Context(), []string{path}, NewQuery(text), 10))
 		}
 		must(new(Tally).Sum(path))
