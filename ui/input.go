@@ -65,6 +65,7 @@ func (a *app) key(key input.Key) (changed bool) {
 	mode, name := a.keyMode(), key.Name()
 	action := a.keys.Lookup(mode, name)
 	switch {
+	case key.Repeat && a.keys.Lookup(modePane, name) == "prefix": // held, it is still one press
 	case mode == modePrefix:
 		if a.prefixed = false; action != "" {
 			a.do(action)
