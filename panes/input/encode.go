@@ -54,12 +54,16 @@ func Encode(ev Event, m vt.Modes) []byte {
 }
 
 func kittyKey(k Key, flags uint8, release bool) string {
-	// Unmodified, these keep their bytes so that a shell stays usable after a program has left the mode on.
-	basic := k.Mods == 0 && (k.Code == keyEnter || k.Code == keyTab || k.Code == keyBackspace)
-	switch legacy := k.Code == keyBS || k.Code == keyLF || basic && flags&kittyAllKeys == 0; {
-	case legacy && release:
+	// These have no release, and unmodified keep their bytes, so that a shell stays usable after a program has left the mode on.
+	basic := k.Code == keyEnter || k.Code == keyTab || k.Code == keyBackspace
+	switch ambiguous := k.Code == keyBS || k.Code == keyLF; {
+	case flags&kittyAllKeys != 0:
+		if ambiguous {
+			k.Code, k.Mods = k.Code+'a'-1, k.Mods|Ctrl
+		}
+	case release && (basic || ambiguous):
 		return ""
-	case legacy, k.Text != "" && !release && flags&kittyAllKeys == 0:
+	case !release && (basic && k.Mods == 0 || ambiguous || k.Text != ""):
 		return xtermKey(k, vt.Modes{})
 	}
 	key, final := strconv.Itoa(int(k.Code)), byte('u')

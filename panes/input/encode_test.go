@@ -28,6 +28,8 @@ func TestEncode(t *testing.T) {
 		"\x1b[27;2;33~":      {"!", "!", "!"},
 		"\x1b[97;1:3u":       {"", "", "\x1b[97;1:3u"},
 		"\r\x1b[13;1:3u":     {"\r", "\r", "\r"},
+		"\x1b[13;2:3u":       {},
+		"\x1b[0;;233:155u":   {"é", "é", "é"},
 		"\x1b[27;2;13~":      {"\r", "\x1b[27;2;13~", "\x1b[13;2u"},
 		"\x1b\r":             {"\x1b\r", "\x1b[27;3;13~", "\x1b[13;3u"},
 		"\x1b":               {"\x1b", "\x1b", "\x1b[27u"},
@@ -74,6 +76,7 @@ func TestRarerModes(t *testing.T) {
 		{vt.Modes{Newline: true}, "\r", "\r\n"},
 		{vt.Modes{KittyFlags: kittyEventTypes}, "\x1b[99;5u\x1b[99;5:2u\x1b[99;5:3u", "\x03\x1b[99;5:2u\x1b[99;5:3u"},
 		{vt.Modes{KittyFlags: kittyAllKeys | kittyText}, "A\r", "\x1b[97;2;65u\x1b[13u"},
+		{vt.Modes{KittyFlags: kittyAllKeys | kittyEventTypes}, "\b\n\x1b[13;2:3u", "\x1b[104;5u\x1b[106;5u\x1b[13;2:3u"},
 		{vt.Modes{ModifyOtherKeys: 1}, "\x03\x1b[49;5u", "\x03\x1b[27;5;49~"},
 	} {
 		if got := translate(c.raw, c.modes); got != c.want {

@@ -101,7 +101,7 @@ func csiKey(p params, final byte) Event {
 	switch {
 	case final == 'u':
 		k.Code, k.Shifted, k.Base = rune(p.at(0, 0, 0)), rune(p.at(0, 1, 0)), rune(p.at(0, 2, 0))
-		for i := 0; p.at(2, i, 0) >= ' '; i++ {
+		for i := 0; !unicode.IsControl(rune(p.at(2, i, 0))); i++ {
 			k.Text += string(rune(p.at(2, i, 0)))
 		}
 	case final == '~' && first == 27: // modifyOtherKeys reports the character after Shift

@@ -8,9 +8,16 @@ func (t *Terminal) param(i, def int) int {
 	return int(t.params[i])
 }
 
+// bare reports whether the sequence has no parameter but the default.
+func (t *Terminal) bare() bool { return t.count <= 1 && t.params[0] == 0 }
+
 // csi performs a control sequence, as in https://invisible-island.net/xterm/ctlseqs/ctlseqs.html.
 func (t *Terminal) csi(final byte) {
-	if t.private|t.inter != 0 {
+	extended := t.private|t.inter != 0
+	if t.colons != 0 && (extended || final != 'm') { // only SGR has subparameters
+		return
+	}
+	if extended {
 		t.extendedCSI(final)
 		return
 	}
@@ -86,9 +93,13 @@ func (t *Terminal) csi(final byte) {
 			t.moveTo(0, 0)
 		}
 	case 's':
-		t.saved = t.cursor
+		if t.bare() { // or it sets left and right margins
+			t.saved = t.cursor
+		}
 	case 'u':
-		t.restoreCursor(t.saved)
+		if t.bare() { // or it is a key, echoed
+			t.restoreCursor(t.saved)
+		}
 	case 'h', 'l':
 		t.setModes(final == 'h')
 	case 'c':

@@ -15,13 +15,17 @@ const (
 
 // command performs an OSC string, which ended in the byte end.
 func (t *Terminal) command(s []byte, end byte) {
-	code, arg, _ := bytes.Cut(s, []byte{';'})
-	switch string(code) {
-	case "0", "2":
+	number, arg, _ := bytes.Cut(s, []byte{';'})
+	code, err := strconv.ParseUint(string(number), 10, 8)
+	if err != nil {
+		return
+	}
+	switch code {
+	case 0, 2:
 		if string(arg) != t.title {
 			t.title = printable(arg[:min(len(arg), maxTitle)])
 		}
-	case "8":
+	case 8:
 		_, target, _ := bytes.Cut(arg, []byte{';'})
 		if len(target) > maxLink {
 			target = nil
@@ -30,7 +34,7 @@ func (t *Terminal) command(s []byte, end byte) {
 			t.style.Link = printable(target)
 			t.updatePen()
 		}
-	case "4":
+	case 4:
 		var index []byte
 		for field := range bytes.SplitSeq(arg, []byte{';'}) {
 			if i, err := strconv.ParseUint(string(index), 10, 8); err == nil && string(field) == "?" {
@@ -38,18 +42,21 @@ func (t *Terminal) command(s []byte, end byte) {
 			}
 			index = field
 		}
-	case "10", "11", "12":
+	case 10, 11, 12:
 		// Each further argument stands for the next colour: foreground, background, cursor.
-		colors, i := [3]Color{t.colors.Fg, t.colors.Bg, t.colors.Fg}, int(code[1]-'0')
+		colors, i := [3]Color{t.colors.Fg, t.colors.Bg, t.colors.Fg}, int(code-10)
 		for field := range bytes.SplitSeq(arg, []byte{';'}) {
 			if i < len(colors) && string(field) == "?" {
 				t.reportColor(strconv.Itoa(10+i), colors[i], end)
 			}
 			i++
 		}
-	case "52":
+	case 52:
 		// A request to read is "?", which is not base64 and so gets no answer.
-		_, data, _ := bytes.Cut(arg, []byte{';'})
+		selections, data, _ := bytes.Cut(arg, []byte{';'})
+		if len(selections) > 0 && !bytes.ContainsAny(selections, "cs") {
+			return // the primary selection and the cut buffers are not the clipboard
+		}
 		text, err := base64.RawStdEncoding.AppendDecode(nil, bytes.TrimRight(data, "="))
 		if err == nil && len(text) > 0 {
 			t.out.Clipboard = push(t.out.Clipboard, string(text))

@@ -220,7 +220,7 @@ func (t *Terminal) csiBytes(p []byte) int {
 	for i := 0; i < len(p); i++ {
 		switch b := p[i]; {
 		case b-'0' < 10:
-			t.count = max(t.count, 1)
+			t.count, t.invalid = max(t.count, 1), t.invalid || t.inter != 0
 			v := t.params[t.count-1]
 			for ; i < len(p) && p[i]-'0' < 10; i++ {
 				v = min(v*10+int32(p[i]-'0'), maxParam)
@@ -229,7 +229,7 @@ func (t *Terminal) csiBytes(p []byte) int {
 			i--
 		case b == ';' || b == ':':
 			n := max(t.count, 1)
-			if n == maxParams {
+			if n == maxParams || t.inter != 0 {
 				t.invalid = true
 				break
 			}
@@ -244,7 +244,7 @@ func (t *Terminal) csiBytes(p []byte) int {
 			}
 			return i + 1
 		case b >= '<' && b <= '?':
-			t.invalid, t.private = t.invalid || t.count > 0 || t.private != 0, b
+			t.invalid, t.private = t.invalid || t.count > 0 || t.private|t.inter != 0, b
 		case b >= ' ' && b < '0':
 			t.invalid, t.inter = t.invalid || t.inter != 0, b
 		default:

@@ -2,6 +2,7 @@ package vt
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -56,6 +57,9 @@ func TestSequences(t *testing.T) {
 		{"RI", "a^Mb", " b|a 2,0"},
 		{"DECSC DECRC", "a^7^[3;3Hb^8c", "ac||  b 2,0"},
 		{"SCOSC SCORC", "a^[s^[3;3Hb^[uc", "ac||  b 2,0"},
+		{"DECSLRM is not SCOSC", "a^[s^[3;3H^[;5s^[ub", "ab 2,0"},
+		{"an echoed key is not SCORC", "a^[sb^[99;5uc", "abc 3,0"},
+		{"subparameters outside SGR", "^[2:3Ha", "a 1,0"},
 		{"mode 1048", "a^[?1048h^[3;3H^[?1048lc", "ac 2,0"},
 		{"EL 0", "abcd^[2G^[K", "a 1,0"},
 		{"EL 1", "abcd^[2G^[1K", "  cd 1,0"},
@@ -128,6 +132,23 @@ func TestSequences(t *testing.T) {
 	}
 }
 
+func TestUnsupportedSequencesChangeNothing(t *testing.T) {
+	const before, after = "^]2;t\a^[22t^]2;u\a^[>4;2m^[>5u^[3 q^[31mab^7\r\ncd", "e^8f^[23t"
+	want := fed(10, 4, before+after).Screen()
+	for sequence := range strings.SplitSeq(`^[>1;2m,^[?1m,^[>4:1m,^[>2n,^[?15n,^[?62n,^[>1p,^[62;1"p,^[#p,^[1q,^[1"q,^[#q,^[ 5q,^[7 q,`+
+		`^[?1;2r,^[1;2;3;4;7$r,^[>1s,^[?7s,^[8;2;2t,^[14t,^[20t,^[24t,^[>23t,^[2 t,^[18;2;3;4;7$t,^[2 u,^[=1;4u,^[1;1;2;2;1;3;3;1$v,`+
+		`^[1$w,^[1;1;2;2'w,^[x,^[2*x,^[65;1;1;2;2$x,^[1#y,^[1;1;1;1;2;2*y,^[1;1'z,^[1;1;2;2$z,^[1'{,^[#{,^[1;1;2;2${,^[1;1;2;2#|,`+
+		`^[80$|,^['|,^[2*|,^[#},^['},^[1$},^['~,^[2$~,^]1;x^\,^]3;a=b^\,^]4;1;red^\,^]5;0;?^\,^]11;red^\,^]17;?^\,^]22;x^\,^]50;?^\,`+
+		`^]52;p;YQ==^\,^]60^\,^]104^\,^]110^\,^]lx^\,^];x^\,^P0;1|17/61^\,^P$qm^\,^P2$t9^\,^P+Q61^\,^P+p61^\,^P+q544e^\`, ",") {
+		term := New(10, 4)
+		term.SetColors(light)
+		feed(term, before+sequence+after)
+		if got, out := term.Screen(), term.TakeOutput(); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(out, Output{}) {
+			t.Errorf("%s: got %+v and %+v", sequence, got, out)
+		}
+	}
+}
+
 func TestStyles(t *testing.T) {
 	for input, want := range map[string]Style{
 		"^[1;2;3;5;7;8;9m":                   {Attrs: 0x7f},
@@ -142,6 +163,10 @@ func TestStyles(t *testing.T) {
 		"^[38;5;200;48:5:17m":                {Fg: Indexed(200), Bg: Indexed(17)},
 		"^[38;2;1;2;3;1m":                    {Fg: RGB(1, 2, 3), Attrs: Bold},
 		"^[38:2::1:2:3;48:2:4:5:6m":          {Fg: RGB(1, 2, 3), Bg: RGB(4, 5, 6)},
+		"^[38;2::1:2:3;48;5:17m":             {Fg: RGB(1, 2, 3), Bg: Indexed(17)},
+		"^[38;2;1:2:3;1m":                    {Fg: RGB(1, 2, 3), Attrs: Bold},
+		"^[38;5;1;4:3m":                      {Fg: Indexed(1), Underline: UnderlineCurly},
+		"^[38;7;1;48:5;3m":                   {Attrs: Bold | Italic},
 		"^[58;2;1;2;3m":                      {UnderlineColor: RGB(1, 2, 3)},
 		"^[58:5:1;59m":                       {},
 		"^[31;38;5;300;48;2;0;256;0;1m":      {Fg: Indexed(1), Attrs: Bold},

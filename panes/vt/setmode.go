@@ -127,6 +127,8 @@ func (t *Terminal) reportMode(mode int) {
 			report(t.modes.Mouse == mouseTracking(mode))
 		case 47, 1047, 1049:
 			report(t.grid == &t.alt)
+		case 1048: // there is always a saved cursor
+			status = set
 		case 2027: // clusters
 			status = alwaysSet
 		}
@@ -148,10 +150,13 @@ func (t *Terminal) kittyKeyboard() {
 		t.kitty = t.kitty[:max(0, len(t.kitty)-t.param(0, 1))]
 	case '=':
 		switch t.param(1, 1) {
+		case 1:
 		case 2:
 			flags = current | flags
 		case 3:
 			flags = current &^ flags
+		default:
+			return
 		}
 		t.kitty = append(t.kitty[:max(0, len(t.kitty)-1)], flags)
 	}

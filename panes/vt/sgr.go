@@ -1,23 +1,23 @@
 package vt
 
+import "math/bits"
+
 // sgr sets the style. Colours take both the colon form of ITU T.416 and the common semicolon form.
 func (t *Terminal) sgr() {
 	s := &t.style
 	params := t.params[:max(t.count, 1)]
 	for i := 0; i < len(params); i++ {
-		p, subs := params[i], 0
-		for t.colons>>(i+subs+1)&1 != 0 {
-			subs++
-		}
+		p, colons := params[i], t.colons>>(i+1)
+		subs := bits.TrailingZeros64(^colons)
 		switch p {
 		case 0:
 			s.Fg, s.Bg, s.UnderlineColor, s.Attrs, s.Underline = 0, 0, 0, 0, 0
 		case 38:
-			subs = readColor(&s.Fg, params[i+1:], subs)
+			subs = readColor(&s.Fg, params[i+1:], colons)
 		case 48:
-			subs = readColor(&s.Bg, params[i+1:], subs)
+			subs = readColor(&s.Bg, params[i+1:], colons)
 		case 58:
-			subs = readColor(&s.UnderlineColor, params[i+1:], subs)
+			subs = readColor(&s.UnderlineColor, params[i+1:], colons)
 		case 4:
 			s.Underline = UnderlineSingle
 			if subs > 0 && params[i+1] <= int32(UnderlineDashed) {
@@ -31,26 +31,34 @@ func (t *Terminal) sgr() {
 	t.updatePen()
 }
 
-// readColor reads what follows 38, 48 or 58, of which subs came after colons. It returns how many
-// parameters it used.
-func readColor(c *Color, p []int32, subs int) int {
-	if subs > 0 {
-		p = p[:subs]
+// readColor reads what follows 38, 48 or 58, and returns how many parameters it used. Bit i of colons is set if a
+// colon precedes p[i]. A colour may begin with semicolons, but after its first colon a semicolon ends it.
+func readColor(c *Color, p []int32, colons uint64) int {
+	const direct, indexed = 2, 5
+	if len(p) == 0 {
+		return 0
 	}
-	switch {
-	case len(p) >= 4 && p[0] == 2:
-		if subs >= 5 {
-			p = p[1:] // skip the colour space
+	n := 1
+	switch p[0] {
+	case direct:
+		n = 4
+	case indexed:
+		n = 2
+	}
+	if first := bits.TrailingZeros64(colons); first <= n {
+		n = first + bits.TrailingZeros64(^(colons >> first))
+	}
+	switch p = p[:min(n, len(p))]; {
+	case p[0] == direct && len(p) >= 4:
+		rgb := p[1:]
+		if len(rgb) > 3 {
+			rgb = rgb[1:] // skip the colour space
 		}
-		if p[1]|p[2]|p[3] <= 0xff {
-			*c = RGB(uint8(p[1]), uint8(p[2]), uint8(p[3]))
+		if rgb[0]|rgb[1]|rgb[2] <= 0xff {
+			*c = RGB(uint8(rgb[0]), uint8(rgb[1]), uint8(rgb[2]))
 		}
-		return max(subs, 4)
-	case len(p) >= 2 && p[0] == 5:
-		if p[1] <= 0xff {
-			*c = Indexed(uint8(p[1]))
-		}
-		return max(subs, 2)
+	case p[0] == indexed && len(p) >= 2 && p[1] <= 0xff:
+		*c = Indexed(uint8(p[1]))
 	}
 	return len(p)
 }

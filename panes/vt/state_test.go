@@ -19,6 +19,7 @@ func TestModes(t *testing.T) {
 		"^[?1003h^[?1000l":            {},
 		"^[>4;2m":                     {ModifyOtherKeys: 2},
 		"^[>4;2m^[>4m":                {},
+		"^[>4;2m^[!p":                 {},
 		"^[>4;2m^[>4n":                {},
 		"^[>1u^[>7u":                  {KittyFlags: 7},
 		"^[>1u^[>7u^[<u":              {KittyFlags: 1},
@@ -38,11 +39,15 @@ func TestCursorLook(t *testing.T) {
 	if got := fed(10, 4, "^[?25l^[5 q").Screen().Cursor; got != (Cursor{Shape: 5}) {
 		t.Errorf("got %+v", got)
 	}
+	if got := fed(10, 4, "^[?25l^[5 q^[!p").Screen().Cursor; got != (Cursor{Visible: true}) {
+		t.Errorf("after DECSTR got %+v", got)
+	}
 }
 
 func TestTitle(t *testing.T) {
 	for input, want := range map[string]string{
 		"^]0;π - 本✳\a":                           "π - 本✳",
+		"^]02;a\a":                               "a",
 		"^]2;a;b^\\":                             "a;b",
 		"^]2;a\n\u009b\xffb\a":                   "ab",
 		"^]2;a\a^[22t^]2;b\a^[23t":               "a",
@@ -77,6 +82,7 @@ func TestQueries(t *testing.T) {
 		"^[>4;2m^[?4m":               "^[>4;2m",
 		"^[?2026$p^[?7$p^[4$p^[?9$p": "^[?2026;2$y^[?7;1$y^[4;2$y^[?9;0$y",
 		"^[?1002h^[?1002$p^[?47$p":   "^[?1002;1$y^[?47;2$y",
+		"^[?1048$p":                  "^[?1048;1$y",
 		"^[?996n":                    "^[?997;2n",
 		"^]10;?\a":                   "^]10;rgb:0101/0202/0303\a",
 		"^]11;?^\\":                  "^]11;rgb:ffff/ffff/eeee^\\",

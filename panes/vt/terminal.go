@@ -86,7 +86,7 @@ func (t *Terminal) reset() {
 		l.erase(0, t.cols, blank)
 	}
 	t.cursor, t.modes = cursor{}, Modes{}
-	t.reportScheme, t.shape, t.last = false, 0, 0
+	t.reportScheme, t.last = false, 0
 	for x := range t.tabs {
 		t.tabs[x] = x%8 == 0
 	}
@@ -98,8 +98,8 @@ func (t *Terminal) reset() {
 func (t *Terminal) softReset() {
 	t.cursor, t.saved = cursor{x: t.x, y: t.y}, cursor{}
 	t.top, t.bottom = 0, t.rows-1
-	t.noWrap, t.insert, t.hidden = false, false, false
-	t.modes.AppCursor, t.modes.AppKeypad = false, false
+	t.noWrap, t.insert, t.hidden, t.shape = false, false, false, 0
+	t.modes.AppCursor, t.modes.AppKeypad, t.modes.ModifyOtherKeys = false, false, 0
 	t.updatePen()
 }
 
