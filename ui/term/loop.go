@@ -116,6 +116,9 @@ func (t *Terminal) runPosted() {
 
 func (t *Terminal) dispatch(events []input.Event) {
 	for _, ev := range events {
+		if ev = t.held.filter(ev, time.Now()); ev == nil {
+			continue
+		}
 		switch e := ev.(type) {
 		case input.Key, input.Paste:
 			t.nextSlot = time.Time{}

@@ -103,6 +103,7 @@ func (t *Terminal) askRepeats(version input.Version) {
 	_, _ = fmt.Sscanf(number, "%d.%d", &major, &minor) // an unreadable version counts as old
 	if fixed := map[string][]int{"kitty": {0, 33}, "foot": {1, 20}}[name]; slices.Compare([]int{major, minor}, fixed) >= 0 {
 		t.send(reportRepeats)
+		t.held.releases = name == "kitty" // others must show it first, as the protocol leaves it open
 	}
 }
 

@@ -36,6 +36,7 @@ type Terminal struct {
 	screen   *screen
 	painter  painter
 	decoder  input.Decoder
+	held     held
 	handle   func(input.Event)
 	pending  []byte // sequences that go out with the next frame
 	dirty    bool

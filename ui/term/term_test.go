@@ -174,7 +174,7 @@ func TestAnyTerminalGetsAWorkingScreen(t *testing.T) {
 		if o.Modes() != want || o.Screen().Title != "atitle" || !bytes.Contains(o.written, []byte(beginFrame)) {
 			t.Errorf("%v: the modes are %+v and the title is %q", env, o.Modes(), o.Screen().Title)
 		}
-		o.send("\x03\x1b[13;2u\x1b[13;2:3u\x1b")
+		o.send("\x03\x1b[27;1:2u\x1b[13;2u\x1b[13;2:3u\x1b")
 		o.see("keys: ctrl+c shift+enter esc.")
 		o.resize(40, 5)
 		o.see("╭ {40 5}")
