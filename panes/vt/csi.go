@@ -13,17 +13,19 @@ func (t *Terminal) bare() bool { return t.count <= 1 && t.params[0] == 0 }
 
 // csi performs a control sequence, as in https://invisible-island.net/xterm/ctlseqs/ctlseqs.html.
 func (t *Terminal) csi(final byte) {
-	extended := t.private|t.inter != 0
-	if t.colons != 0 && (extended || final != 'm') { // only SGR has subparameters
-		return
-	}
-	if extended {
-		t.extendedCSI(final)
-		return
-	}
-	switch n := t.param(0, 1); final {
-	case 'm':
+	switch extended := t.private|t.inter != 0; {
+	case final == 'm' && !extended:
 		t.sgr()
+	case t.colons != 0: // only SGR has subparameters
+	case extended:
+		t.extendedCSI(final)
+	default:
+		t.plainCSI(final)
+	}
+}
+
+func (t *Terminal) plainCSI(final byte) {
+	switch n := t.param(0, 1); final {
 	case 'H', 'f':
 		t.moveTo(t.param(1, 1)-1, n-1)
 	case 'A':

@@ -15,17 +15,16 @@ const (
 
 // command performs an OSC string, which ended in the byte end.
 func (t *Terminal) command(s []byte, end byte) {
-	number, arg, _ := bytes.Cut(s, []byte{';'})
-	code, err := strconv.ParseUint(string(number), 10, 8)
-	if err != nil {
-		return
+	code, arg, _ := bytes.Cut(s, []byte{';'})
+	for len(code) > 1 && code[0] == '0' {
+		code = code[1:]
 	}
-	switch code {
-	case 0, 2:
+	switch string(code) {
+	case "0", "2":
 		if string(arg) != t.title {
 			t.title = printable(arg[:min(len(arg), maxTitle)])
 		}
-	case 8:
+	case "8":
 		_, target, _ := bytes.Cut(arg, []byte{';'})
 		if len(target) > maxLink {
 			target = nil
@@ -34,7 +33,7 @@ func (t *Terminal) command(s []byte, end byte) {
 			t.style.Link = printable(target)
 			t.updatePen()
 		}
-	case 4:
+	case "4":
 		var index []byte
 		for field := range bytes.SplitSeq(arg, []byte{';'}) {
 			if i, err := strconv.ParseUint(string(index), 10, 8); err == nil && string(field) == "?" {
@@ -42,16 +41,16 @@ func (t *Terminal) command(s []byte, end byte) {
 			}
 			index = field
 		}
-	case 10, 11, 12:
+	case "10", "11", "12":
 		// Each further argument stands for the next colour: foreground, background, cursor.
-		colors, i := [3]Color{t.colors.Fg, t.colors.Bg, t.colors.Fg}, int(code-10)
+		colors, i := [3]Color{t.colors.Fg, t.colors.Bg, t.colors.Fg}, int(code[1]-'0')
 		for field := range bytes.SplitSeq(arg, []byte{';'}) {
 			if i < len(colors) && string(field) == "?" {
 				t.reportColor(strconv.Itoa(10+i), colors[i], end)
 			}
 			i++
 		}
-	case 52:
+	case "52":
 		// A request to read is "?", which is not base64 and so gets no answer.
 		selections, data, _ := bytes.Cut(arg, []byte{';'})
 		if len(selections) > 0 && !bytes.ContainsAny(selections, "cs") {

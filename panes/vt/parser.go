@@ -29,6 +29,7 @@ const (
 	inRune         // the last Write ended inside a character
 	inEscape
 	inCSI
+	inFinal // a CSI sequence after its intermediate byte
 	inOSC
 	inIgnored // DCS, SOS, PM or APC
 )
@@ -58,6 +59,8 @@ func (t *Terminal) Write(p []byte) {
 			t.escapeByte(p[0])
 		case inCSI:
 			n = t.csiBytes(p)
+		case inFinal:
+			t.finalByte(p[0])
 		case inOSC, inIgnored:
 			n = t.stringBytes(p)
 		}
@@ -220,7 +223,7 @@ func (t *Terminal) csiBytes(p []byte) int {
 	for i := 0; i < len(p); i++ {
 		switch b := p[i]; {
 		case b-'0' < 10:
-			t.count, t.invalid = max(t.count, 1), t.invalid || t.inter != 0
+			t.count = max(t.count, 1)
 			v := t.params[t.count-1]
 			for ; i < len(p) && p[i]-'0' < 10; i++ {
 				v = min(v*10+int32(p[i]-'0'), maxParam)
@@ -229,7 +232,7 @@ func (t *Terminal) csiBytes(p []byte) int {
 			i--
 		case b == ';' || b == ':':
 			n := max(t.count, 1)
-			if n == maxParams || t.inter != 0 {
+			if n == maxParams {
 				t.invalid = true
 				break
 			}
@@ -244,9 +247,10 @@ func (t *Terminal) csiBytes(p []byte) int {
 			}
 			return i + 1
 		case b >= '<' && b <= '?':
-			t.invalid, t.private = t.invalid || t.count > 0 || t.private|t.inter != 0, b
+			t.invalid, t.private = t.invalid || t.count > 0 || t.private != 0, b
 		case b >= ' ' && b < '0':
-			t.invalid, t.inter = t.invalid || t.inter != 0, b
+			t.state, t.inter = inFinal, b
+			return i + 1
 		default:
 			if t.control(b); t.state != inCSI {
 				return i + 1
@@ -254,6 +258,19 @@ func (t *Terminal) csiBytes(p []byte) int {
 		}
 	}
 	return len(p)
+}
+
+func (t *Terminal) finalByte(b byte) {
+	switch {
+	case b < ' ' || b >= del:
+		t.control(b)
+	case b < '@':
+		t.invalid = true
+	default:
+		if t.state = inGround; !t.invalid {
+			t.csi(b)
+		}
+	}
 }
 
 // stringBytes reads a control string up to its end or that of p, and returns how many bytes it used.

@@ -7,8 +7,10 @@ func (t *Terminal) sgr() {
 	s := &t.style
 	params := t.params[:max(t.count, 1)]
 	for i := 0; i < len(params); i++ {
-		p, colons := params[i], t.colons>>(i+1)
-		subs := bits.TrailingZeros64(^colons)
+		p, colons, subs := params[i], t.colons>>(i+1), 0
+		if colons != 0 {
+			subs = bits.TrailingZeros64(^colons)
+		}
 		switch p {
 		case 0:
 			s.Fg, s.Bg, s.UnderlineColor, s.Attrs, s.Underline = 0, 0, 0, 0, 0
@@ -45,7 +47,8 @@ func readColor(c *Color, p []int32, colons uint64) int {
 	case indexed:
 		n = 2
 	}
-	if first := bits.TrailingZeros64(colons); first <= n {
+	if colons&(2<<n-1) != 0 {
+		first := bits.TrailingZeros64(colons)
 		n = first + bits.TrailingZeros64(^(colons >> first))
 	}
 	switch p = p[:min(n, len(p))]; {
