@@ -1,7 +1,11 @@
 package bundle
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"pimux/sessions"
 	"pimux/teams"
@@ -21,6 +27,7 @@ type crewExport struct {
 	SchemaVersion int
 	Manifest      struct {
 		RunID, Team, Workflow, Goal, Status string
+		SHA256                              string
 		CreatedAt, UpdatedAt                time.Time
 	}
 	Tasks []struct {
@@ -55,6 +62,9 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 		return nil, fmt.Errorf("it has more than the limit of %d tasks", graph.MaxTasks)
 	}
 	m := run.Manifest
+	if m.SHA256 != "" && m.SHA256 != crewSum(data) {
+		return nil, errors.New("it has changed since pi-crew worked out the sha256 in its manifest: export it again, or delete that field to import it as it is")
+	}
 	view := sessions.View{
 		ID: m.RunID, Team: m.Team, Workflow: m.Workflow, Goal: m.Goal, Status: crewStatus(m.Status), Created: m.CreatedAt, Updated: m.UpdatedAt,
 		Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{},
@@ -83,6 +93,34 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 			os.WriteFile(filepath.Join(dir, sessions.ImportedView), encode(view), 0o600),
 			os.WriteFile(filepath.Join(dir, sessions.ImportedFeed), encode(events), 0o600))
 	}, nil
+}
+
+// crewSum works out manifest.sha256 for valid JSON. pi-crew sums the text of JSON.stringify, and the file
+// is that text with white space and the sum added. A copy that pi-crew has imported has two more fields.
+func crewSum(data []byte) string {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, data)
+	sum := sha256.New()
+	writeSummed(sum, gjson.Parse(compact.String()), "")
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// writeSummed writes what the sum covers of the object at prefix, in its order and with its bytes.
+func writeSummed(w io.Writer, object gjson.Result, prefix string) {
+	fmt.Fprint(w, "{")
+	comma := ""
+	for key, value := range object.ForEach {
+		if slices.Contains([]string{"manifest.sha256", "importedAt", "importedFrom"}, prefix+key.Str) {
+			continue
+		}
+		fmt.Fprint(w, comma, key.Raw, ":")
+		if comma = ","; prefix+key.Str == "manifest" && value.IsObject() {
+			writeSummed(w, value, "manifest.")
+		} else {
+			fmt.Fprint(w, value.Raw)
+		}
+	}
+	fmt.Fprint(w, "}")
 }
 
 // crewStatus keeps the words that mean the same in both tools. All others are of work that was open.
