@@ -106,19 +106,11 @@ func (g git) snapshot(ctx context.Context, r *record) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	scratch, index, remove, err := g.scratch()
+	scratch, remove, err := g.aside(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer remove()
-	// Starting from the real index spares git the reading of unchanged files.
-	own, err := g.path(ctx, "index")
-	if err != nil {
-		return "", err
-	}
-	if _, err := g.exec(ctx, "cp", "-p", own, index); err != nil {
-		return "", err
-	}
 	tree, err := scratch.stage(ctx, r)
 	if err != nil || len(heads) == 1 && g.same(ctx, heads[0], tree) {
 		return heads[0], err
@@ -134,7 +126,8 @@ func (g git) independent(ctx context.Context, commits []string) ([]string, error
 
 func (g git) patch(ctx context.Context, from, to string) (string, error) {
 	g.most = MaxPatch + 1
-	out, err := g.run(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv", from, to)
+	out, err := g.run(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
+		"--ignore-submodules=none", from, to)
 	if errors.Is(err, errLong) {
 		return out, nil
 	}

@@ -29,6 +29,12 @@ var steady = []string{
 	"diff.relative=false", "diff.suppressBlankEmpty=false", "i18n.commitEncoding=UTF-8",
 }
 
+// events are those of githooks(5) that pimux's commands can set off.
+var events = []string{
+	"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-merge-commit", "post-merge", "post-checkout",
+	"post-index-change", "reference-transaction",
+}
+
 // misleading are the variables that point git at another repository, or change how it reads paths.
 var misleading = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_DIFF_OPTS",
@@ -81,6 +87,10 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	if flags = append(flags, "-c", "core.hooksPath="+cmp.Or(g.hooks, os.DevNull)); g.hooks == "" {
 		// Else git takes a folder that only looks like a repository for one, and obeys its config.
 		flags = append(flags, "-c", "safe.bareRepository=explicit")
+		// Hooks that the config defines run whatever core.hooksPath says.
+		for _, event := range events {
+			flags = append(flags, "-c", "hook."+event+".enabled=false")
+		}
 	}
 	out, err := g.exec(ctx, "git", append(flags, args...)...)
 	if err != nil {

@@ -63,7 +63,7 @@ func (s *Set) Merge(ctx context.Context, message string) (Merged, error) {
 	if result == head {
 		return m, nil
 	}
-	if m.Files, err = g.list(ctx, "diff-tree", "-r", "--name-only", "-z", head, result); err != nil {
+	if m.Files, err = g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--ignore-submodules=none", head, result); err != nil {
 		return m, err
 	}
 	m.Commit = result

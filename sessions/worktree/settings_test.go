@@ -100,3 +100,65 @@ func TestWorkIsFoundWithoutItsSession(t *testing.T) {
 	check(t, err)
 	equal(t, states[0].Error+fmt.Sprint(states[0].Commits), "1")
 }
+
+func TestIgnoreStatHidesNoWork(t *testing.T) {
+	f := begin(t, "echo old >old.txt; git add .; git commit -qm old; git config core.ignoreStat true", Options{})
+	f.start("a")
+	f.in("a", "for f in a.txt old.txt new.txt; do echo first >$f; done; git add .; echo second >a.txt; echo second >new.txt; rm old.txt")
+	diff, err := f.Diff(t.Context())
+	check(t, err)
+	equal(t, strings.Count(diff.Patch, "+second"), 2)
+	f.finish("a")
+	f.merged()
+	equal(t, f.user("ls; cat *"), "a.txt\nnew.txt\nsecond\nsecond")
+
+	f.user("git update-index --really-refresh")
+	before, err := Fingerprint(t.Context(), f.root)
+	check(t, err)
+	f.user("echo mine >a.txt")
+	after, err := Fingerprint(t.Context(), f.root)
+	check(t, err)
+	equal(t, after == before, false)
+	_, err = Begin(t.Context(), f.root, Options{})
+	fails(t, err, "your changes to a.txt")
+	equal(t, f.user("git ls-files -v a.txt"), "h a.txt")
+}
+
+func TestAFileHiddenOnPurposeIsNotCommitted(t *testing.T) {
+	f := begin(t, "", Options{Setup: "git update-index --assume-unchanged a.txt; echo secret >a.txt"})
+	equal(t, f.user("git show "+f.task("a", "echo b >b.txt")+":a.txt"), "base")
+}
+
+func TestAnIgnoredSubmoduleStillMoves(t *testing.T) {
+	f := begin(t, submodule+"; git config -f .gitmodules submodule.lib.ignore all; git commit -qam ignore", Options{})
+	f.start("a")
+	moved := f.in("a", `git -c protocol.file.allow=always submodule -q update --init; cd lib
+		git -c user.name=T -c user.email=t@example.com commit -q --allow-empty -m more; git rev-parse HEAD; git -C .. add -f lib`)
+	equal(t, f.finish("a").Changed, true)
+	diff, err := f.Diff(t.Context())
+	check(t, err)
+	equal(t, strings.Contains(diff.Patch, "+Subproject commit "+moved), true)
+	equal(t, fmt.Sprint(f.merged().Files), "[lib]")
+}
+
+func TestASquashIsSeenBesideAFileNamedHEAD(t *testing.T) {
+	f := begin(t, "", Options{})
+	f.user("git merge -q --squash " + f.task("a", "echo a >HEAD") + "; git commit -qm squashed")
+	equal(t, fmt.Sprint(f.clean(false)), "[]")
+}
+
+func TestConfiguredHooksRunOnlyForATasksCommit(t *testing.T) {
+	f := begin(t, `for event in pre-commit post-commit pre-merge-commit prepare-commit-msg commit-msg post-merge post-checkout post-index-change reference-transaction
+		do git config hook.on-$event.command "echo $event >>$HOME/ran #"; git config hook.on-$event.event $event; done`, Options{})
+	if f.user(`for on in true false; do git -c hook.pre-commit.enabled=$on hook run --ignore-missing pre-commit; done
+		touch ~/ran; cat ~/ran; : >~/ran`) != "pre-commit" {
+		t.Skip("this needs git 2.55")
+	}
+	a, b := f.task("a", "echo a >a.txt"), f.task("b", "echo b >b.txt")
+	equal(t, strings.Contains(f.user("cat ~/ran; : >~/ran"), "pre-commit"), true)
+	f.start("c")
+	f.in("c", "touch unfinished")
+	f.start("c", a, b)
+	f.merged()
+	equal(t, f.user("cat ~/ran"), "")
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -43,6 +42,20 @@ func stamp(dir string, paths ...string) string {
 
 // dirty lists the files that are changed, staged or untracked.
 func (g git) dirty(ctx context.Context, pathspec ...string) ([]string, error) {
+	overlooked, err := g.overlooked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(overlooked) > 0 {
+		var remove func()
+		if g, remove, err = g.aside(ctx); err != nil {
+			return nil, err
+		}
+		defer remove()
+		if err := g.heed(ctx, overlooked); err != nil {
+			return nil, err
+		}
+	}
 	args := []string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none", "--"}
 	entries, err := g.list(ctx, append(args, pathspec...)...)
 	for i, entry := range entries {
@@ -71,6 +84,10 @@ func (g git) unmerged(ctx context.Context) ([]string, error) {
 
 // stage puts the member's work in the index, and returns it as a tree.
 func (g git) stage(ctx context.Context, r *record) (string, error) {
+	overlooked, err := g.overlooked(ctx)
+	if err := errors.Join(err, g.heed(ctx, overlooked)); err != nil {
+		return "", err
+	}
 	if err := g.do(ctx, "add", "--update", "--sparse"); err != nil {
 		return "", err
 	}
@@ -84,13 +101,6 @@ func (g git) stage(ctx context.Context, r *record) (string, error) {
 		return "", err
 	}
 	return g.run(ctx, "write-tree")
-}
-
-// scratch returns a git with an empty index of its own, at the path index.
-func (g git) scratch() (scratch git, index string, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "pimux-index")
-	index = filepath.Join(dir, "index")
-	return g.with("GIT_INDEX_FILE=" + index), index, func() { _ = os.RemoveAll(dir) }, err
 }
 
 // mergeTrees merges two commits without touching any checkout.
@@ -142,5 +152,5 @@ func (g git) heads(ctx context.Context) ([]string, error) {
 
 // same reports whether two commits or trees hold the same files.
 func (g git) same(ctx context.Context, a, b string) bool {
-	return g.ok(ctx, "diff-tree", "--quiet", "--ignore-submodules=none", "-r", a, b)
+	return g.ok(ctx, "diff-tree", "--quiet", "--ignore-submodules=none", "-r", a, b, "--")
 }
