@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -37,12 +38,12 @@ func (s *Server) prune(ctx context.Context, from caller, args api.PruneArgs) (ap
 		return plan, api.Errorf(api.CodeConfirm, "%s", plan.Question())
 	}
 	done := api.Pruning{Deleted: []api.Pruned{}, Spared: plan.Spared}
+	trees := worktree.Sessions(s.project.Root)
 	for _, p := range plan.Deleted {
 		if ctx.Err() != nil {
 			return done, ctx.Err()
 		}
-		_, err := s.closeSession(ctx, from, api.CloseArgs{SessionArgs: api.SessionArgs{Session: p.ID}, Mode: api.ModeDelete, Yes: true, UnlessRunning: true})
-		if err != nil {
+		if err := s.discard(ctx, from, p.ID, !slices.Contains(trees, p.ID)); err != nil {
 			p.Reason, p.Failed = err.Error(), true
 			done.Spared = append(done.Spared, p)
 		} else {
@@ -50,6 +51,25 @@ func (s *Server) prune(ctx context.Context, from caller, args api.PruneArgs) (ap
 		}
 	}
 	return done, nil
+}
+
+// discard deletes a session. Closing one takes git, a sync and a search for processes, none of which
+// is needed for one that the server does not hold and that is only its folder.
+func (s *Server) discard(ctx context.Context, from caller, id string, onlyFolder bool) error {
+	err := s.do(func() error {
+		if onlyFolder = onlyFolder && s.held(id) == nil; !onlyFolder {
+			return nil
+		}
+		lock, err := s.store.Lock(id)
+		if err != nil {
+			return err
+		}
+		return errors.Join(s.store.Delete(id), lock.Close())
+	})
+	if err == nil && !onlyFolder {
+		_, err = s.closeSession(ctx, from, api.CloseArgs{SessionArgs: api.SessionArgs{Session: id}, Mode: api.ModeDelete, Yes: true, UnlessRunning: true})
+	}
+	return err
 }
 
 func (s *Server) planPruning(ctx context.Context, from caller, args api.PruneArgs) (api.Pruning, error) {
