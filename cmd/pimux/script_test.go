@@ -170,3 +170,21 @@ func TestASessionThatCameWithTheRepositoryRunsNothing(t *testing.T) {
 	p.Run("resume", id).Exits(1, "tracked by git")
 	wantEqual(t, "the status", p.Status(id).Status, "interrupted")
 }
+
+func TestAScriptIsStoppedAtItsLimits(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Configure("[team]", "concurrency = 1")
+	p.Model.On(scripted.AnyMember, scripted.Steps(scripted.Hang()))
+	userScript(p, "calls", `export default async (ctx) => {
+  throw new Error((await Promise.race(Array.from({ length: 256 }, (_, i) => ctx.agent({ prompt: "call " + i })))).error);
+};`)
+	userScript(p, "mails", `export default async (ctx) => { for (;;) ctx.mail("user", "hello"); };`)
+	userScript(p, "heap", `export default async () => { for (const all = []; ; ) all.push(new Array(1 << 22).fill(0.5)); };`)
+	userScript(p, "logs", `export default async (ctx) => { for (let i = 0; i < 2100; i++) ctx.log("line " + i); };`)
+	for name, words := range map[string]string{"calls": "at most 256 members", "mails": "at most 1000 messages", "heap": "heap out of memory"} {
+		wantWords(t, name, p.Run("run", "--workflow", name, "--json", "goal").Exits(1).Session().Task("script").Error, words)
+	}
+	id := p.Run("run", "--workflow", "logs", "--json", "goal").OK().Session().ID
+	wantEqual(t, "the lines in the feed", strings.Count(p.Run("feed", id, "--limit", "9999").OK().Stdout, "log: line"), 2000)
+}

@@ -109,13 +109,14 @@ func (a *agent) poke() {
 func (a *agent) lastWords() string {
 	var lines []string
 	for line := range strings.Lines(concealer(a.env).Replace(a.pane.Text())) {
-		if words := strings.TrimSpace(line); words != "" && !strings.HasPrefix(line, "    at ") {
+		frame := strings.HasPrefix(line, "    at ") || strings.Contains(line, ": 0x")
+		if words := strings.TrimSpace(line); words != "" && !frame {
 			lines = append(lines, sessions.Clip(words, 300))
 		}
 	}
 	lines = lines[max(0, len(lines)-8):]
-	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "Error: ") }); i >= 0 {
-		lines = lines[i:] // Node prints the source line first
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error: ") }); i >= 0 {
+		lines = lines[i:] // Node prints source or statistics first
 	}
 	return strings.Join(lines, "\n")
 }
