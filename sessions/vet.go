@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"pimux/sessions/worktree"
 )
 
 // Vet refuses a session that may have come with the repository. A journal holds commands, budgets,
@@ -49,7 +51,7 @@ func (st Store) tracked(path string) bool {
 	}
 	cmd := exec.Command("git", "-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false",
 		"ls-files", "--recurse-submodules", "--", ":(icase,literal)"+path)
-	cmd.Dir = filepath.Join(st.dir, "..", "..", "..")
+	cmd.Dir, cmd.Env = filepath.Join(st.dir, "..", "..", ".."), worktree.Environ(os.Environ())
 	out, _ := cmd.Output() // without git or a repository, nothing is tracked
 	return len(out) > 0
 }

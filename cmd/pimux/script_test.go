@@ -167,6 +167,7 @@ func TestASessionThatCameWithTheRepositoryRunsNothing(t *testing.T) {
 	id := p.Run("run", "--workflow", "waits", "--detach", "--json", "goal").OK().Session().ID
 	p.Run("server", "stop").OK()
 	p.Git("add", "--force", p.SessionFile(id, "journal.ndjson"))
+	p.Setenv("GIT_LITERAL_PATHSPECS", "1")
 	p.Run("resume", id).Exits(1, "tracked by git")
 	wantEqual(t, "the status", p.Status(id).Status, "interrupted")
 }

@@ -3,12 +3,14 @@ package server
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/worktree"
 )
 
 // shownReservations bounds those that an agent's presence lists.
@@ -39,7 +41,7 @@ func (s *Server) presence(a *agent) sessions.Presence {
 // findBranch asks git, beside the loop, which branch an agent is on.
 func (s *Server) findBranch(a *agent) {
 	cmd := exec.CommandContext(context.Background(), "git", "branch", "--show-current")
-	cmd.Dir = a.join.Dir
+	cmd.Dir, cmd.Env = a.join.Dir, worktree.Environ(os.Environ())
 	go func() {
 		out, _ := cmd.Output() // outside a repository there is no branch
 		s.post(func() {
