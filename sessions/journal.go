@@ -12,26 +12,43 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 )
 
-// A Journal appends to a session's journal.ndjson and keeps its state.json. Only the project's
-// server holds one.
+// A Journal appends to a session's journal.ndjson and keeps its state.json. Until it is closed,
+// no other can be had for that session.
 type Journal struct {
-	dir  string
-	size int64 // of the whole records
-	lost error // set by Abandon
+	store Store
+	id    string
+	lock  *flock.Flock
+	size  int64 // of the whole records
+	lost  error // why Load failed
 }
 
 // Dir is the session's folder.
-func (j *Journal) Dir() string { return j.dir }
+func (j *Journal) Dir() string { return j.store.Dir(j.id) }
+
+// Close lets go of the session. The nil Journal has nothing to let go of.
+func (j *Journal) Close() {
+	if j != nil {
+		_ = j.lock.Close() // nothing is written through it
+	}
+}
+
+// Load returns the state that is on disk. After an error no record is taken, since the caller's
+// state may have run ahead of it.
+func (j *Journal) Load() (s *State, err error) {
+	s, j.size, j.lost = j.store.replay(j.id)
+	return s, j.lost
+}
 
 // PrepareTranscript returns the path of a member's conversation, and creates the file, empty, if
 // there is none. Pi writes to a file that exists from the first message on, while it keeps a new
 // one in memory until the model has answered. Pi also goes back to the folder in which a
 // conversation began, so that must be dir.
 func (j *Journal) PrepareTranscript(member, dir string) (string, error) {
-	path := transcriptPath(j.dir, member)
+	path := transcriptPath(j.Dir(), member)
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return "", err
@@ -56,15 +73,12 @@ func (j *Journal) SaveArtifact(name, text string) error {
 	if !filepath.IsLocal(name) {
 		return fmt.Errorf("%q is not a path inside the artifacts", name)
 	}
-	path := filepath.Join(j.dir, ArtifactsDir, name)
+	path := filepath.Join(j.Dir(), ArtifactsDir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, []byte(strings.TrimRight(text, "\n")+"\n"), 0o600, renameio.WithTempDir(j.dir))
+	return renameio.WriteFile(path, []byte(strings.TrimRight(text, "\n")+"\n"), 0o600, renameio.WithTempDir(j.Dir()))
 }
-
-// Abandon refuses all further records. It is for a state that has run ahead of its journal.
-func (j *Journal) Abandon(why error) { j.lost = why }
 
 // Append returns once the record is on disk. After an error the journal is as it was before.
 // The file is opened each time, so a folder that was removed or turned read-only is noticed.
@@ -77,7 +91,7 @@ func (j *Journal) Append(r Record) error {
 		return err
 	}
 	line = append(line, '\n')
-	file, err := os.OpenFile(filepath.Join(j.dir, journalName), os.O_RDWR, 0)
+	file, err := os.OpenFile(filepath.Join(j.Dir(), journalName), os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
@@ -121,7 +135,7 @@ func (j *Journal) Snapshot(s *State) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(j.dir, snapshotName), append(data, '\n'), 0o600, renameio.WithTempDir(j.dir))
+	return renameio.WriteFile(filepath.Join(j.Dir(), snapshotName), append(data, '\n'), 0o600, renameio.WithTempDir(j.Dir()))
 }
 
 // Replay reads a journal and returns the state and the size of the whole records. A last line

@@ -47,16 +47,16 @@ func TestJournalCutAtEveryByte(t *testing.T) {
 
 func TestAppendReplacesATornLine(t *testing.T) {
 	w, store := shortStory(t), NewStore(t.TempDir())
-	_, err := store.Create(w.ID)
+	journal, err := store.Create(w.ID)
 	must(t, err)
 	path := filepath.Join(store.Dir(w.ID), journalName)
 	must(t, os.WriteFile(path, append(w.journal, `{"seq":`+strings.Repeat("1", 10_000)...), 0o600))
-	s, journal, err := store.Open(w.ID)
+	s, err := journal.Load()
 	must(t, err)
 	s.Stop(graph.Cancelled, "cancelled", w.now)
 	record, _ := s.Changes(w.now)
 	must(t, journal.Append(record))
-	again, _, err := store.Open(w.ID)
+	again, err := store.Open(w.ID)
 	must(t, err)
 	if dump(t, again) != dump(t, s) {
 		t.Errorf("the journal gives\n%s\nwant\n%s", dump(t, again), dump(t, s))

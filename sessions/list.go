@@ -118,7 +118,7 @@ func (st Store) summary(id string, whole bool) *Head {
 
 // Read describes a session that the caller's server does not hold, from its journal. It changes nothing on disk.
 func (st Store) Read(id string, detail Detail) View {
-	s, _, err := st.Open(id)
+	s, err := st.Open(id)
 	var v View
 	if s != nil && s.Seq > 0 {
 		if !s.Running() || !st.locked(id) {

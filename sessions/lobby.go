@@ -2,7 +2,9 @@ package sessions
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -19,26 +21,33 @@ const maxLobby = 8 << 20
 
 // OpenLobby opens the Lobby, and makes it first if there is none.
 func (st Store) OpenLobby(now time.Time) (*State, *Journal, error) {
-	path := filepath.Join(st.Dir(Lobby), journalName)
-	info, err := os.Stat(path)
-	if err != nil || info.Size() == 0 {
+	journal, err := st.lock(Lobby, 0)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	size := st.JournalSize(Lobby)
+	if journal == nil || size <= 0 {
+		defer journal.Close()
 		if err := os.RemoveAll(st.Dir(Lobby)); err != nil {
 			return nil, nil, err
 		}
-		journal, err := st.Create(Lobby)
-		return New(Header{ID: Lobby, Created: now}), journal, err
+		fresh, err := st.Create(Lobby)
+		return New(Header{ID: Lobby, Created: now}), fresh, err
 	}
-	if err := st.Vet(Lobby); err != nil {
+	var state *State
+	if err = st.Vet(Lobby); err == nil {
+		state, err = journal.Load()
+	}
+	if err == nil && size >= maxLobby {
+		if err = state.startOver(filepath.Join(st.Dir(Lobby), journalName), now); err == nil {
+			state, err = journal.Load()
+		}
+	}
+	if err != nil {
+		journal.Close()
 		return nil, nil, err
 	}
-	state, journal, err := st.Open(Lobby)
-	if err != nil || info.Size() < maxLobby {
-		return state, journal, err
-	}
-	if err := state.startOver(path, now); err != nil {
-		return nil, nil, err
-	}
-	return st.Open(Lobby)
+	return state, journal, nil
 }
 
 // startOver keeps the journal under another name, and replaces it with one that has only what is queued.

@@ -15,9 +15,9 @@ type Ending struct {
 	// Aborted means Esc, or an abort that pimux asked for.
 	Aborted bool `json:"aborted,omitempty"`
 	// Error holds the provider's words.
-	Error string `json:"error,omitempty"`
+	Error string `json:"error,omitempty" is:"prose"`
 	// Text is the last text that the model wrote.
-	Text string `json:"text,omitempty"`
+	Text string `json:"text,omitempty" is:"prose"`
 }
 
 // Settled ends a member's task, or arranges for it to go on. A task that has a result is left

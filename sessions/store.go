@@ -45,19 +45,41 @@ func (st Store) Create(id string) (*Journal, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	return &Journal{dir: dir}, nil
+	return st.lock(id, readersLook)
 }
 
-// Open replays a session's journal. With an error, the state is what could be read, or nil.
-func (st Store) Open(id string) (*State, *Journal, error) {
+// Hold opens a session to change it.
+func (st Store) Hold(id string) (*State, *Journal, error) {
+	journal, err := st.lock(id, readersLook)
+	if err != nil {
+		return nil, nil, err
+	}
+	state, err := journal.Load()
+	if err == nil {
+		err = st.Vet(id)
+	}
+	if err != nil {
+		journal.Close()
+		return nil, nil, err
+	}
+	return state, journal, nil
+}
+
+// Open reads a session. With an error, the state is what could be read, or nil.
+func (st Store) Open(id string) (*State, error) {
+	s, _, err := st.replay(id)
+	return s, err
+}
+
+func (st Store) replay(id string) (*State, int64, error) {
 	path := filepath.Join(st.Dir(id), journalName)
 	file, err := openPlain(path)
 	if errors.Is(err, fs.ErrNotExist) && st.imported(id) {
-		return nil, nil, fmt.Errorf("session %s %w", id, ErrImported)
+		return nil, 0, fmt.Errorf("session %s %w", id, ErrImported)
 	} else if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, fmt.Errorf("session %s has no %s: %w", id, journalName, ErrForeign)
+		return nil, 0, fmt.Errorf("session %s has no %s: %w", id, journalName, ErrForeign)
 	} else if err != nil {
-		return nil, nil, err
+		return nil, 0, err
 	}
 	defer file.Close()
 	s, size, err := Replay(file, nil)
@@ -68,9 +90,9 @@ func (st Store) Open(id string) (*State, *Journal, error) {
 		err = fmt.Errorf("it belongs to session %q; give the folder that name", s.ID)
 	}
 	if err != nil {
-		return s, nil, fmt.Errorf("%s: %w", path, err)
+		return s, 0, fmt.Errorf("%s: %w", path, err)
 	}
-	return s, &Journal{dir: st.Dir(id), size: size}, nil
+	return s, size, nil
 }
 
 // ErrForeign marks a session folder that pimux did not write, and so never changes.
@@ -79,6 +101,13 @@ var ErrForeign = errors.New("another tool wrote it, so it can only be read")
 // Delete removes a session's folder. The journal goes last, so that a folder that could only be
 // removed in part is still known as pimux's own.
 func (st Store) Delete(id string) error {
+	journal, err := st.lock(id, readersLook)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // it was not saved
+	} else if err != nil {
+		return err
+	}
+	defer journal.Close()
 	entries, err := os.ReadDir(st.Dir(id))
 	for _, entry := range entries {
 		if err == nil && entry.Name() != journalName && entry.Name() != ".gitignore" {
@@ -150,7 +179,7 @@ func (st Store) Resolve(prefix string, more []string) (string, error) {
 // Feed returns a stored session's entries after a sequence number. With an error, they are those
 // before the damage.
 func (st Store) Feed(id string, after int) ([]Entry, error) {
-	state, _, err := st.Open(id)
+	state, err := st.Open(id)
 	if errors.Is(err, ErrImported) {
 		entries := []Entry{}
 		err = readJSON(st.Dir(id), ImportedFeed, &entries)

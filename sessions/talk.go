@@ -34,20 +34,21 @@ func (s *State) SpendMessage(member string) {
 	}
 }
 
-// Repeats reports whether a message is the last one that a member's task sent, before its Pi was
-// launched. A Pi that was killed between the sending and its tool's answer cannot know of it.
-func (s *State) Repeats(member, to, text string, launched time.Time) bool {
+// Repeats reports whether a message is the last one that a member's task sent, to the same recipients.
+func (s *State) Repeats(member, to, text string) bool {
 	t := s.Graph.Active(member)
+	lacking, err := s.recipients(member, to)
+	if t == nil || err != nil {
+		return false
+	}
 	for _, m := range slices.Backward(s.messages) {
-		if t == nil || m.ID == t.Progress.Prompt {
+		own := m.Kind == KindChat && m.From == member
+		if m.ID == t.Progress.Prompt || own && m.Text != text {
 			break
 		}
-		if m.Kind == KindChat && m.From == member {
-			recipients, _ := s.recipients(member, to) // Chat reports a bad name
-			return m.Text == text && slices.Contains(recipients, m.To) && m.Time.Before(launched)
-		}
+		lacking = slices.DeleteFunc(lacking, func(name string) bool { return own && name == m.To })
 	}
-	return false
+	return len(lacking) == 0
 }
 
 // Chat queues a message for a member, for each other member with an open task if to is All, or for

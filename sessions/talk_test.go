@@ -103,6 +103,10 @@ func TestALongLobbyStartsOverWithWhatIsQueued(t *testing.T) {
 	record, _ := lobby.Changes(time.Unix(1, 0))
 	must(t, journal.Append(record))
 
+	if _, _, err := store.OpenLobby(time.Unix(2, 0)); err == nil {
+		t.Error("a lobby that is held was opened again")
+	}
+	journal.Close()
 	lobby, journal, err = store.OpenLobby(time.Unix(2, 0))
 	must(t, err)
 	kept, err := filepath.Glob(filepath.Join(journal.Dir(), journalName+".*"))

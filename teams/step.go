@@ -4,7 +4,7 @@ package teams
 type Step struct {
 	ID        string   `json:"id"`
 	Role      string   `json:"role,omitempty"`
-	Task      string   `json:"task"`
+	Task      string   `json:"task" is:"prose"`
 	DependsOn []string `json:"depends_on,omitempty" jsonschema:"ids"`
 	Model     string   `json:"model,omitempty"`
 	Skills    []string `json:"skills,omitempty"`

@@ -86,7 +86,7 @@ const (
 // An Assignment asks one member for one task.
 type Assignment struct {
 	Member    string   `json:"member"`
-	Task      string   `json:"task"`
+	Task      string   `json:"task" is:"prose"`
 	DependsOn []string `json:"depends_on,omitempty" jsonschema:"members whose results it needs"`
 	Paths     []string `json:"paths,omitempty" jsonschema:"files, folders or globs it owns"`
 }

@@ -101,6 +101,7 @@ func idleLead(r *run, earlier int) *recipient {
 			r.must(journal.Append(record))
 		}
 	}
+	journal.Close()
 	p.Attach().WaitText(scripted.DefaultID, "idle")
 	p.WaitIdle(api.LeadPane)
 	client, err := api.Dial(p.Project())

@@ -78,6 +78,7 @@ func (s *scene) set(placeholder, word string) { s.words[placeholder] = []string{
 func (s *scene) store(c *corpus, id, owner string, n int) {
 	journal, err := sessions.NewStore(s.p.Dir).Create(id)
 	s.r.must(err)
+	defer journal.Close()
 	state := sessions.New(sessions.Header{ID: id, Team: "parallel", Goal: c.prose(200), Owner: owner, Created: time.Now(), Rules: &sessions.Rules{AdHoc: true}})
 	batch := shape{deps: func(i, _ int) []int { return []int{i - 5, i - 6} }}.batch(n)
 	s.r.must(state.AddSteps(batch))

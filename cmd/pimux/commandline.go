@@ -99,6 +99,9 @@ func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(con
 		if err != nil {
 			return err
 		}
+		if caller() == api.Agent {
+			api.NewConcealer(os.Environ()).Args(args)
+		}
 		return interruptible(func(ctx context.Context) error { return run(ctx, args) })
 	}
 	parent.AddCommand(cmd)

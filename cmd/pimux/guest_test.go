@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -144,4 +145,19 @@ func TestGuestsTalkWithinABudgetAndADeadOneIsDropped(t *testing.T) {
 	p.Run("who").OK()
 	waitFeed(p, holder.Name+": Sent before the kill.")
 	wantOnce(t, p.Records(holder.Transcript).Where("type", "custom_message"), "Hang.", "Sent before the kill.")
+}
+
+func TestAProgramOnPisSDKWorksWithPimuxInstalled(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Run("pi", "install").OK()
+	pi, err := exec.LookPath("pi")
+	must(t, err)
+	link(t, p, "node_modules", filepath.Dir(filepath.Dir(pi)))
+	p.Write("program.mjs", `import { createAgentSession } from "@earendil-works/pi-coding-agent";
+const { session } = await createAgentSession();
+await session.prompt("Hello.");
+process.exit(0);`)
+	p.Spawn(p.Command("node", "program.mjs"))().OK()
+	wantRequests(t, p, scripted.Lead, 1)
 }

@@ -49,19 +49,19 @@ func TestPiInstallExpandsATildeAsPiDoes(t *testing.T) {
 	wantEqual(t, "the path", p.Run("pi", "install", "--json").OK().Get("path").Str, filepath.Join(p.Home, "agent/extensions/pimux.ts"))
 }
 
-// holdLock has each of Pi's first launches find a lock in its config folder taken, and counts the launches.
-func holdLock(t *testing.T, p *rig.Project, file string, launches int) (count func() int) {
+// holdLock has Pi's first launches with an argument find a lock in its config folder taken, and counts the launches.
+func holdLock(t *testing.T, p *rig.Project, file, firstArg string, launches int) (count func() int) {
 	t.Helper()
 	pi, err := exec.LookPath("pi")
 	must(t, err)
 	wrapper, tally := filepath.Join(p.Root, "pi"), filepath.Join(p.Root, "tally")
 	p.Write(wrapper, fmt.Sprintf(`#!/bin/sh
-if [ "$1" = -e ]; then
+if [ "$1" = %[5]s ]; then
   printf x >>%[1]q
   if [ "$(wc -c <%[1]q)" -le %[2]d ]; then mkdir -p %[3]q; touch -t 209901010000 %[3]q; else rm -rf %[3]q; fi
 fi
 exec %[4]q "$@"
-`, tally, launches, filepath.Join(p.PiDir, file+".lock"), pi))
+`, tally, launches, filepath.Join(p.PiDir, file+".lock"), pi, firstArg))
 	must(t, os.Chmod(wrapper, 0o755))
 	p.Configure("pi = " + p.JSON(wrapper))
 	return func() int { return len(p.Read(tally)) }
@@ -78,7 +78,7 @@ func TestAPiThatLosesALockIsLaunchedAgain(t *testing.T) {
 			p.Write(".pi/settings.json", `{"queueMode": "all"}`) // a key that Pi renames
 			p.Write(filepath.Join(p.PiDir, "trust.json"), p.JSON(map[string]bool{p.Dir: true}))
 			p.PiSettings(map[string]any{"defaultModel": scripted.OtherID})
-			launches := holdLock(t, p, file, 2)
+			launches := holdLock(t, p, file, "-e", 2)
 			p.Wait(p.Start("t", rig.Assign("a"))).OK()
 			wantEqual(t, "the launches", launches(), 3)
 			wantEqual(t, "the model", p.WaitRequest("a", 1).Model, scripted.OtherID)

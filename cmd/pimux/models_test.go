@@ -12,13 +12,15 @@ func TestAStepsModelDoesNotOutlastItsStep(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	p.Write(".pi/teams/workflows/two.workflow.md", "---\nname: two\n---\n"+
-		"## first\nrole: executor\nmodel: scripted/other-model\n\nBegin.\n\n## second\nrole: executor\ndependsOn: first\n\nGo on.\n")
+		"## first\nrole: executor\nmodel: scripted/scripted-model\n\nBegin.\n\n## second\nrole: executor\ndependsOn: first\n\nGo on.\n")
+	p.PiSettings(map[string]any{"defaultModel": scripted.OtherID})
+	holdLock(t, p, "settings.json", "--mode", 1) // without its settings, Pi names another default
 	p.Run("run", "--team", "default", "--workflow", "two", "goal").OK()
 	var models []string
 	for _, r := range p.Model.Requests("") {
 		models = append(models, r.Member+" "+r.Model)
 	}
-	wantEqual(t, "the models", models, []string{"executor " + scripted.OtherID, "executor " + scripted.DefaultID})
+	wantEqual(t, "the models", models, []string{"executor " + scripted.DefaultID, "executor " + scripted.OtherID})
 }
 
 func TestWhatWasSpentStaysSpentWithoutItsTranscript(t *testing.T) {

@@ -145,11 +145,11 @@ func TestAMessageIsNotSentAgainAfterItsSenderWasKilled(t *testing.T) {
 	p := rig.New(t)
 	p.Team("t", "a")
 	news := tell("user", "The build is green.")
-	p.Model.On("a", scripted.Steps(news, news, scripted.Hang(), news, scripted.Finish("ok")))
+	p.Model.On("a", scripted.Steps(news, news, scripted.Hang(), news, news, scripted.Finish("ok")))
 	id := p.Start("t", rig.Assign("a"))
 	p.WaitRequest("a", 3)
 	crashAndResume(p, id)
 	p.Wait(id).OK()
 	wantWords(t, "the tool's answer", newsOf(p.WaitRequest("a", 5)), "not sent again")
-	wantEqual(t, "the messages that one Pi chose to send", strings.Count(p.Run("feed", id, "--chat").OK().Stdout, "is green"), 2)
+	wantEqual(t, "the messages that were meant", strings.Count(p.Run("feed", id, "--chat").OK().Stdout, "is green"), 3)
 }

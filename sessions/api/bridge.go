@@ -161,7 +161,7 @@ type Report struct {
 	Thinking  string         `json:"thinking"`
 	SignedOut bool           `json:"signed_out"`
 	Context   int            `json:"context"`
-	Activity  string         `json:"activity"`
+	Activity  string         `json:"activity" is:"prose"`
 	Dialog    string         `json:"dialog"`
 	// Deeds are the tool calls that have ended since the last report.
 	Deeds []Deed `json:"deeds"`
@@ -174,7 +174,7 @@ type Report struct {
 // A Deed is a call of a tool that can change files: edit or write with a Path, bash with a Command.
 type Deed struct {
 	Path    string `json:"path"`
-	Command string `json:"command"`
+	Command string `json:"command" is:"prose"`
 	Failed  bool   `json:"failed"`
 }
 

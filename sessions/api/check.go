@@ -24,7 +24,8 @@ const (
 // mend. A field of text, or a list of texts, says more with its tags:
 //
 //	enum:"a,b"   it is one of these words, whose case Check folds
-//	is:"prose"   it may be as long as a task, not just MaxWord
+//	is:"prose"   it may be as long as a task, not just MaxWord, and an agent's is given to a Concealer
+//	is:"argv"    it may be as long, and stays as it is
 //	is:"local"   pimux filled it in, or it names a file that only the CLI opens; nothing is checked
 func (c *Command) Check(args any) error {
 	if c.Who == Bridge {
@@ -49,7 +50,7 @@ func (c *Command) Check(args any) error {
 		default:
 		}
 		for _, text := range texts {
-			if err := checkText(name, text, field.Tag.Get("is") == "prose"); err != nil {
+			if err := checkText(name, text, field.Tag.Get("is") != ""); err != nil {
 				return err
 			}
 			if total += len(text); total > MaxInput {
@@ -65,9 +66,9 @@ func (c *Command) Check(args any) error {
 	return nil
 }
 
-func checkText(name, text string, prose bool) error {
+func checkText(name, text string, long bool) error {
 	limit := MaxWord
-	if prose {
+	if long {
 		limit = sessions.MaxText
 	}
 	if len(text) > limit {

@@ -103,12 +103,12 @@ type WatchArgs struct {
 // LeadArgs are the arguments of StartLead.
 type LeadArgs struct {
 	// Args are passed to Pi.
-	Args []string `json:"args,omitempty" is:"prose"`
+	Args []string `json:"args,omitempty" is:"argv"`
 }
 
 // PaneNewArgs are the arguments of PaneNew.
 type PaneNewArgs struct {
-	Command []string `json:"command,omitempty" cli:"[CMD...]" is:"prose"`
+	Command []string `json:"command,omitempty" cli:"[CMD...]" is:"argv"`
 	Hidden  bool     `json:"hidden,omitempty" cli:"--hidden" jsonschema:"do not show and focus the pane"`
 }
 

@@ -19,14 +19,14 @@ type ScriptCall struct {
 	Agent AgentOptions `json:"agent,omitzero"`
 	Nth   int          `json:"nth,omitempty"`
 	// Text is a line of the log, a phase's title if Phase, a message for To, or the script's result.
-	Text  string `json:"text,omitempty"`
+	Text  string `json:"text,omitempty" is:"prose"`
 	Phase bool   `json:"phase,omitempty"`
 	To    string `json:"to,omitempty"`
 	// IDs are the messages whose replies to wait for, for at most Millis.
 	IDs    []string `json:"ids,omitempty"`
 	Millis int64    `json:"millis,omitempty"`
 	// Error, for ScriptEnd, is what the script threw.
-	Error string `json:"error,omitempty"`
+	Error string `json:"error,omitempty" is:"prose"`
 }
 
 // ScriptSetup is what a script starts with.
@@ -46,7 +46,7 @@ type ScriptSetup struct {
 
 // AgentOptions are those of ctx.agent.
 type AgentOptions struct {
-	Prompt       string          `json:"prompt"`
+	Prompt       string          `json:"prompt" is:"prose"`
 	Role         string          `json:"role,omitempty"`
 	Agent        string          `json:"agent,omitempty"`
 	Description  string          `json:"description,omitempty"`
@@ -56,7 +56,7 @@ type AgentOptions struct {
 	GraceTurns   int             `json:"graceTurns,omitempty"`
 	Inputs       []string        `json:"inputs,omitempty"`
 	DisableTools bool            `json:"disableTools,omitempty"`
-	SystemPrompt string          `json:"systemPrompt,omitempty"`
+	SystemPrompt string          `json:"systemPrompt,omitempty" is:"prose"`
 	Schema       json.RawMessage `json:"schema,omitempty"`
 	Worktree     bool            `json:"worktree,omitempty"`
 	// Review asks for a verdict.

@@ -11,6 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// Locked is what Pi prints when it has given up on a lock in its config folder.
+const Locked = "Lock file is already being held"
+
 // ask runs Pi for an answer, in dir or else in this process's folder.
 func (l Launcher) ask(ctx context.Context, env []string, dir, input string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
@@ -24,6 +27,9 @@ func (l Launcher) ask(ctx context.Context, env []string, dir, input string, args
 // DefaultModel returns the model, as provider/id, that Pi chooses in dir for a new conversation.
 func (l Launcher) DefaultModel(ctx context.Context, env []string, dir string, inherited []string) (string, error) {
 	out, err := l.ask(ctx, env, dir, `{"type":"get_state"}`+"\n", append([]string{"--mode", "rpc", "--no-session"}, inherited...)...)
+	if strings.Contains(out, Locked) {
+		return "", errors.New("in Pi's config folder: " + Locked)
+	}
 	for line := range strings.Lines(out) {
 		if model := gjson.Get(line, "data.model"); gjson.Get(line, "command").Str == "get_state" && model.Exists() {
 			return model.Get("provider").Str + "/" + model.Get("id").Str, nil

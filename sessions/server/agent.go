@@ -108,7 +108,7 @@ func (a *agent) poke() {
 // why there, and nowhere else.
 func (a *agent) lastWords() string {
 	var lines []string
-	for line := range strings.Lines(concealer(a.env).Replace(a.pane.Text())) {
+	for line := range strings.Lines(api.NewConcealer(a.env).Replace(a.pane.Text())) {
 		frame := strings.HasPrefix(line, "    at ") || strings.Contains(line, ": 0x")
 		if words := strings.TrimSpace(line); words != "" && !frame {
 			lines = append(lines, sessions.Clip(words, 300))

@@ -57,9 +57,7 @@ func (s *Server) begin(ctx context.Context, from caller, b blueprint) (api.Outco
 				return fmt.Errorf("cannot save the session: %w", err)
 			}
 		}
-		if sess, err = s.hold(state, journal); err != nil {
-			return err
-		}
+		sess = s.hold(state, journal)
 		if err := s.setGoing(sess, from, with); err != nil {
 			s.release(sess)
 			return errors.Join(err, s.store.Delete(sess.ID))

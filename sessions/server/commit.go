@@ -66,10 +66,8 @@ func (s *Server) halt(sess *session, cause error) error {
 	err := fmt.Errorf("session %s cannot be saved, so its work has stopped: %w", sess.ID, cause)
 	slog.Error("commit", "error", err)
 	sess.problem = err.Error()
-	if state, journal, openErr := s.store.Open(sess.ID); openErr == nil {
-		sess.State, sess.journal = state, journal
-	} else {
-		sess.journal.Abandon(openErr)
+	if saved, err := sess.journal.Load(); err == nil {
+		sess.State = saved
 	}
 	sess.Recover("the session could not be saved: " + cause.Error())
 	for _, m := range sess.members {

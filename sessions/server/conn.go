@@ -51,6 +51,8 @@ type caller struct {
 	tool *toolCall
 	// wake says that the request came through the lead, which then hears how the work ends.
 	wake bool
+	// conceal is set for a bridge. The CLI conceals an agent's words itself.
+	conceal func(args any)
 }
 
 func (s *Server) accept(listener net.Listener, conns *sync.WaitGroup) {
@@ -92,15 +94,11 @@ func (s *Server) serve(c *conn) {
 	}
 	from := caller{conn: c, who: api.Person, owner: getenv(c.Env, "PI_SESSION_ID")}
 	if hello.Stream == api.StreamBridge {
-		from.who, from.owner = api.Bridge, ""
+		from.who, from.owner, from.conceal = api.Bridge, "", api.NewConcealer(c.Env).Args
 	} else if from.owner != "" {
 		from.who = api.Agent
 	}
-	calls := assigner{server: s, from: from}
-	if from.who != api.Person {
-		calls.conceal = concealer(c.Env)
-	}
-	c.rpc = jrpc2.NewServer(calls, &jrpc2.ServerOptions{AllowPush: true, Concurrency: maxCalls, DisableBuiltin: true})
+	c.rpc = jrpc2.NewServer(assigner{s, from}, &jrpc2.ServerOptions{AllowPush: true, Concurrency: maxCalls, DisableBuiltin: true})
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	scanner := bufio.NewScanner(c)

@@ -29,7 +29,7 @@ func (s *Server) feed(ctx context.Context, from caller, args api.FeedArgs) (page
 			return s.importedFeed(ctx, args)
 		} else if sess == nil {
 			size = s.store.JournalSize(view.ID)
-			if stored, _, err = s.store.Open(view.ID); stored == nil {
+			if stored, err = s.store.Open(view.ID); stored == nil {
 				return page, err
 			}
 		}
@@ -86,7 +86,7 @@ func (s *Server) latestUnlessHeld(from caller) *sessions.State {
 	if len(views) == 0 {
 		return nil
 	}
-	state, _, _ := s.store.Open(views[0].ID) // a damaged one gives what can be read
+	state, _ := s.store.Open(views[0].ID) // a damaged one gives what can be read
 	return state
 }
 

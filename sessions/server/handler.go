@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"reflect"
-	"strings"
 
 	"github.com/creachadair/jrpc2"
 
@@ -49,14 +48,15 @@ func (h handler) invoke(ctx context.Context, from caller, params []byte) (any, e
 	if err := h.Check(args); err != nil {
 		return nil, err
 	}
+	if from.conceal != nil && from.who != api.Person {
+		from.conceal(args)
+	}
 	return h.run(ctx, from, args)
 }
 
 type assigner struct {
 	server *Server
 	from   caller
-	// conceal is nil for a person, whose words stay as they are.
-	conceal *strings.Replacer
 }
 
 func (a assigner) Assign(_ context.Context, method string) jrpc2.Handler {
@@ -65,11 +65,7 @@ func (a assigner) Assign(_ context.Context, method string) jrpc2.Handler {
 		return nil
 	}
 	return func(ctx context.Context, req *jrpc2.Request) (any, error) {
-		params := req.ParamString()
-		if a.conceal != nil {
-			params = a.conceal.Replace(params)
-		}
-		result, err := h.invoke(ctx, a.from, []byte(params))
+		result, err := h.invoke(ctx, a.from, []byte(req.ParamString()))
 		if err != nil {
 			return nil, &jrpc2.Error{Code: api.CodeOf(err), Message: err.Error()}
 		}

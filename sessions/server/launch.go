@@ -15,6 +15,7 @@ import (
 	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/pi"
 )
 
 // This file holds the start of a member's Pi, and what follows when it ends unasked.
@@ -78,7 +79,7 @@ func (m *member) start() error {
 	def := m.def
 	def.Model = cmp.Or(def.Model, sess.WayBack(m.name))
 	argv := sess.launch.pi.Member(def, transcript, ours, s.leadFor(sess.Owner).bequest())
-	m.litter, m.launched, sess.dirty = true, time.Now(), true
+	m.litter, m.spoke, sess.dirty = true, false, true
 	return s.spawn(&m.agent, argv, m.environ(), dir, s.project.Mark(sess.ID, m.name))
 }
 
@@ -143,7 +144,8 @@ func (m *member) findDefaultModel() {
 	m.startChore("starting", func(ctx context.Context) func() {
 		model, err := launcher.DefaultModel(ctx, shell.env, root, inherited)
 		return func() {
-			if m.sess.DefaultModel = cmp.Or(m.sess.DefaultModel, model); err != nil {
+			m.sess.DefaultModel = cmp.Or(m.sess.DefaultModel, model)
+			if err != nil && (!strings.Contains(err.Error(), pi.Locked) || !m.misfired()) {
 				m.unusable = m.sess.conceal(err.Error())
 				m.giveUp(false)
 			}
@@ -166,7 +168,7 @@ func (m *member) exited(exit panes.Exit) {
 	why := fmt.Sprintf("Pi ended (%s)", exit)
 	if m.join.Session == "" {
 		words := m.lastWords()
-		if strings.Contains(words, "ELOCKED") && m.misfired() {
+		if strings.Contains(words, pi.Locked) && m.misfired() {
 			return
 		}
 		why = fmt.Sprintf("Pi did not start (%s): %s", exit, words)

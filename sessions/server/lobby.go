@@ -15,17 +15,13 @@ func (s *Server) lobby() (*session, error) {
 		return s.outside, nil
 	}
 	if s.outside != nil {
-		s.outside.unlock()
+		s.outside.journal.Close()
 	}
-	lobby := &session{}
-	var err error
-	if lobby.State, lobby.journal, err = s.store.OpenLobby(time.Now()); err == nil {
-		lobby.lock, err = s.store.Lock(sessions.Lobby)
-	}
+	state, journal, err := s.store.OpenLobby(time.Now())
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep messages outside a team: %w", err)
 	}
-	s.outside = lobby
+	s.outside = &session{State: state, journal: journal}
 	return s.outside, nil
 }
 

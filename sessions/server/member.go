@@ -32,7 +32,8 @@ type member struct {
 	// misfires counts the launches in a row that found a lock of Pi's taken, and the next waits for relaunch.
 	misfires int
 	relaunch time.Time
-	launched time.Time
+	// spoke says that this Pi has called team_message.
+	spoke bool
 	// litter says that processes which this Pi started may still be running.
 	litter bool
 	unseen bool

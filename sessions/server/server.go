@@ -134,7 +134,7 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 	}
 	for _, sess := range s.mailboxes() {
 		s.snapshot(sess)
-		sess.unlock()
+		sess.journal.Close()
 	}
 	hub.Close()
 	s.metrics.close()

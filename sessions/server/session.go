@@ -3,7 +3,6 @@ package server
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 type session struct {
 	*sessions.State
 	journal *sessions.Journal // nil if the session is not saved
-	lock    *os.File          // of its folder
 	members map[string]*member
 	// launch is how to start Pi, from whoever last set the session going. It is never stored.
 	launch launch
@@ -40,28 +38,18 @@ type session struct {
 	snapshotTimer  *time.Timer
 }
 
-func (s *Server) hold(state *sessions.State, journal *sessions.Journal) (*session, error) {
+func (s *Server) hold(state *sessions.State, journal *sessions.Journal) *session {
 	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true, held: time.Now(), observed: observedOf(state)}
-	if journal != nil {
-		var err error
-		if sess.lock, err = s.store.Lock(state.ID); err != nil {
-			return nil, err
-		}
-	}
 	i, _ := slices.BinarySearchFunc(s.sessions, state.Created, func(other *session, t time.Time) int { return other.Created.Compare(t) })
 	s.sessions = slices.Insert(s.sessions, i, sess)
 	s.touch()
-	return sess, nil
-}
-
-func (sess *session) unlock() {
-	_ = sess.lock.Close() // an unsaved session has none
+	return sess
 }
 
 // release forgets a session that has no processes.
 func (s *Server) release(sess *session) {
 	s.snapshot(sess)
-	sess.unlock()
+	sess.journal.Close()
 	for _, m := range sess.members {
 		m.cancelTimer()
 		s.hub.Remove(m.id)
@@ -94,20 +82,17 @@ func (s *Server) load(id string) (*session, error) {
 	if sess := s.held(id); sess != nil {
 		return sess, nil
 	}
-	state, journal, err := s.store.Open(id)
-	if err == nil {
-		err = s.store.Vet(id)
-	}
+	state, journal, err := s.store.Hold(id)
 	if err != nil {
 		return nil, err
 	}
-	sess, err := s.hold(state, journal)
-	if err == nil && sess.Running() {
+	sess := s.hold(state, journal)
+	if sess.Running() {
 		sess.Recover(sessions.ServerLost)
 		s.sweep(sess)
 		_ = s.commit(sess) // the session shows the problem
 	}
-	return sess, err
+	return sess, nil
 }
 
 // find holds the session that a caller names, if the caller may act on it.
@@ -156,6 +141,11 @@ func (sess *session) reusable() error {
 		return fmt.Errorf("session %s is ephemeral, so it cannot be reused", sess.ID)
 	}
 	return nil
+}
+
+// conceal is for the output of a command that ran in the session's environment.
+func (sess *session) conceal(text string) string {
+	return api.NewConcealer(sess.launch.env).Replace(text)
 }
 
 // quiet reports whether no process of the session is running or being ended.

@@ -66,7 +66,10 @@ func (sp speaker) spend() {
 func (s *Server) message(from caller, args api.MessageArgs) (receipt api.Receipt, err error) {
 	var sp speaker
 	if from.who == api.Member {
-		if sp.member = from.tool.member; sp.member.sess.Repeats(sp.member.name, args.To, args.Message, sp.member.launched) {
+		// A Pi that was killed between a message and its tool's answer cannot know that it was sent.
+		sp.member = from.tool.member
+		first := !sp.member.spoke
+		if sp.member.spoke = true; first && sp.member.sess.Repeats(sp.member.name, args.To, args.Message) {
 			return receipt, errors.New("you sent this message before you were stopped, so it is not sent again; go on")
 		}
 	} else if sp.lead = s.leadOf(from.owner); from.who == api.Agent && sp.lead == nil {

@@ -2,12 +2,13 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/health"
@@ -38,12 +39,20 @@ func (s *Server) prune(ctx context.Context, from caller, args api.PruneArgs) (ap
 		return plan, api.Errorf(api.CodeConfirm, "%s", plan.Question())
 	}
 	done := api.Pruning{Deleted: []api.Pruned{}, Spared: plan.Spared}
-	trees := worktree.Sessions(s.project.Root)
+	more := worktree.Sessions(s.project.Root) // the sessions that are more than a folder
+	marked, err := panes.Marked(s.project.Mark())
+	if err != nil {
+		return done, err
+	}
+	for _, scope := range marked {
+		id, _, _ := strings.Cut(scope, "/")
+		more = append(more, id)
+	}
 	for _, p := range plan.Deleted {
 		if ctx.Err() != nil {
 			return done, ctx.Err()
 		}
-		if err := s.discard(ctx, from, p.ID, !slices.Contains(trees, p.ID)); err != nil {
+		if err := s.discard(ctx, from, p.ID, !slices.Contains(more, p.ID)); err != nil {
 			p.Reason, p.Failed = err.Error(), true
 			done.Spared = append(done.Spared, p)
 		} else {
@@ -57,14 +66,10 @@ func (s *Server) prune(ctx context.Context, from caller, args api.PruneArgs) (ap
 // is needed for one that the server does not hold and that is only its folder.
 func (s *Server) discard(ctx context.Context, from caller, id string, onlyFolder bool) error {
 	err := s.do(func() error {
-		if onlyFolder = onlyFolder && s.held(id) == nil; !onlyFolder {
-			return nil
+		if onlyFolder = onlyFolder && s.held(id) == nil; onlyFolder {
+			return s.store.Delete(id)
 		}
-		lock, err := s.store.Lock(id)
-		if err != nil {
-			return err
-		}
-		return errors.Join(s.store.Delete(id), lock.Close())
+		return nil
 	})
 	if err == nil && !onlyFolder {
 		_, err = s.closeSession(ctx, from, api.CloseArgs{SessionArgs: api.SessionArgs{Session: id}, Mode: api.ModeDelete, Yes: true, UnlessRunning: true})

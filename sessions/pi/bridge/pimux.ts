@@ -17,8 +17,9 @@ export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
   let leave = (): void => {};
 
   // Pi takes a prompt while a session is still starting. It must wait for the tools and their note.
+  // A guest may be a program that uses Pi's SDK, whose session never says that it has started.
   const ready = Promise.withResolvers<void>();
-  pi.on("input", () => ready.promise.then(() => undefined));
+  if (!guest) pi.on("input", () => ready.promise.then(() => undefined));
 
   // This fires before Pi looks for a saved answer, so only its call of select shows that it asks.
   pi.on("project_trust", ({ cwd }, { ui }) => {
