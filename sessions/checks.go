@@ -51,11 +51,16 @@ func (s *State) Touch(member string) {
 type Findings struct {
 	Commit    string
 	Unchanged bool
+	// Uncommitted says that the work in a worktree could not be committed.
+	Uncommitted bool
 	// Verified lists the commands that succeeded.
 	Verified []string
 	// Feedback sends the task back, and Error fails it.
 	Feedback, Error string
 }
+
+// uncommitted is the warning of a task whose work neither its dependents nor a merge would get.
+const uncommitted = "its work is not committed"
 
 // Examined ends a task that is Closing, or sends it back.
 func (s *State) Examined(member string, found Findings, limits Limits, now time.Time) {
@@ -70,6 +75,9 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 		t.Summary, t.Handoff, t.Commit, t.Warning = report.Summary, report.Handoff, cmp.Or(found.Commit, t.Commit), ""
 		if t.Verified = found.Verified; found.Unchanged && s.Writes(t) {
 			t.Warning = "it could write, and changed no file"
+		}
+		if found.Uncommitted {
+			t.Warning = uncommitted
 		}
 	})
 	switch {

@@ -93,7 +93,11 @@ func (s *State) narrate(r Record) {
 	for _, t := range r.Tasks {
 		if cmp.Or(s.told[t.ID], graph.Waiting) != t.Status {
 			s.told[t.ID] = t.Status
-			add(Entry{Event: Event{EventTask, t.Member, Clip(cmp.Or(t.Error, t.Reason, t.Summary), eventText)}, Task: t.ID, Status: t.Status})
+			text := Clip(cmp.Or(t.Error, t.Reason, t.Summary), eventText)
+			if t.Status == graph.Running {
+				text = "" // it would be about an earlier run
+			}
+			add(Entry{Event: Event{EventTask, t.Member, text}, Task: t.ID, Status: t.Status})
 		}
 	}
 	session()

@@ -102,6 +102,9 @@ func (s *State) Approve(name string, now time.Time) error {
 		return err
 	}
 	if t.Progress.Pause == graph.PauseRounds {
+		if t.Warning == uncommitted {
+			return refuse("%s cannot be accepted, because %s: mend its worktree and steer it, or reject it", t.ID, uncommitted)
+		}
 		s.Note(EventApproval, Person, "accepted "+t.ID+" as it is")
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warning, t.Undecided = "accepted by the user when it was "+t.Reason, "" })
 		s.end(t, graph.Completed, "", now)

@@ -365,3 +365,31 @@ func TestAFallbackWithoutPricesIsBoundedInTokens(t *testing.T) {
 	w.commit()
 	w.has(w.Graph.Get("a").Reason, "2000000 tokens")
 }
+
+func TestWorkThatIsNotCommittedCannotBeAccepted(t *testing.T) {
+	w := newCrew(t, Rules{}, Limits{Concurrency: 1}, step("a", "writer"))
+	w.report("a", "done", Findings{Feedback: "conflict markers remain", Uncommitted: true})
+	w.refused(w.Approve("a", w.now), "not committed")
+	_, _, err := w.Steer(Steering{From: Person, To: "writer", Text: "I have removed them."}, w.now)
+	must(t, err)
+	w.commit()
+	for range 2 { // the steer gave it one more round
+		w.report("a", "done", Findings{Feedback: "a test fails"})
+	}
+	must(t, w.Approve("a", w.now))
+	w.commit()
+	w.want("a=completed")
+}
+
+func TestAProvidersJSONIsToldByItsMessage(t *testing.T) {
+	for words, want := range map[string]string{
+		`400: {"message":"too long"}`:                           "400: too long",
+		`529 {"type":"error","error":{"message":"Overloaded"}}`: "529 Overloaded",
+		`500 {"code":7}`:                                        `500 {"code":7}`,
+		`no {brace`:                                             `no {brace`,
+	} {
+		if got := plainly(words); got != want {
+			t.Errorf("%s is told as %s", words, got)
+		}
+	}
+}

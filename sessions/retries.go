@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"pimux/teams/graph"
 )
 
@@ -18,7 +20,8 @@ const firstBackoff = 4 * time.Second
 
 // stumble follows a provider's error: a passing one is retried, and then the next model is tried.
 func (s *State) stumble(t *graph.Task, words string, limits Limits, now time.Time) {
-	switch retry := passing(words); {
+	retry := passing(words)
+	switch words = plainly(words); {
 	case retry && t.Tries < limits.Retries:
 		// The jitter keeps members that failed together from coming back together.
 		hash := fnv.New32a()
@@ -60,6 +63,16 @@ func (s *State) FallBack(member, why string, limits Limits) bool {
 	})
 	s.Note(EventRetry, member, fmt.Sprintf("falls back to %s: %s", models[next], why))
 	return true
+}
+
+// plainly puts the message of a provider's JSON in the place of that JSON.
+func plainly(words string) string {
+	if i := strings.IndexByte(words, '{'); i >= 0 && gjson.Valid(words[i:]) {
+		if message := cmp.Or(gjson.Get(words[i:], "error.message").Str, gjson.Get(words[i:], "message").Str); message != "" {
+			return words[:i] + message
+		}
+	}
+	return words
 }
 
 // passing reports whether a provider's error may go away by itself.

@@ -62,7 +62,8 @@ func (m *member) examine(t *graph.Task) {
 			} else if err != nil {
 				found.Error = err.Error()
 			}
-			if found.Commit, found.Unchanged = committed.Commit, !committed.Changed && first; err != nil {
+			found.Commit, found.Unchanged = committed.Commit, !committed.Changed && first
+			if found.Uncommitted = err != nil; found.Uncommitted {
 				return conclude
 			}
 		} else if compare {
