@@ -15,12 +15,21 @@ import (
 
 func TestDurations(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"30": 30 * time.Second, "0.5": time.Second / 2, "1h30m": 90 * time.Minute, "1.5d": 36 * time.Hour, "36500d": 36500 * 24 * time.Hour,
+		"30s": 30 * time.Second, "30": 0, "0.5": 0, "1h30m": 90 * time.Minute, "1.5d": 36 * time.Hour, "36500d": 36500 * 24 * time.Hour,
 		"0": 0, "0s": 0, "0d": 0, "-1": 0, "-1h": 0, "NaN": 0, "Infd": 0, "1e308": 0, "1e-300": 0, "36501d": 0, "900000h": 0, "d": 0, "": 0,
 	} {
 		var d Duration
 		if err := d.Set(text); time.Duration(d) != want || (err == nil) != (want > 0) {
 			t.Errorf("%q gives %v and %v; want %v", text, d, err, want)
+		}
+	}
+}
+
+func TestANumberInJSONIsSeconds(t *testing.T) {
+	for text, want := range map[string]time.Duration{`30`: 30 * time.Second, `"0.5"`: time.Second / 2, `1e2`: 100 * time.Second, `"2d"`: 48 * time.Hour, `-1`: 0, `1e308`: 0} {
+		var d Duration
+		if err := json.Unmarshal([]byte(text), &d); time.Duration(d) != want || (err == nil) != (want > 0) {
+			t.Errorf("%s gives %v and %v; want %v", text, d, err, want)
 		}
 	}
 }

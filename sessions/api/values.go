@@ -80,7 +80,8 @@ func (d *Dollars) Set(text string) error {
 // UnmarshalJSON reads what Set does.
 func (d *Dollars) UnmarshalJSON(data []byte) error { return setJSON(d.Set, data) }
 
-// A Duration is written as "30s", "1h30m" or "7d". A bare number means seconds.
+// A Duration is written as "30s", "1h30m" or "7d". A person must give the unit, because one who types 30 may
+// mean days or minutes. In JSON a bare number means seconds.
 type Duration time.Duration
 
 func (d Duration) String() string {
@@ -96,16 +97,14 @@ func (Duration) Type() string { return "duration" }
 // Set parses a duration.
 func (d *Duration) Set(text string) error {
 	const day = 24 * time.Hour
-	number, unit := text, time.Second
-	if days, ok := strings.CutSuffix(text, "d"); ok {
-		number, unit = days, day
-	}
 	parsed, _ := time.ParseDuration(text) // zero if it is none
-	if n, err := strconv.ParseFloat(number, 64); err == nil && n > 0 && n*unit.Seconds() <= MaxDays*day.Seconds() {
-		parsed = time.Duration(math.Round(n * float64(unit)))
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		if n, err := strconv.ParseFloat(days, 64); err == nil && n > 0 && n <= MaxDays {
+			parsed = time.Duration(math.Round(n * float64(day)))
+		}
 	}
 	if parsed <= 0 || parsed > MaxDays*day {
-		return notA(text, fmt.Sprintf("a duration such as 30s, 5m or 7d, above 0 and up to %dd", MaxDays))
+		return notA(text, fmt.Sprintf("a duration with its unit, such as 30s, 5m or 7d, above 0 and up to %dd", MaxDays))
 	}
 	*d = Duration(parsed)
 	return nil
@@ -114,8 +113,15 @@ func (d *Duration) Set(text string) error {
 // MarshalJSON writes the duration as a string.
 func (d Duration) MarshalJSON() ([]byte, error) { return json.Marshal(d.String()) }
 
-// UnmarshalJSON reads what Set does.
-func (d *Duration) UnmarshalJSON(data []byte) error { return setJSON(d.Set, data) }
+// UnmarshalJSON reads what Set does, and a number of seconds.
+func (d *Duration) UnmarshalJSON(data []byte) error {
+	return setJSON(func(text string) error {
+		if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+			text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
+		}
+		return d.Set(text)
+	}, data)
+}
 
 // JSONText is text that a model may also give as any other JSON value, which it then spells.
 type JSONText string
