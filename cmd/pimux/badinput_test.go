@@ -46,6 +46,8 @@ func TestBadRequestsStartNothing(t *testing.T) {
 	p.Run("run", " ").Exits(2, "the goal is empty")
 	p.Run("run").Exits(2, "GOAL")
 	p.Run("stauts").Exits(2, "did you mean")
+	p.Run("attach").Exits(2, "`pimux` alone")
+	p.Run("merge").Exits(2, "ID is missing", "pimux sessions")
 	p.Run("result", "nope").Exits(2, `no session "nope"`)
 	p.Run("result", "nope", "--timeout", "soon").Exits(2, "duration")
 	p.Run("close", "nope", "--mode", "burn").Exits(2, "park, archive, delete")

@@ -107,13 +107,29 @@ func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(con
 	parent.AddCommand(cmd)
 }
 
+// habits answers the commands that people bring from tmux, git and docker.
+var habits = map[string]string{
+	"attach":      "`pimux` alone attaches",
+	"ls":          "`pimux sessions` lists the sessions, and `pimux list` the teams",
+	"ps":          "`pimux status` shows what runs",
+	"log":         "`pimux feed` shows what happened, and `pimux show` a conversation",
+	"logs":        "`pimux feed` shows what happened, and `pimux show` a conversation",
+	"stop":        "`pimux cancel ID` stops a session, and `pimux server stop` everything",
+	"kill":        "`pimux cancel ID` stops a session, and `pimux server stop` everything",
+	"kill-server": "`pimux server stop` ends everything",
+	"answer":      "`pimux respond` answers a question",
+	"version":     "`pimux --version` prints it",
+}
+
 // noSubcommand refuses words before "--", which can only be a command that does not exist.
 func noSubcommand(cmd *cobra.Command, words []string) error {
 	if len(words) == 0 || cmd.ArgsLenAtDash() == 0 {
 		return nil
 	}
 	hint := "see `" + cmd.CommandPath() + " --help`"
-	if near := cmd.SuggestionsFor(words[0]); len(near) > 0 {
+	if meant := habits[words[0]]; meant != "" && !cmd.HasParent() {
+		hint = meant
+	} else if near := cmd.SuggestionsFor(words[0]); len(near) > 0 {
 		hint = "did you mean " + strings.Join(near, " or ") + "?"
 	}
 	return api.Errorf(api.CodeInput, "there is no command %q; %s", words[0], hint)

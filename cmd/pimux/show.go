@@ -78,6 +78,8 @@ func (c *cli) transcriptOf(ctx context.Context, args api.ShowArgs) (path, title 
 		i = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, args.Member) })
 	}
 	switch {
+	case i < 0 && args.Member != "":
+		return "", "", api.Errorf(api.CodeInput, "session %s has no member %q; it has %s", view.ID, args.Member, cmp.Or(strings.Join(names, ", "), "none"))
 	case i < 0:
 		return "", "", api.Errorf(api.CodeInput, "name a member of session %s; it has %s", view.ID, cmp.Or(strings.Join(names, ", "), "none"))
 	case view.Dir == "":

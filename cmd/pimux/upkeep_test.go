@@ -33,6 +33,8 @@ func TestPruneAndUninstallKeepWhatMatters(t *testing.T) {
 	p.Run("prune").Exits(2, "--keep")
 	p.Run("prune", "--keep", "-1").Exits(2, "whole number")
 	p.Run("prune", "--older-than", "soon").Exits(2, "duration")
+	p.Run("prune", "--older-than", "30", "--yes").Exits(2, "its unit")
+	p.Run("show", unmerged, "nobody").Exits(2, `no member "nobody"`)
 	p.Run("prune", "--keep", "0").Exits(1, "Would delete "+done, "--yes")
 	wantWords(t, "by age", p.Run("prune", "--older-than", "30d", "--yes").OK().Stdout, "nothing to delete")
 	wantWords(t, "by count", p.Run("prune", "--keep", "4", "--yes").OK().Stdout, "nothing to delete")

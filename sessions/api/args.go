@@ -120,7 +120,11 @@ func (b Binding) Fill(words []string, stdin io.Reader) (any, error) {
 			if strings.HasPrefix(p.name, "[") {
 				break
 			}
-			return nil, Errorf(CodeInput, "%s is missing; usage: pimux %s", strings.TrimSuffix(p.name, "..."), b.command.Usage())
+			missing := strings.TrimSuffix(p.name, "...") + " is missing"
+			if p.name == "ID" {
+				missing += " (`pimux sessions` lists them)"
+			}
+			return nil, Errorf(CodeInput, "%s; usage: pimux %s", missing, b.command.Usage())
 		}
 		if words[0] == "" && strings.HasPrefix(p.name, "[") { // see textFlag
 			return nil, Errorf(CodeInput, "%s is empty; give it, or leave it out", strings.Trim(p.name, "[.]"))

@@ -48,7 +48,7 @@ type Welcome struct {
 var ErrNoServer = errors.New("no pimux server is running for this project")
 
 // ErrServerGone means that the connection ended before a call was answered.
-var ErrServerGone = errors.New("the pimux server has stopped; `pimux status` shows what can be resumed")
+var ErrServerGone = errors.New("the pimux server has stopped; `pimux` starts it again, and `pimux status` shows what can be resumed")
 
 // A VersionError means that the server speaks another protocol.
 type VersionError struct{ Welcome }

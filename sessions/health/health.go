@@ -46,7 +46,7 @@ func Check(ctx context.Context, project api.Project, live []sessions.View, mine 
 				v.Problem = store.Read(v.ID, sessions.Brief).Problem
 			}
 			if each[i] = examine(&v); v.Status != graph.Running && slices.Contains(trees, v.ID) {
-				next := fmt.Sprintf("`pimux merge %s` takes the work, and `pimux close %[1]s` removes what is merged.", v.ID)
+				next := fmt.Sprintf("`pimux merge %s` takes what is committed, and `pimux close %[1]s` removes what is merged.", v.ID)
 				each[i] = append(each[i], leftWorktrees(ctx, project, v.ID, next)...)
 			}
 			return nil
