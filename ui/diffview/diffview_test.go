@@ -72,6 +72,14 @@ func TestShowsEveryKindOfChange(t *testing.T) {
 	d.shows("\t", "1 of 3")
 }
 
+func TestAHeadingHidesNothing(t *testing.T) {
+	long := strings.Repeat("deep/", 20) + "run.sh"
+	d := newDesk(t, 80, 20, map[string]string{"": "diff --git a/" + long + " b/" + long + "\nnew file mode 100755\n" +
+		"diff --git a/link b/link\nnew file mode 120000\n" +
+		"diff --git a/x b/y\nold mode 100644\nnew mode 100755\nrename from x\nrename to y\n"})
+	d.shows("", "run.sh  new, executable", "link  new, symbolic link", "y  now executable, renamed from x")
+}
+
 func TestScrollsThroughWrappedLines(t *testing.T) {
 	var b strings.Builder
 	b.WriteString("diff --git a/big b/big\n@@ -0,0 +1,50000 @@\n+" + strings.Repeat("word ", 200) + "tail\n")

@@ -129,7 +129,11 @@ func (v *View) rows(index int) []cells.Line {
 		return []cells.Line{nil}
 	case heading:
 		f := v.files[l.file]
-		return []cells.Line{cells.Spread(cells.Line{cells.S(f.path, th.Title), cells.S("  "+f.note, th.Dim)}, v.counts(f), v.body.W)}
+		counts := v.counts(f)
+		// A long path wraps, since its end and the note matter most.
+		rows := cells.Line{cells.S(visible(f.path), th.Title), cells.S(strings.TrimRight("  "+visible(f.note), " "), th.Dim)}.Wrap(max(8, v.body.W-counts.Width()-1))
+		rows[0] = cells.Spread(rows[0], counts, v.body.W)
+		return rows
 	case '@':
 		return []cells.Line{{cells.S("    ⋯ "+l.text, th.DiffHunk)}}
 	case '\\':

@@ -9,7 +9,8 @@ import (
 
 // A file is one file's part of a patch.
 type file struct {
-	path string
+	// from is the path before a rename.
+	path, from string
 	// note says what happened besides the lines, such as "new" or "renamed from a.txt".
 	note           string
 	added, removed int
@@ -78,24 +79,40 @@ func parse(patch string) (files []file, lines []line) {
 	return files, lines
 }
 
+// Paths returns the files that a patch changes, a renamed one under both of its names.
+func Paths(patch string) map[string]bool {
+	files, _ := parse(patch)
+	paths := map[string]bool{}
+	for _, f := range files {
+		paths[f.path], paths[cmp.Or(f.from, f.path)] = true, true
+	}
+	return paths
+}
+
 // read takes in a line of the file's header.
 func (f *file) read(text string) {
 	words := append(strings.SplitN(text, " ", 3), "", "")
+	note := func(text string) { f.note = strings.Trim(f.note+", "+text, ", ") }
 	switch words[0] + " " + words[1] {
 	case "new file":
-		f.note = "new"
+		note("new")
+		note(kinds[strings.TrimPrefix(words[2], "mode ")])
 	case "deleted file":
-		f.note = "deleted"
+		note("deleted")
 	case "new mode":
-		f.note = cmp.Or(f.note, "mode "+words[2])
+		note("now " + cmp.Or(kinds[words[2]], "not executable"))
 	case "rename from":
-		f.note = "renamed from " + unquote(words[2])
+		f.from = unquote(words[2])
+		note("renamed from " + f.from)
 	case "rename to":
 		f.path = unquote(words[2])
 	case "Binary files":
-		f.note = strings.TrimPrefix(f.note+", binary", ", ")
+		note("binary")
 	}
 }
+
+// kinds names git's modes, but for that of a plain file.
+var kinds = map[string]string{"100755": "executable", "120000": "symbolic link", "160000": "submodule"}
 
 func unquote(name string) string {
 	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
