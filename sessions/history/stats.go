@@ -33,6 +33,8 @@ type Stats struct {
 // A Row is the share of one session, member, role or model.
 type Row struct {
 	Name string `json:"name"`
+	// Team is set for a session.
+	Team string `json:"team,omitempty"`
 	transcript.Usage
 	// Seconds is the time for which tasks were active. Models share a member's time by their turns.
 	Seconds float64 `json:"seconds"`
@@ -71,7 +73,7 @@ func (tallies Counter) Count(views []sessions.View, now time.Time) Stats {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range views {
 		view := &views[i]
-		stats.Sessions[i].Name = view.ID
+		stats.Sessions[i] = Row{Name: view.ID, Team: view.Team}
 		if view.Problem != "" {
 			stats.Problems = append(stats.Problems, view.ID+": "+view.Problem)
 		}

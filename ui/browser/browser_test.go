@@ -108,10 +108,18 @@ func TestSearchOpensAtTheHit(t *testing.T) {
 	d.Shows("I should read it first.", "/lexer drops")
 }
 
+func TestThePreviewShowsAWarning(t *testing.T) {
+	d := newDesk(t, 100, 40)
+	d.live[0].Tasks[0].Warning = "it changed nothing"
+	d.SetLive(d.live[:1])
+	d.Press("/roof")
+	d.Shows("warning: it changed nothing")
+}
+
 func TestStats(t *testing.T) {
 	d := newDesk(t, 100, 40)
 	d.ShowStats("")
-	d.Shows("3 sessions", "$3.09", "acme/large-0301", "timeline", "+1:00")
+	d.Shows("3 sessions", "$3.09", "acme/large-0301", "timeline", "+1:00", "aaaa crew")
 	if d.Press("q"); !d.left {
 		t.Error("stats that were asked for alone lead straight back")
 	}

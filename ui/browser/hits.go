@@ -112,7 +112,7 @@ func (l *hitList) Draw(s tcell.Screen, area cells.Rect) {
 	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(count, th.Dim)})
 	id := widest(l.hits, 10, func(h history.Hit) string { return h.Session })
 	member := widest(l.hits, 14, func(h history.Hit) string { return h.Member })
-	kind := widest(l.hits, 9, func(h history.Hit) string { return h.Title })
+	kind := widest(l.hits, max(9, inner.W/5), func(h history.Hit) string { return h.Title })
 	query := transcript.NewQuery(l.text)
 	l.rows.draw(s, inner, th, len(l.hits), func(i, width int) cells.Line {
 		hit := l.hits[i]
@@ -120,7 +120,8 @@ func (l *hitList) Draw(s tcell.Screen, area cells.Rect) {
 		start, end := query.Index(hit.Text)
 		start, end = max(start, 0), max(end, 0)
 		before := []rune(hit.Text[:start])
-		if room := max(0, width-line.Width()-(end-start)) / 2; len(before) > room+1 {
+		spare := max(0, width-line.Width()-(end-start))
+		if room := max(spare/2, spare-cells.Width(hit.Text[end:])-1); len(before) > room+1 {
 			before = append([]rune("…"), before[len(before)-room:]...)
 		}
 		return append(line, cells.S(string(before), th.Text), cells.S(hit.Text[start:end], th.Match), cells.S(hit.Text[end:], th.Text)).Truncate(width)

@@ -84,5 +84,9 @@ func describeTask(th *themes.Theme, v *sessions.View, t *sessions.TaskView, widt
 	if t.Status == graph.Failed {
 		doing.Style = th.Error
 	}
-	return append([]cells.Line{cells.Spread(name, state, width)}, paragraph(doing, "  ", width, 3)...)
+	lines := []cells.Line{cells.Spread(name, state, width)}
+	if t.Warning != "" {
+		lines = append(lines, paragraph(cells.S("warning: "+t.Warning, th.Warning), "  ", width, 2)...)
+	}
+	return append(lines, paragraph(doing, "  ", width, 3)...)
 }

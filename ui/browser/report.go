@@ -37,7 +37,7 @@ func newReport(stats *history.Stats) *report {
 		return []cells.Line{t.heading(""), t.row(stats.Total, t.th.Title, false)}
 	})
 	if r.section("member", stats.Members); len(stats.Sessions) == 1 {
-		r.timeline(stats.Timeline)
+		r.timeline(stats.Sessions[0], stats.Timeline)
 	}
 	r.section("role", stats.Roles)
 	if r.section("model", stats.Models); len(stats.Sessions) == 1 {
@@ -45,7 +45,7 @@ func newReport(stats *history.Stats) *report {
 	}
 	r.section("session", stats.Sessions)
 	for _, session := range stats.Sessions[:min(len(stats.Sessions), maxTimelines)] {
-		r.timeline(slices.DeleteFunc(slices.Clone(stats.Timeline), func(r history.Run) bool { return r.Session != session.Name }))
+		r.timeline(session, slices.DeleteFunc(slices.Clone(stats.Timeline), func(r history.Run) bool { return r.Session != session.Name }))
 	}
 	if others := len(stats.Sessions) - maxTimelines; others > 0 {
 		r.add(func(t statsTable) []cells.Line {
@@ -55,6 +55,9 @@ func newReport(stats *history.Stats) *report {
 	return r
 }
 
+// labelOf is a row's name, and for a session also its team, as an id alone tells nobody which it was.
+func labelOf(row history.Row) string { return strings.TrimSpace(row.Name + " " + row.Team) }
+
 func (r *report) add(part func(statsTable) []cells.Line) { r.parts = append(r.parts, part) }
 
 func (r *report) section(name string, rows []history.Row) {
@@ -62,6 +65,7 @@ func (r *report) section(name string, rows []history.Row) {
 		r.add(func(t statsTable) []cells.Line { return []cells.Line{nil, t.heading(name)} })
 	}
 	for _, row := range rows {
+		row.Name = labelOf(row)
 		r.name = max(r.name, cells.Width(row.Name))
 		r.add(func(t statsTable) []cells.Line { return []cells.Line{t.row(row, t.th.Text, true)} })
 	}

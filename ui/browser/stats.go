@@ -100,15 +100,16 @@ func (v *statsView) Draw(s tcell.Screen, area cells.Rect) {
 	}
 	scope := fmt.Sprintf("%d sessions", len(v.stats.Sessions))
 	if len(v.stats.Sessions) == 1 {
-		scope = v.stats.Sessions[0].Name
+		scope = labelOf(v.stats.Sessions[0])
 	}
 	total := usage(th, sessions.Usage{Tokens: v.stats.Total.Tokens, Cost: v.stats.Total.Cost})
-	inner := cells.Frame(s, area, th.BorderFocus, append(title, cells.S(" · "+scope, th.Dim)), total).Inset(1, 0)
+	inner := cells.Frame(s, area, th.BorderFocus, append(title, cells.S(" · "+scope+" · without the lead", th.Dim)), total).Inset(1, 0)
 	if th != v.theme {
 		v.theme = th
 		v.window.Show(v.report.text(th))
 	}
 	if v.window.Draw(s, inner) {
-		cells.Put(s, area.X+2, area.Y+area.H-1, area.W-4, cells.Line{cells.S(" ↓ more ", th.Dim)})
+		more := cells.Line{cells.S(" ↓ more ", th.Dim)}.Truncate(area.W - 4)
+		cells.Put(s, area.X+area.W-2-more.Width(), area.Y+area.H-1, more.Width(), more)
 	}
 }

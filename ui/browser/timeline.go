@@ -13,14 +13,14 @@ import (
 const trackLabel = 10
 
 // timeline adds one session's runs, a row for each task, on a common axis.
-func (r *report) timeline(runs []history.Run) {
+func (r *report) timeline(session history.Row, runs []history.Run) {
 	if len(runs) == 0 {
 		return
 	}
 	start := runs[0].Start
 	span := max(time.Millisecond, slices.MaxFunc(runs, func(a, b history.Run) int { return a.End.Compare(b.End) }).End.Sub(start))
 	r.add(func(t statsTable) []cells.Line {
-		from, to := cells.S(runs[0].Session+" · "+reader.Clock(start), t.th.Dim), cells.S("+"+cells.Elapsed(span), t.th.Dim)
+		from, to := cells.S(labelOf(session)+" · "+reader.Clock(start), t.th.Dim), cells.S("+"+cells.Elapsed(span), t.th.Dim)
 		return []cells.Line{nil, append(column("timeline", t.th.Heading, t.name), cells.Spread(cells.Line{from}, cells.Line{to}, t.axis())...)}
 	})
 	tracks := map[string][]history.Run{}
