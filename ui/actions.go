@@ -72,7 +72,7 @@ func actionNamed(name string) action {
 	case "diff":
 		return action{run: (*app).diff, why: whyNoDiff}
 	case "merge":
-		return action{run: func(a *app) { a.runLine(api.Merge.Name) }, why: whyNoDiff}
+		return action{run: func(a *app) { a.runLine(api.Merge.Name) }, why: whyNoMerge}
 	case "feed", "chat":
 		return action{run: func(a *app) { a.showThread(name == "chat") }}
 	case "board":
@@ -188,7 +188,8 @@ func whyNoRestart(_ *app, e *entry) string {
 }
 
 func whyNoRetry(a *app, e *entry) string {
-	stopped := e.member != nil && canRetry(e.task) || e.isTeam() && e.session.Status != graph.Running && e.session.Status != graph.Completed
+	stopped := e.member != nil && (canRetry(e.task) || resumes(e.session, e.task)) ||
+		e.isTeam() && e.session.Status != graph.Running && e.session.Status != graph.Completed
 	return cmp.Or(whyNoTeam(a, e), unless(stopped, "%s has nothing to try again", e.name))
 }
 

@@ -17,8 +17,9 @@ type board struct {
 	session *sessions.View
 	// selected is a task's id.
 	selected, filter string
-	// from is the entry that was left for the board, if one was.
-	from string
+	// from is the entry that was left for the board, if one was, and fromFleet says that it was only selected.
+	from      string
+	fromFleet bool
 	// rows are the tasks that the filter leaves, each group under a heading.
 	rows []boardRow
 
@@ -39,7 +40,7 @@ func (a *app) openBoard(team *entry, task string) {
 	b := &board{session: team.session, selected: task}
 	if e := a.roster.current(); e.session != team.session {
 		a.choose(team)
-		a.mode, b.from = modeWatch, e.id
+		a.mode, b.from, b.fromFleet = modeWatch, e.id, a.mode == modeFleet
 	}
 	b.arrange()
 	a.push(b)
@@ -161,11 +162,23 @@ func (b *board) handle(a *app, ev input.Event) {
 	case "back":
 		if b.filter != "" {
 			b.setFilter("")
-		} else if a.drop(b); a.roster.find(b.from) != nil {
-			a.open(a.roster.find(b.from))
+		} else {
+			b.leave(a)
 		}
 	default:
 		a.do(action)
+	}
+}
+
+func (b *board) leave(a *app) {
+	a.drop(b)
+	switch from := a.roster.find(b.from); {
+	case from == nil:
+	case b.fromFleet:
+		a.mode = modeFleet
+		a.choose(from)
+	default:
+		a.open(from)
 	}
 }
 

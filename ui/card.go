@@ -66,7 +66,7 @@ func (a *app) offers(e *entry, width int) (lines []cells.Line) {
 	if runsLow(s) {
 		offer(budgetText(s), a.th.Warning, "raise", "double it")
 	}
-	if s.Status != graph.Running && s.Interrupted() {
+	if awaitsResume(s) {
 		offer("Interrupted", a.th.Attention, "retry", "resume the team")
 	}
 	if s.Base != "" && s.Status != graph.Running {

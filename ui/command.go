@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -143,9 +144,14 @@ func (a *app) runLine(line string) {
 	}
 	text := "pimux " + strings.Join(append([]string{c.Name}, filled...), " ")
 	for _, s := range a.fleet.Sessions {
-		if len(filled) > 0 && strings.HasPrefix(s.ID, filled[0]) {
-			text += "\n" + cells.Truncate(s.Team+": "+s.Goal, 100)
+		if len(filled) == 0 || !strings.HasPrefix(s.ID, filled[0]) {
+			continue
 		}
+		if why := whyTooEarly(&s); c == api.Merge.Command && why != "" {
+			a.warn("%s", why)
+			return
+		}
+		text += fmt.Sprintf("\n%s · %s · %s tasks\n%s", s.Team, cells.Word(string(s.Status)), progressText(&s), cells.Truncate(sessions.OneLine(s.Goal), 100))
 	}
 	a.confirm(widget.Confirm{Title: c.Confirm, Text: text}, run)
 }

@@ -48,6 +48,13 @@ func TestSidebarWithSixtyFourMembers(t *testing.T) {
 	s.shows("+63 off the grid")
 }
 
+func TestTheSidebarCutsNoNameForANoteAndNoCost(t *testing.T) {
+	newStage(t, 60, 30, held()).shows("▾ develop", "◆ implementer", "!$0…")
+	team := development()
+	team.Members[0].Usage.Tokens, team.Members[0].Usage.Cost = 123_000, 12.34
+	newStage(t, 100, 30, team).shows("done · $12.34")
+}
+
 func TestBordersStayStraight(t *testing.T) {
 	team := development()
 	team.Members[1].DisplayName = strings.Repeat("試験担当者", 8) + "\x1b[31m[red]"

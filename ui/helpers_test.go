@@ -34,7 +34,7 @@ type stage struct {
 	queue, timers []func()
 	calls         []string
 	refuse        error
-	// answers are by command. Without one, status answers from the fleet and is not recorded.
+	// answers are by command, and those of diff by "diff MEMBER". Without one, status answers from the fleet and is not recorded.
 	answers map[string]any
 	screens map[string]*panes.Screen
 	view    panes.View
@@ -170,6 +170,9 @@ func (s *stage) Call(_ context.Context, name string, args, result any) error {
 	}
 	if s.calls = append(s.calls, fmt.Sprintf("%s %s", name, data)); s.refuse != nil {
 		return s.refuse
+	}
+	if diff, ok := args.(api.DiffArgs); ok {
+		name += " " + diff.Member
 	}
 	if data, err = json.Marshal(s.answers[name]); err != nil {
 		return err

@@ -91,9 +91,21 @@ func (a *app) hints(mode string) []widget.Hint {
 		if len(a.layers) > 0 && !a.prefixed {
 			action = "" // a layer's actions are its own
 		}
-		add(key, b.Label, action)
+		add(key, a.label(b.Action, b.Label), action)
 	}
 	return hints
+}
+
+// label is a binding's word, or a truer one for what its key does to the selection.
+func (a *app) label(action, word string) string {
+	switch e := a.roster.current(); {
+	case len(a.layers) > 0 || e.session == nil:
+	case action == "steer" && e.asks():
+		return "answer"
+	case action == "retry" && (e.isTeam() || resumes(e.session, e.task)):
+		return "resume"
+	}
+	return word
 }
 
 // pointless keeps out of the hints what has nothing to do with the selection.
@@ -105,7 +117,7 @@ func (a *app) pointless(action string) bool {
 		s, _ := a.nextDecision()
 		return s == nil || selected != nil && s != selected
 	case action == "later", action == "interrupt":
-		return selected == nil
+		return selected == nil || a.roster.current().asks()
 	case onBoard:
 		return b.whyNot(a, action) != ""
 	}

@@ -1,12 +1,14 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
-	"pimux/ui/cells"
+	"pimux/teams/graph"
+	"pimux/ui/diffview"
 	"pimux/ui/widget"
 )
 
@@ -52,13 +54,47 @@ func (a *app) followMerge(m api.Merging) bool {
 		a.inform("%s Merge again when it is done.", m.Note)
 		return true
 	}
-	files := cells.Truncate(strings.Join(m.Conflicts, ", "), 200)
-	var items []widget.Item
-	for _, name := range memberNames(team.session) {
-		items = append(items, widget.Item{Label: name, Detail: "resolves " + files, Value: func() {
-			a.runCommand(api.Merge.Command, &api.MergeArgs{SessionArgs: team.sessionArgs(), Resolve: name})
-		}})
-	}
-	a.push(&chooser{Picker: widget.NewPicker("Nothing was merged. Who resolves the conflict?", items), name: "resolve"})
+	a.warn("The work conflicts in %s", sessions.Clip(strings.Join(m.Conflicts, ", "), 200))
+	s, selected := *team.session, a.roster.selected
+	background(a, func() ([]widget.Item, error) { return a.resolvers(&s, m.Conflicts), nil }, func(items []widget.Item, _ error) {
+		if a.roster.selected != selected { // the next enter is meant for something else
+			a.warn("Nothing was merged: the work of %s conflicts. Merge again to choose who resolves that", s.Team)
+			return
+		}
+		a.push(&chooser{Picker: widget.NewPicker("Nothing was merged. Who resolves the conflict?", items), name: "resolve"})
+	})
 	return true
+}
+
+// resolvers lists a team's members, first those who changed a file of the conflict. It asks the
+// server, so it belongs in the background.
+func (a *app) resolvers(s *sessions.View, conflicts []string) []widget.Item {
+	var authors, others []widget.Item
+	session := api.SessionArgs{Session: s.ID}
+	for _, m := range s.Members {
+		item := widget.Item{Label: m.Name, Detail: m.Role, Value: func() {
+			a.runCommand(api.Merge.Command, &api.MergeArgs{SessionArgs: session, Resolve: m.Name})
+		}}
+		var changes api.Changes
+		_ = a.server.Call(a.ctx, api.Diff.Name, api.DiffArgs{SessionArgs: session, Member: m.Name}, &changes) // only the order depends on it
+		changed := diffview.Paths(changes.Patch)
+		if own := slices.DeleteFunc(slices.Clone(conflicts), func(path string) bool { return !changed[path] }); len(own) > 0 {
+			item.Detail = "changed " + sessions.Clip(strings.Join(own, ", "), 200)
+			authors = append(authors, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	return append(authors, others...)
+}
+
+func whyNoMerge(a *app, e *entry) string {
+	if why := whyNoDiff(a, e); why != "" {
+		return why
+	}
+	return whyTooEarly(e.session)
+}
+
+func whyTooEarly(s *sessions.View) string {
+	return unless(s.Status != graph.Running, "%s is still at work: merge when it has ended, or stop it first", s.Team)
 }

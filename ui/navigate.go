@@ -62,8 +62,9 @@ func (a *app) toFleet() {
 	a.closeLayers()
 	if a.mode == modePane && a.roster.current().isLead() {
 		working := where(a.roster.listed, (*entry).working)
+		cutShort := where(a.roster.listed, func(e *entry) bool { return e.isTeam() && awaitsResume(e.session) })
 		members := where(a.roster.listed, func(e *entry) bool { return e.member != nil })
-		a.choose(slices.Concat(where(working, (*entry).needsYou), working, members, a.roster.all)[0])
+		a.choose(slices.Concat(where(working, (*entry).needsYou), cutShort, working, members, a.roster.all)[0])
 	}
 	a.mode, a.history = modeFleet, nil
 }
@@ -151,11 +152,20 @@ func (a *app) restart() {
 }
 
 func (a *app) retry() {
-	if e := a.roster.current(); e.isTeam() {
+	if e := a.roster.current(); e.isTeam() || resumes(e.session, e.task) {
 		request(a, api.Resume, e.sessionArgs())
 	} else {
 		a.retryTask(e.session, e.task)
 	}
+}
+
+// awaitsResume reports whether a crash or a stop has cut the session short.
+func awaitsResume(s *sessions.View) bool { return s.Status != graph.Running && s.Interrupted() }
+
+// resumes reports whether a retry on a member with this task is one of the whole team: the task has
+// no failure of its own to try again.
+func resumes(s *sessions.View, t *sessions.TaskView) bool {
+	return awaitsResume(s) && (t.Status == graph.Interrupted || !canRetry(t))
 }
 
 func canRetry(t *sessions.TaskView) bool {

@@ -144,6 +144,8 @@ func (a *app) remedies(s *sessions.View, t *sessions.TaskView, mode string) (lin
 		if add("decide", "approve or reject"); t.Progress.Pause == graph.PauseRounds {
 			add("steer", "another round")
 		}
+	case mode != "board" && resumes(s, t):
+		add("retry", "resume the team")
 	case t.Status.Stopped():
 		add("retry", "retry")
 	}

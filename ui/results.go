@@ -90,9 +90,9 @@ func (a *app) present(c *api.Command, result any) {
 			page(a.report(&r.View))
 			return
 		}
-		text = fmt.Sprintf("%s: %s is %s", c.Name, r.Team, r.Status)
+		text = fmt.Sprintf("%s: the team %s is %s", c.Name, r.Team, r.Status)
 	case sessions.View:
-		text = fmt.Sprintf("%s: %s is %s", c.Name, r.Team, r.Status)
+		text = fmt.Sprintf("%s: the team %s is %s", c.Name, r.Team, r.Status)
 	case api.FeedPage:
 		text = cmp.Or(text, "Nothing has happened yet.")
 	case api.None:

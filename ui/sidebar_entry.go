@@ -10,6 +10,9 @@ import (
 	"pimux/ui/cells"
 )
 
+// nameRoom is the width of a sign and enough of a name to tell it from others.
+const nameRoom = 10
+
 // firstRow is an entry's headline behind its mark. number is that of its pane, or negative.
 func (a *app) firstRow(e *entry, number, width int) cells.Line {
 	selected := e.id == a.roster.selected
@@ -20,6 +23,10 @@ func (a *app) firstRow(e *entry, number, width int) cells.Line {
 		mark = cells.S("▸", a.th.Accent)
 	}
 	left, right := a.headline(e)
+	// On a narrow sidebar the name matters more than what stands beside it.
+	for len(right) > 0 && right.Width()+min(left.Width(), nameRoom)+3 > width {
+		right = right[:len(right)-1]
+	}
 	line := cells.Spread(append(cells.Line{mark}, left...), append(right, cells.S(" ", a.th.Text)), width)
 	if selected && a.mode == modeFleet {
 		return line.Over(a.th.Selection)
@@ -97,9 +104,18 @@ func (a *app) details(e *entry, d density) []cells.Span {
 	switch {
 	case d != roomy || e.usage.Tokens == 0 || e.isTeam():
 	case e.member != nil && status == graph.Completed && doing.Style == a.th.Dim:
-		rows[0].Text += " · " + usageText(e.usage)
+		rows[0].Text = a.withUsage(doing.Text+" · ", e.usage)
 	default:
-		rows = append(rows, cells.S(usageText(e.usage), a.th.Dim))
+		rows = append(rows, cells.S(a.withUsage("", e.usage), a.th.Dim))
 	}
 	return rows
+}
+
+// withUsage ends a row of details with the usage. It leaves out the tokens sooner than cut the cost.
+func (a *app) withUsage(head string, u sessions.Usage) string {
+	const margins = 5
+	if row := head + usageText(u); cells.Width(row) <= a.geometry.plan.Sidebar.W-margins {
+		return row
+	}
+	return head + cells.Cost(u.Cost)
 }

@@ -9,7 +9,6 @@ import (
 
 	"pimux/keymap"
 	"pimux/sessions"
-	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
 
@@ -102,7 +101,7 @@ func (a *app) drawStatus(s tcell.Screen) {
 func (a *app) resumeAdvice() cells.Line {
 	key := a.keys.Key(modeFleet, "retry")
 	for _, e := range a.roster.all {
-		if key != "" && e.isTeam() && e.session.Status != graph.Running && e.session.Interrupted() {
+		if key != "" && e.isTeam() && awaitsResume(e.session) {
 			return cells.Line{cells.S(fmt.Sprintf(" to resume %s, select it and press %s", e.name, keymap.Display(key)), a.th.Warning)}
 		}
 	}

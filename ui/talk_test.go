@@ -7,6 +7,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/teams/graph"
 )
 
 func withGuest(fleet api.Fleet) api.Fleet {
@@ -25,7 +26,7 @@ func TestALongQuestionIsShownInFullAndAnswered(t *testing.T) {
 	team.Tasks[2].Reason = "asks: first line" + strings.Repeat("\nmore", 30) + "\nlast line"
 	s := newStage(t, 80, 24, team)
 	s.press(prefix + "a")
-	s.shows("implementer asks", "│ first line", "more lines", "enter answer")
+	s.shows("implementer asks", "│ first line", "more lines", "enter answer", "!enter steer")
 	s.press("\r", strings.Repeat("\x1b[6~", 4))
 	s.shows("last line", "answer implementer ›")
 	s.press("cents\r")
@@ -48,6 +49,23 @@ func TestAChatFollowsTheFleet(t *testing.T) {
 		`feed {"session_id":"7f3a9c","member":"tester","chat":true,"limit":1000}`,
 		`feed {"session_id":"7f3a9c","member":"tester","chat":true,"limit":1000,"after":{"7f3a9c":5}}`,
 		`steer {"session_id":"7f3a9c","member":"tester","message":"thanks"}`)
+}
+
+func TestTheFeedTellsAStartFromAResumption(t *testing.T) {
+	var page api.FeedPage
+	tell := func(kind sessions.EventKind, who, task string, status graph.Status, text string) {
+		page.Entries = append(page.Entries, sessions.Entry{Session: "7f3a9c", Time: noon, Task: task, Status: status, Event: sessions.Event{Kind: kind, Who: who, Text: text}})
+	}
+	tell(sessions.EventSession, sessions.Engine, "", graph.Running, "the goal")
+	tell(sessions.EventTask, "tester", "tester", graph.Running, "")
+	tell(sessions.EventTask, "tester", "tester", graph.Interrupted, "the server ended")
+	tell(sessions.EventSession, sessions.Engine, "", graph.Interrupted, "the goal")
+	tell(sessions.EventSession, sessions.Engine, "", graph.Running, "the goal")
+	tell(sessions.EventTask, "tester", "tester", graph.Running, "the server ended")
+	s := newStage(t, 120, 30, development())
+	s.answers["feed"] = page
+	s.press(prefix + "f")
+	s.shows("development  ◐ team started · the goal", "◐ started", "interrupted · the server ended", "◐ team resumed", "◐ resumed", "!resumed ·")
 }
 
 func TestAGuestIsListedAndGetsMessages(t *testing.T) {

@@ -79,7 +79,7 @@ func (t *thread) fetch(a *app) {
 	t.loading, t.version = true, a.fleet.Version
 	call(a, api.Feed, args, func(page api.FeedPage, err error) {
 		if t.loading, t.problem = false, err; err == nil {
-			t.take(page, args.After == nil)
+			t.take(a, page, args.After == nil)
 		}
 		if slices.Contains(a.layers, layer(t)) {
 			t.follow(a)
@@ -87,11 +87,19 @@ func (t *thread) fetch(a *app) {
 	})
 }
 
-func (t *thread) take(page api.FeedPage, whole bool) {
+func (t *thread) take(a *app, page api.FeedPage, whole bool) {
 	if t.args.After = page.Cursor; whole {
 		t.entries = nil
 	}
-	t.entries = append(t.entries, page.Entries...)
+	for _, e := range page.Entries {
+		if e.Kind == sessions.EventSession { // several teams share the lead's feed
+			e.Who = e.Session
+			if team := a.roster.find(teamID(e.Session)); team != nil {
+				e.Who = team.name
+			}
+		}
+		t.entries = append(t.entries, e)
+	}
 	dropped := max(0, len(t.entries)-threadLength)
 	t.entries = t.entries[dropped:]
 	t.window.Dropped(dropped)

@@ -43,13 +43,13 @@ func (t *thread) draw(a *app, s tcell.Screen) {
 		for i := range entries {
 			column = max(column, min(cells.Width(entries[i].Who), box.W/4))
 		}
-		t.window.Show(flow.Text{Items: len(entries), Layout: func(i, width int) []cells.Line { return t.rows(a, entries[i], column, width) }})
+		t.window.Show(flow.Text{Items: len(entries), Layout: func(i, width int) []cells.Line { return t.rows(a, entries[:i], entries[i], column, width) }})
 		a.drawWindow(s, &t.window, frame, box)
 	}
 }
 
-// rows lays out an entry. column is the width of the names.
-func (t *thread) rows(a *app, e sessions.Entry, column, width int) (lines []cells.Line) {
+// rows lays out an entry that follows others. column is the width of the names.
+func (t *thread) rows(a *app, before []sessions.Entry, e sessions.Entry, column, width int) (lines []cells.Line) {
 	const indent = "      "
 	who, when := cells.S(e.Who, a.th.Title), e.Time.Local()
 	if e.Who == sessions.Person {
@@ -63,7 +63,7 @@ func (t *thread) rows(a *app, e sessions.Entry, column, width int) (lines []cell
 		head := cells.Spread(cells.Line{clock, who, cells.S(" → "+e.To, a.th.Dim)}, cells.Line{a.receipt(sessions.Message{State: e.State})}, width)
 		return slices.Concat([]cells.Line{head}, a.wrap(paragraph{indent: indent, text: e.Text, style: a.th.Text}, width), blankRow(width))
 	}
-	head, text := cells.Line{clock, who}.Pad(len(indent)+column, a.th.Text).Pad(len(indent)+column+2, a.th.Text), a.sentence(e)
+	head, text := cells.Line{clock, who}.Pad(len(indent)+column, a.th.Text).Pad(len(indent)+column+2, a.th.Text), a.sentence(e, statusBefore(before, e))
 	if width < 70 { // too narrow for a column of names
 		head, text = cells.Line{clock}, append(cells.Line{who, cells.S(" ", a.th.Text)}, text...)
 	}
@@ -74,14 +74,30 @@ func (t *thread) rows(a *app, e sessions.Entry, column, width int) (lines []cell
 	return lines
 }
 
+// statusBefore is the last state that was told of an entry's task or session, or empty.
+func statusBefore(before []sessions.Entry, e sessions.Entry) graph.Status {
+	for _, old := range slices.Backward(before) {
+		if old.Kind == e.Kind && old.Session == e.Session && old.Task == e.Task {
+			return old.Status
+		}
+	}
+	return ""
+}
+
 // sentence says what happened, with colour for states and warnings only.
-func (a *app) sentence(e sessions.Entry) cells.Line {
+func (a *app) sentence(e sessions.Entry, was graph.Status) cells.Line {
 	head, text := cells.S(string(e.Kind), a.th.Dim), cells.S(" "+sessions.OneLine(sessions.Clip(e.Text, 500)), a.th.Text)
 	switch status := string(e.Status); e.Kind {
 	case sessions.EventSession, sessions.EventTask:
 		word := cells.Word(status)
 		if e.Status == graph.Running {
-			word = "started"
+			if word = "started"; was != "" && was != graph.Waiting {
+				word = "resumed"
+			}
+		}
+		// A task that runs carries why it last stopped, and every entry of a session carries its goal.
+		if e.Kind == sessions.EventTask && e.Status == graph.Running || e.Kind == sessions.EventSession && was != "" {
+			e.Text = ""
 		}
 		if e.Task != e.Who {
 			word = cmp.Or(e.Task, "team") + " " + word
@@ -94,6 +110,8 @@ func (a *app) sentence(e sessions.Entry) cells.Line {
 		if head = cells.S("→ "+e.To, a.th.Accent); e.State != sessions.Delivered {
 			head.Text += fmt.Sprintf(" (%s)", e.State)
 		}
+	case sessions.EventApproval:
+		return cells.Line{cells.S(strings.TrimSpace(text.Text), a.th.Text)}
 	case sessions.EventJoin:
 		head.Text = "joined"
 	case sessions.EventLeave:

@@ -157,10 +157,13 @@ func TestAMergeIsOfferedWhileThereIsWorkToMerge(t *testing.T) {
 	s.shows("m merge into your branch")
 
 	s.answers["merge"] = api.Merging{ID: team.ID, Conflicts: []string{"cart.go"}}
-	s.press("m", "y")
-	s.shows("Who resolves the conflict?", "bob  resolves cart.go")
+	s.answers["diff bob"] = api.Changes{Patch: "diff --git a/cart.go b/cart.go\ndiff --git a/other.go b/other.go\n"}
+	s.press("m")
+	s.shows("development · done · 2/2 tasks")
+	s.press("y")
+	s.shows("Who resolves the conflict?", "▸ bob  changed cart.go ", "conflicts in cart.go")
 	s.calls, s.answers["merge"] = nil, api.Merging{ID: team.ID, Conflicts: []string{"cart.go"}, Task: "bob-2", Note: "bob is resolving that."}
-	s.press("b\r")
+	s.press("\r")
 	s.called(`merge {"session_id":"7f3a9c","resolve":"bob"}`, `worktrees {"session_id":"7f3a9c"}`)
 	s.shows("bob is resolving that. Merge again")
 
@@ -169,6 +172,41 @@ func TestAMergeIsOfferedWhileThereIsWorkToMerge(t *testing.T) {
 	s.update(merged)
 	s.wait()
 	s.shows("Nothing is left to merge", "!merge into your branch")
+}
+
+func TestARunningTeamIsNotOfferedForAMerge(t *testing.T) {
+	team := development()
+	team.Base = "c0ffee"
+	for _, keys := range [][]string{{"m"}, {"d", "m"}, {":merge 7f3a9c\r"}} {
+		s := newStage(t, 100, 30, team)
+		s.press(append([]string{prefix + "G"}, keys...)...)
+		s.shows("development is still at work", "!CONFIRM")
+	}
+}
+
+func TestAfterACrashTheTeamIsResumedFromAnyOfItsRows(t *testing.T) {
+	team := teamOf("ada completed", "bob interrupted", "cy failed")
+	team.Status = graph.Interrupted
+	s := newStage(t, 100, 30, team)
+	s.press(prefix + "w")
+	s.shows("▸▾ development", "r resume the team")
+	s.press("r", "j", "r", "j")
+	s.shows("▸‖ bob", "r resume", "!r retry")
+	s.press("r", "j", "r")
+	const resume = `resume {"session_id":"7f3a9c"}`
+	s.called(resume, resume, resume, `retry {"session_id":"7f3a9c","task":"cy"}`)
+}
+
+func TestTheBoardOfAnotherTeamLeadsBackToTheFleet(t *testing.T) {
+	other := development()
+	other.ID = "0b5e55"
+	s := newStage(t, 100, 40, held(), other)
+	s.press(prefix + "w")
+	s.app.choose(s.app.roster.find(memberID(other.ID, "architect")))
+	s.press(prefix+"y", "e")
+	s.shows(" BOARD ")
+	s.press("q")
+	s.shows(" FLEET ", "▸✓ architect")
 }
 
 func TestTheArrowIsHintedOnceTheLeadCanTakeIt(t *testing.T) {

@@ -135,7 +135,7 @@ func TestUIShowsTheDiffAndMergesPastAConflict(t *testing.T) {
 	p.Git("add", "new.txt")
 	p.Git("commit", "-m", "Add it too")
 	term.Keys("m", "y")
-	term.WaitText("Who resolves the conflict?", "resolves new.txt")
+	term.WaitText("Who resolves the conflict?", "changed new.txt")
 	term.Keys("Enter")
 	term.WaitText("ada is resolving that", "✓ 2/2", "m merge into your branch")
 	term.Keys("m", "y")
