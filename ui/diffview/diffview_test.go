@@ -77,7 +77,7 @@ func TestAHeadingHidesNothing(t *testing.T) {
 	d := newDesk(t, 80, 20, map[string]string{"": "diff --git a/" + long + " b/" + long + "\nnew file mode 100755\n" +
 		"diff --git a/link b/link\nnew file mode 120000\n" +
 		"diff --git a/x b/y\nold mode 100644\nnew mode 100755\nrename from x\nrename to y\n"})
-	d.shows("", "run.sh  new, executable", "link  new, symbolic link", "y  now executable, renamed from x")
+	d.shows("", "run.sh  new, executable", " run.sh · 1 of 3", "link  new, symbolic link", "y  now executable, renamed from x")
 }
 
 func TestScrollsThroughWrappedLines(t *testing.T) {

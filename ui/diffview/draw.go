@@ -53,8 +53,11 @@ func (v *View) Draw(s tcell.Screen, area cells.Rect) {
 			}
 		}
 	}
-	where := fmt.Sprintf(" %s · %d of %d ", v.files[v.current()].path, v.current()+1, len(v.files))
-	foot := cells.Line{cells.S(where, th.Dim)}.Truncate(area.W - 4)
+	name, place := v.files[v.current()].path, fmt.Sprintf(" · %d of %d ", v.current()+1, len(v.files))
+	if room := area.W - 5 - cells.Width(place); cells.Width(name) > room {
+		name = cells.Truncate(path.Base(name), room)
+	}
+	foot := cells.Line{cells.S(" "+name+place, th.Dim)}.Truncate(area.W - 4)
 	cells.Put(s, area.X+area.W-2-foot.Width(), area.Y+area.H-1, foot.Width(), foot)
 }
 
