@@ -153,7 +153,11 @@ func (a *app) runLine(line string) {
 		}
 		text += fmt.Sprintf("\n%s · %s · %s tasks\n%s", s.Team, cells.Word(string(s.Status)), progressText(&s), cells.Truncate(sessions.OneLine(s.Goal), 100))
 	}
-	a.confirm(widget.Confirm{Title: c.Confirm, Text: text}, run)
+	q := &question{widget.Confirm{Title: c.Confirm, Text: text}, run}
+	a.push(q)
+	if merge, ok := args.(*api.MergeArgs); ok {
+		a.forecastMerge(merge.SessionArgs, q)
+	}
 }
 
 // setFlag sets a switch among a command's arguments, and reports whether that changed anything.

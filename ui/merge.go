@@ -43,6 +43,18 @@ func (a *app) surveyOf(s *sessions.View) *survey {
 	return v
 }
 
+// forecastMerge adds to the question before a merge which branch gets the work, and where that conflicts.
+func (a *app) forecastMerge(session api.SessionArgs, q *question) {
+	call(a, api.Diff, api.DiffArgs{SessionArgs: session}, func(changes api.Changes, _ error) { // the merge will say what is wrong
+		if changes.Branch != "" {
+			q.Text += "\nYour branch is " + changes.Branch + "."
+		}
+		if len(changes.Clashes) > 0 {
+			q.Text += " The work conflicts with it in " + sessions.Clip(strings.Join(changes.Clashes, ", "), 200) + "."
+		}
+	})
+}
+
 // followMerge goes on from a merge that met a conflict, and reports whether this one did.
 func (a *app) followMerge(m api.Merging) bool {
 	delete(a.surveys, m.ID)

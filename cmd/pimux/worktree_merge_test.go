@@ -29,6 +29,7 @@ func TestMergeIsAllOrNothing(t *testing.T) {
 	commitFile(p, "shared.txt", "user\n")
 	p.Write("draft.txt", "mine\n")
 	before = checkoutOf(p)
+	wantWords(t, "the diff's remarks", p.Run("diff", id).OK().Stderr, "conflicts with your branch main in shared.txt")
 	wantEqual(t, "the conflict", p.Run("merge", id, "--json").Exits(1, "shared.txt", "--resolve").Get("conflicts.0").Str, "shared.txt")
 	p.Run("merge", id, "--resolve", "nobody").Exits(2, "nobody")
 	wantEqual(t, "the checkout", checkoutOf(p), before)

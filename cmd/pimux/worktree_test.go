@@ -244,7 +244,7 @@ func TestTheDiffView(t *testing.T) {
 	term.Keys("Tab")
 	term.WaitText("Diff · all of t", "+from a", "+from b")
 	term.Keys("m")
-	term.WaitText("Merge this session's work")
+	term.WaitText("Merge this session's work", "Your branch is main.")
 	term.Keys("y")
 	term.WaitText("2 files changed")
 	wantEqual(t, "b.txt", p.Read("b.txt"), "from b\n")

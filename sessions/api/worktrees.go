@@ -39,6 +39,9 @@ type Changes struct {
 	Patch string `json:"patch"`
 	// Conflicts lists the files in which members disagree.
 	Conflicts []string `json:"conflicts,omitempty"`
+	// Branch would get the session's work, and Clashes lists the files in which that conflicts with it.
+	Branch  string   `json:"branch,omitempty"`
+	Clashes []string `json:"clashes,omitempty"`
 	// Cut says that the patch is only the start of a longer one.
 	Cut bool `json:"cut,omitempty"`
 }
@@ -50,6 +53,9 @@ func (c Changes) Remarks() (remarks []string) {
 	}
 	if len(c.Conflicts) > 0 {
 		remarks = append(remarks, "The members' work conflicts in "+strings.Join(c.Conflicts, ", ")+".")
+	}
+	if len(c.Clashes) > 0 {
+		remarks = append(remarks, fmt.Sprintf("The work conflicts with your branch %s in %s.", c.Branch, strings.Join(c.Clashes, ", ")))
 	}
 	if c.Cut {
 		remarks = append(remarks, fmt.Sprintf("The diff is cut short: git shows all of the branches pimux/%s/*.", c.ID))

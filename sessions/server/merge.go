@@ -54,6 +54,7 @@ func (s *Server) diff(ctx context.Context, from caller, args api.DiffArgs) (chan
 		diff, err = set.MemberDiff(ctx, changes.Member)
 	}
 	changes.ID, changes.Patch, changes.Conflicts = view.ID, diff.Patch, diff.Conflicts
+	changes.Branch, changes.Clashes = diff.Branch, diff.Clashes
 	most := maxPatch
 	if from.tool != nil {
 		most = maxToolPatch

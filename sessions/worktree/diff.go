@@ -18,6 +18,9 @@ type Diff struct {
 	Patch string
 	// Conflicts lists the files in which members disagree. The patch has their markers.
 	Conflicts []string
+	// Branch is the user's, if it can take a merge, and Clashes the files in which all the work conflicts with it.
+	Branch  string
+	Clashes []string
 }
 
 // Members lists those that have a worktree or a branch, or had one.
@@ -56,8 +59,14 @@ func (s *Set) Diff(ctx context.Context) (Diff, error) {
 	if err != nil {
 		return Diff{}, err
 	}
-	patch, err := s.repo.patch(ctx, s.base, all)
-	return Diff{patch, conflicts}, err
+	diff := Diff{Conflicts: conflicts}
+	if branch, head, err := s.target(ctx); err == nil { // else the merge says what is wrong
+		if diff.Branch = branch; head != s.base {
+			_, diff.Clashes, _ = s.repo.mergeTrees(ctx, head, all)
+		}
+	}
+	diff.Patch, err = s.repo.patch(ctx, s.base, all)
+	return diff, err
 }
 
 // MemberDiff returns what the member changed itself, without the work that it built on. A file comes
