@@ -75,7 +75,7 @@ func (n note) drop() {
 }
 
 // takeBack undoes what a dead git wrote, unless it got to the end or the checkout has moved on.
-// A file that somebody has changed since stays as it is.
+// A file that somebody has changed or staged since stays as it is.
 func (g git) takeBack(ctx context.Context, n note, t transition) error {
 	if heads, _ := g.heads(ctx); !slices.Equal(heads, []string{t.From}) {
 		return nil
@@ -90,16 +90,23 @@ func (g git) takeBack(ctx context.Context, n note, t transition) error {
 		return err
 	}
 	defer checkout.Close()
-	replaced := t.touched(g.dir, t.Replaced)
 	gone, err := g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--diff-filter=D", t.From, t.To)
 	if err != nil {
 		return err
 	}
-	differing = union(differing, gone)
-	removeFiles(checkout, slices.DeleteFunc(slices.Concat(t.touched(g.dir, t.Added), replaced), func(name string) bool {
+	g.rewindIndex(ctx, t)
+	staged, err := g.list(ctx, "diff-index", "--cached", "--name-only", "-z", t.From, "--")
+	if err != nil {
+		return err
+	}
+	differing, staged = union(differing, gone), union(staged)
+	written := func(names []string) []string {
+		return slices.DeleteFunc(t.touched(g.dir, names), func(name string) bool { return has(staged, name) })
+	}
+	replaced := written(t.Replaced)
+	removeFiles(checkout, slices.DeleteFunc(slices.Concat(written(t.Added), replaced), func(name string) bool {
 		return has(differing, name) && !g.halfWritten(ctx, t.To, name)
 	}))
-	g.rewindIndex(ctx, t)
 	// The copies were not synced, so git writes the old files.
 	missing := slices.DeleteFunc(replaced, func(name string) bool { return exists(filepath.Join(g.dir, name)) })
 	return g.reading(missing).do(ctx, "checkout-index", "-q", "-u", "-z", "--stdin")

@@ -59,6 +59,16 @@ func TestAMergeThatACrashCutShortIsTakenBack(t *testing.T) {
 	equal(t, f.user("cat m.dat file/x; git status --porcelain; ls -A "+Home()), "new\nnew\nA  staged\ns1")
 }
 
+func TestAMergeThatLackedOnlyItsBranchIsTakenBack(t *testing.T) {
+	f := begin(t, filtered, Options{})
+	work := f.task("a", reshape)
+	before := f.user(everything)
+	f.crash("")
+	f.user("rm .git/index.lock; git read-tree --reset -u " + work)
+	afterGit(t, func() error { return Recover(t.Context(), f.root) })
+	equal(t, f.user(everything), before)
+}
+
 func TestWhatTheUserWroteAfterACrashStays(t *testing.T) {
 	f := begin(t, filtered, Options{})
 	f.task("a", reshape)
@@ -66,6 +76,17 @@ func TestWhatTheUserWroteAfterACrashStays(t *testing.T) {
 	f.user("echo mine >>a.txt; echo mine >gone; touch -t 203801010000 .git/HEAD.lock")
 	afterGit(t, func() error { return Recover(t.Context(), f.root) })
 	equal(t, f.user("cat a.txt gone; git status --porcelain; ls .git/*.lock"), "new\nmine\nmine\n M a.txt\n M gone\n.git/HEAD.lock")
+}
+
+func TestWhatTheUserStagedAfterACrashStays(t *testing.T) {
+	for _, work := range []string{"echo mine >>z; git add -A", "git reset -q --hard; git clean -fdq; git mv z y"} {
+		f := begin(t, filtered, Options{})
+		f.task("a", reshape)
+		f.crash("")
+		before := f.user("rm .git/index.lock; " + work + "; git status --porcelain -uall")
+		afterGit(t, func() error { return Recover(t.Context(), f.root) })
+		equal(t, f.user("git status --porcelain -uall"), before)
+	}
 }
 
 func TestAMemberGoesOnAfterACrashInItsMerge(t *testing.T) {
