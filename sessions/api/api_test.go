@@ -25,6 +25,14 @@ func TestDurations(t *testing.T) {
 	}
 }
 
+func TestATypedScheduleNeedsItsUnit(t *testing.T) {
+	for flag, sound := range map[string]bool{"--every=3600": false, "--at=+600": false, "--every=1h": true, "--at=+10m": true, "--at=1798761600000": true} {
+		if _, err := ScheduleAdd.Parse([]string{flag, "goal"}); (err == nil) != sound {
+			t.Errorf("%s gives %v", flag, err)
+		}
+	}
+}
+
 func TestANumberInJSONIsSeconds(t *testing.T) {
 	for text, want := range map[string]time.Duration{`30`: 30 * time.Second, `"0.5"`: time.Second / 2, `1e2`: 100 * time.Second, `"2d"`: 48 * time.Hour, `-1`: 0, `1e308`: 0} {
 		var d Duration

@@ -141,8 +141,8 @@ func (b Binding) Fill(words []string, stdin io.Reader) (any, error) {
 	if len(words) > 0 {
 		return nil, Errorf(CodeInput, "unexpected argument %q; usage: pimux %s", words[0], b.command.Usage())
 	}
-	if args, ok := b.args.Interface().(interface{ read(io.Reader) error }); ok {
-		return args, BadInput(args.read(stdin))
+	if args, ok := b.args.Interface().(interface{ complete(io.Reader) error }); ok {
+		return args, BadInput(args.complete(stdin))
 	}
 	return b.args.Interface(), nil
 }

@@ -90,7 +90,7 @@ type EditArgs struct {
 	content string // of From
 }
 
-func (a *EditArgs) read(stdin io.Reader) error {
+func (a *EditArgs) complete(stdin io.Reader) error {
 	if a.From == "" {
 		return nil
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -41,6 +42,17 @@ type ScheduleArgs struct {
 	At      JSONText `json:"once,omitempty" cli:"--at" jsonschema:"one time: +10m, 18:30 or \"2027-03-01 09:00\""`
 	Zone    string   `json:"zone,omitempty" cli:"--zone" tool:"option" jsonschema:"a time zone such as UTC (default: the server's)"`
 	CatchUp bool     `json:"catch_up,omitempty" cli:"--catch-up" tool:"option" jsonschema:"run once for what was missed while the server was down"`
+}
+
+// complete refuses a length of time without its unit. A tool's is in milliseconds, as in pi-crew, but
+// whoever types --every 3600 does not mean a run every 3.6 seconds.
+func (a *ScheduleArgs) complete(io.Reader) error {
+	for _, span := range []string{"+" + strings.TrimSpace(string(a.Every)), strings.TrimSpace(string(a.At))} {
+		if number, ok := strings.CutPrefix(span, "+"); ok && number != "" && strings.Trim(number, "0123456789") == "" {
+			return notA(number, "a length of time with its unit, such as 30m, 2h or 1d")
+		}
+	}
+	return nil
 }
 
 // ScheduleID names a schedule by its id or a unique prefix.
