@@ -44,8 +44,9 @@ func Decode(raw string) []Event {
 func (d *Decoder) Feed(data []byte) []Event {
 	if d.stalled {
 		// The rest of a paste that a bad link held up comes in bulk, and must not act as keys. If the end mark was
-		// lost, what comes next is a person's typing.
-		d.stalled, d.pasting = false, len(data) > maxTyped || bytes.Contains(data, []byte(pasteEnd))
+		// lost, what comes next is a person's typing, or the paste once more.
+		rest := len(data) > maxTyped || bytes.Contains(data, []byte(pasteEnd))
+		d.stalled, d.pasting = false, rest && !bytes.HasPrefix(data, []byte(pasteStart))
 	}
 	d.held = append(d.held, data...)
 	return d.drain(false)

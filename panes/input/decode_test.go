@@ -112,9 +112,10 @@ func TestEscWaitsLongerWhileItMayStartAReply(t *testing.T) {
 func TestAPasteThatStalls(t *testing.T) {
 	bulk := strings.Repeat("\r", maxTyped+1)
 	for next, want := range map[[2]string]Event{
-		{"b\r" + pasteEnd}: Paste("b\r"),
-		{bulk, pasteEnd}:   Paste(bulk),
-		{"\r"}:             Key{Code: keyEnter},
+		{"b\r" + pasteEnd}:            Paste("b\r"),
+		{bulk, pasteEnd}:              Paste(bulk),
+		{pasteStart + "b" + pasteEnd}: Paste("b"),
+		{"\r"}:                        Key{Code: keyEnter},
 	} {
 		var d Decoder
 		got := slices.Concat(d.Feed([]byte(pasteStart+"a")), d.Flush(), d.Feed([]byte(next[0])), d.Feed([]byte(next[1])))
