@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -82,5 +83,14 @@ func TestSearchNamesTheSessionAndTheMember(t *testing.T) {
 	}
 	if hits, more, _ := Search(t.Context(), views, "hello", 3); len(hits) != 3 || !more {
 		t.Errorf("got %d hits, more: %v", len(hits), more)
+	}
+}
+
+func TestAMemberListedTwiceIsCountedWithoutARace(t *testing.T) {
+	view := session(t, "aaaa", "large")
+	once := Count([]sessions.View{view}, time.Now()).Total.Tokens
+	view.Members = slices.Repeat(view.Members, 100)
+	if got := Count([]sessions.View{view}, time.Now()).Total.Tokens; once == 0 || got != 100*once {
+		t.Errorf("got %d tokens, want 100 times %d", got, once)
 	}
 }

@@ -59,8 +59,14 @@ type conversation struct {
 	err     error
 }
 
-// A Counter remembers how far it has read each transcript, by its path.
-type Counter map[string]*transcript.Tally
+// A Counter remembers how far it has read each transcript.
+type Counter map[source]*transcript.Tally
+
+// A source has the member's number, as a damaged state.json may list one twice, and two workers cannot share a tally.
+type source struct {
+	path   string
+	member int
+}
 
 // Count reads the sessions' transcripts and adds them up.
 func Count(views []sessions.View, now time.Time) Stats { return Counter{}.Count(views, now) }
@@ -78,13 +84,13 @@ func (tallies Counter) Count(views []sessions.View, now time.Time) Stats {
 			stats.Problems = append(stats.Problems, view.ID+": "+view.Problem)
 		}
 		seconds := stats.addRuns(view, now)
-		for _, member := range view.Members {
+		for n, member := range view.Members {
 			c := &conversation{session: i, member: member, seconds: seconds[member.Name]}
 			all = append(all, c)
 			path := view.Transcript(member.Name)
-			tally := cmp.Or(tallies[path], &transcript.Tally{})
+			tally := cmp.Or(tallies[source{path, n}], &transcript.Tally{})
 			if path != "" {
-				tallies[path] = tally
+				tallies[source{path, n}] = tally
 			}
 			workers.Go(func() error {
 				c.read(tally, path)
