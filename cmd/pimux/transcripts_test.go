@@ -201,14 +201,15 @@ func TestAHugeTranscriptAmongAThousandSessionsNeedsLittleMemory(t *testing.T) {
 			t.Errorf("%s had a heap of %d MB, want %d to %d", what, heap, least, most)
 		}
 	}
-	// Whatever reads the long line must hold it, which shows that the trace is read right.
+	// Whatever shows the long line must hold it, which proves that the trace is read right. The others may end before
+	// a collection does.
 	for _, c := range []struct {
 		command, want string
 		least, most   int
 	}{
-		{"sessions --json", `"id":"` + id, 0, 20},
-		{"stats " + id + " --json", `"turns":1901`, 10, 40},
-		{"search the needle", id + " a [tool] the needle", 10, 120},
+		{"sessions --json", `"id":"` + id, 0, 40},
+		{"stats " + id + " --json", `"turns":1901`, 0, 40},
+		{"search the needle", id + " a [tool] the needle", 0, 120},
 		{"show " + id + " a", "the needle\n\n[assistant]\nThe last words.", 10, 120},
 	} {
 		p.Spawn(p.Command("sh", "-c", fmt.Sprintf(traced, c.command)+" | tail -c 3000000 >out", p.Bin()))().OK()

@@ -221,6 +221,18 @@ func numberedRows(screen string) (lines []string) {
 	return lines
 }
 
+// waitInOrder returns the numberedRows of a screen that has the line and on which they count up without a gap. A frame
+// that has only partly arrived does not.
+func waitInOrder(p *rig.Project, term *rig.Terminal, line string) (rows []string) {
+	word, _, _ := strings.Cut(line, " ")
+	all := strings.Join(numberedRows(strings.ReplaceAll(numberedLines(999), "line", word)), "")
+	p.WaitFor(line+" among lines in order", func() bool {
+		rows = numberedRows(term.Screen())
+		return slices.Contains(rows, line) && strings.Contains(all, strings.Join(rows, ""))
+	})
+	return rows
+}
+
 func TestUIHoldsAScrolledViewWhilePiStreams(t *testing.T) {
 	for mode, keys := range map[string]struct{ top, end []string }{
 		"fullscreen": {[]string{"C-Home"}, []string{"C-End"}},
@@ -237,7 +249,7 @@ func TestUIHoldsAScrolledViewWhilePiStreams(t *testing.T) {
 			p.WaitRequest(scripted.Lead, 2)
 			term.WaitText("line 100.")
 			term.Keys(keys.top...)
-			before := numberedRows(term.WaitText("line 001."))
+			before := waitInOrder(p, term, "line 001")
 
 			stream.Gate.Open()
 			p.WaitFor("the end of the stream", func() bool {
@@ -248,12 +260,7 @@ func TestUIHoldsAScrolledViewWhilePiStreams(t *testing.T) {
 				return strings.Contains(screen, "lead · idle")
 			})
 			term.Keys(keys.end...)
-			lines := slices.DeleteFunc(numberedRows(term.WaitText("later 150.")), func(line string) bool { return line == "" })
-			for i, line := range lines {
-				if want := fmt.Sprint("later ", 151-len(lines)+i); line != want {
-					t.Fatalf("back at the end, the lines are %q", lines)
-				}
-			}
+			waitInOrder(p, term, "later 150")
 		})
 	}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // leaveWait is for a terminal that answers nothing.
-const leaveWait = time.Second
+var leaveWait = time.Second
 
 const (
 	askAttributes     = "\x1b[c"

@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 		_ = flag.Set("rapid.seed", "1")
 		os.Exit(m.Run())
 	}
+	leaveWait = time.Minute // the test is the terminal, and may be slow to answer
 	t, err := Open()
 	if err == nil {
 		a := &app{Box: tview.NewBox(), t: t}
@@ -118,6 +119,7 @@ func start(t *testing.T, env ...string) *outer {
 		}
 	}()
 	o.see("╭ {80 24}")
+	o.until("repeats to be asked for", func() bool { return o.Modes().KittyFlags == 7 })
 	return o
 }
 
@@ -169,7 +171,6 @@ func (o *outer) until(what string, done func() bool) {
 func TestAnyTerminalGetsAWorkingScreen(t *testing.T) {
 	for _, env := range [][]string{nil, {"TERM=no-such-terminal", "LANG=C"}, {"TERM=screen-256color"}} {
 		o := start(t, env...)
-		o.until("repeats to be asked for", func() bool { return o.Modes().KittyFlags == 7 })
 		want := vt.Modes{AppKeypad: true, BracketedPaste: true, Focus: true, AltScreen: true, MouseSGR: true, Mouse: vt.MouseDrag, KittyFlags: 7, ModifyOtherKeys: 2}
 		if o.Modes() != want || o.Screen().Title != "atitle" || !bytes.Contains(o.written, []byte(beginFrame)) {
 			t.Errorf("%v: the modes are %+v and the title is %q", env, o.Modes(), o.Screen().Title)
