@@ -15,13 +15,13 @@ func TestTableSaysWhichTargetsWereMissed(t *testing.T) {
 		{what: "restless", ours: 1, theirs: 4, peer: "other", zero: true},
 	}), "\n")
 	for i, want := range []string{
-		"quick 70 ms 1400 ms other 0.050 ≤ 0.1 met",
-		"slow 141 ms 1400 ms other 0.101 ≤ 0.1 MISSED",
-		"sync 0.25 ms",
-		"still 0 3 other 0.000 0 met",
-		"restless 1 4 other 0.250 0 MISSED",
+		"| quick | 70 ms | other: 1400 ms | 0.050 | ≤ 0.1 |",
+		"| slow | 141 ms | other: 1400 ms | 0.101 | ≤ 0.1, **missed** |",
+		"| sync | 0.25 ms | | | |",
+		"| still | 0 | other: 3 | 0.000 | 0 |",
+		"| restless | 1 | other: 4 | 0.250 | 0, **missed** |",
 	} {
-		if got := strings.Join(strings.Fields(lines[i+1]), " "); got != want {
+		if got := strings.Join(strings.Fields(lines[i+2]), " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
