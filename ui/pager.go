@@ -18,13 +18,7 @@ type pager struct {
 	// closed, if set, is called when the pager goes.
 	closed func()
 
-	text   flow.Text
 	window flow.Window
-}
-
-func (p *pager) show(text flow.Text) {
-	p.text = text
-	p.window.Show(text)
 }
 
 func (*pager) mode() string      { return "pager" }
@@ -55,11 +49,8 @@ func (p *pager) draw(a *app, s tcell.Screen) { p.drawIn(a, s, a.th.BorderFocus) 
 
 func (p *pager) drawIn(a *app, s tcell.Screen, border tcell.Style) {
 	widget.Backdrop(s, a.body(), a.th)
-	width, room, height := min(110, a.body().W-4), a.body().H-2, 2
-	for i := 0; i < p.text.Items && height < room; i++ {
-		height += len(p.text.Layout(i, max(1, width-4)))
-	}
-	frame := a.body().Center(width, min(height, room))
+	width := min(110, a.body().W-4)
+	frame := a.body().Center(width, 2+p.window.Height(width-4, a.body().H-4))
 	cells.Fill(s, frame, a.th.Text)
 	a.drawWindow(s, &p.window, frame, cells.Frame(s, frame, border, cells.Line{cells.S(p.title, a.th.Title)}, nil).Inset(1, 0))
 }

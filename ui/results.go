@@ -40,14 +40,14 @@ func (a *app) runLocal(c *api.Command, words []string) {
 	}
 	ctx, cancel := context.WithCancel(a.ctx)
 	p := &pager{title: c.Name, closed: cancel}
-	p.show(a.hanging("Running…", a.th.Dim))
+	p.window.Show(a.hanging("Running…", a.th.Dim))
 	a.push(p)
 	background(a, func() (string, error) { return a.local(ctx, append(strings.Fields(c.Name), words...)) }, func(output string, err error) {
 		if output = strings.Trim(output, "\n"); err != nil {
 			p.title, output = c.Name+" failed", cmp.Or(output, err.Error())
 		}
 		p.source = output
-		p.show(a.hanging(cmp.Or(output, "Done."), a.th.Text))
+		p.window.Show(a.hanging(cmp.Or(output, "Done."), a.th.Text))
 	})
 }
 
@@ -56,7 +56,7 @@ func (a *app) present(c *api.Command, result any) {
 	text := strings.TrimSpace(api.Describe(result))
 	page := func(parts ...flow.Text) {
 		p := &pager{title: c.Name, source: text}
-		p.show(flow.Join(parts...))
+		p.window.Show(flow.Join(parts...))
 		a.push(p)
 	}
 	switch r := result.(type) {

@@ -99,6 +99,17 @@ func (w *Window) Scroll(rows int) {
 	}
 }
 
+// Height is the number of rows that the text has at a width, or most if it has more.
+func (w *Window) Height(width, most int) (height int) {
+	if width != w.box.W {
+		w.laid, w.box.W = nil, width
+	}
+	for i := 0; i < w.text.Items && height < most; i++ {
+		height += len(w.rows(i))
+	}
+	return min(height, most)
+}
+
 // Draw fills box from its top, and reports whether more follows.
 func (w *Window) Draw(s tcell.Screen, box cells.Rect) (more bool) {
 	const kept = 500 // more items than a screen shows
