@@ -115,7 +115,7 @@ func (d *decision) describe(a *app) {
 	if checks > 0 {
 		parts = append(parts, a.hanging(fmt.Sprintf("\nTasks that review this work: %d. The board lists them.", checks), a.th.Dim))
 	}
-	d.show(flow.Join(parts...))
+	d.window.Show(flow.Join(parts...))
 }
 
 // follow closes the dialog once somebody else has decided, so that its keys never approve something else.
