@@ -25,9 +25,12 @@ func (s *State) VerifyCommands(t *graph.Task) []string {
 	if len(s.Rules.Verify) == 0 {
 		return nil
 	}
-	last := s.Writes(t) && !s.Graph.Leads(t.ID, s.Writes)
-	if works(t) && s.Rules.Script == nil && !slices.ContainsFunc(s.Graph.Tasks(), s.Writes) {
-		last = !s.Graph.Leads(t.ID, func(later *graph.Task) bool { return later.Check == "" })
+	var last bool
+	if s.Writes(t) {
+		last = !s.Graph.Leads(t.ID, s.Writes)
+	} else if works(t) && s.Rules.Script == nil && !s.Graph.Leads(t.ID, func(later *graph.Task) bool { return later.Check == "" }) {
+		// The members are few, and spare most sessions a look at every task.
+		last = !slices.ContainsFunc(s.Members, Member.Writes) || !slices.ContainsFunc(s.Graph.Tasks(), s.Writes)
 	}
 	if !last {
 		return nil
