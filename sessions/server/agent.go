@@ -74,6 +74,7 @@ func (s *Server) spawn(a *agent, argv, env []string, dir, mark string) error {
 		go s.post(func() {
 			delete(s.agents, token)
 			a.alive, a.ready, a.link = false, false, nil
+			s.watchSilence(a) // its timer would keep the session in memory
 			a.role.exited(exit)
 			s.touch()
 		})
