@@ -3,6 +3,7 @@ package sessions
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -158,9 +159,7 @@ func (s *State) Apply(r Record) error {
 	for _, receipt := range r.Receipts {
 		s.mark(receipt)
 	}
-	for name, meter := range r.Meters {
-		s.meters[name] = meter
-	}
+	maps.Copy(s.meters, r.Meters)
 	s.AddRoles(r.Roles...)
 	for id, steps := range r.Drafts {
 		s.setDraft(id, steps)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"pimux/teams"
 	"pimux/teams/graph"
 )
 
@@ -38,7 +37,7 @@ func (s *State) Isolated(member string) bool { return s.Base != "" && !s.Member(
 
 // AddScript adds the task of Rules.Script.
 func (s *State) AddScript() error {
-	runner := Member{Member: teams.Member{Name: ScriptID, Role: "runs " + s.Rules.Workflow, Tools: []string{}}, Shared: true}
+	runner := Member{Name: ScriptID, Role: "runs " + s.Rules.Workflow, Tools: []string{}, Shared: true}
 	return s.add([]graph.Task{{ID: ScriptID, Member: ScriptID, Text: "Run " + s.Rules.Script.Path}}, []Member{runner})
 }
 

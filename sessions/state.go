@@ -47,7 +47,7 @@ type State struct {
 func New(header Header) *State {
 	header.Format, header.Rules = Format, cmp.Or(header.Rules, &Rules{})
 	return &State{Header: header, Graph: graph.New(), meters: map[string]Meter{}, roles: map[string]teams.Member{}, drafts: map[string][]teams.Step{},
-		mailbox: newMailbox(), feed: feed{told: map[string]graph.Status{}}}
+		mailbox: newMailbox(), told: map[string]graph.Status{}}
 }
 
 // Member returns the member of exactly this name, or nil.

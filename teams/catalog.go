@@ -98,7 +98,7 @@ func (c *catalog) abs(source string) string {
 }
 
 func (f folder) definition(layer string) *definition {
-	return &definition{Resource: Resource{Kind: KindTeam, Name: f.name, Layer: layer, Source: f.source}, file: path.Join(f.source, "team.json"), folder: &f}
+	return &definition{Kind: KindTeam, Name: f.name, Layer: layer, Source: f.source, file: path.Join(f.source, "team.json"), folder: &f}
 }
 
 func builtinFiles(dir string) fs.FS {

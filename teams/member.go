@@ -59,7 +59,7 @@ func (d *document) tools(key string) []string {
 		return nil
 	}
 	tools := []string{}
-	for _, tool := range strings.Fields(strings.Join(listed, " ")) {
+	for tool := range strings.FieldsSeq(strings.Join(listed, " ")) {
 		switch lower := strings.ToLower(tool); {
 		case lower == "*" || lower == "all":
 			tools = append(tools, BuiltinTools()...)

@@ -84,7 +84,7 @@ func (f format) holds(name string) bool {
 func (f format) define(layer, file string, data []byte, err error) *definition {
 	base := path.Base(file)
 	d := &definition{format: f, file: file, text: string(data), err: err,
-		Resource: Resource{Kind: f.kind, Name: base[:max(0, len(base)-len(f.suffix))], Layer: layer, Source: file}}
+		Kind: f.kind, Name: base[:max(0, len(base)-len(f.suffix))], Layer: layer, Source: file}
 	if layer == BuiltIn {
 		d.Source = BuiltIn
 	}

@@ -31,7 +31,7 @@ func TestBuiltInTeams(t *testing.T) {
 
 func TestOnlyWritingRolesHaveEditAndWrite(t *testing.T) {
 	root := project(t, nil)
-	for _, name := range strings.Fields("explorer planner analyst critic executor reviewer security-reviewer test-engineer verifier cold-verifier writer judge") {
+	for name := range strings.FieldsSeq("explorer planner analyst critic executor reviewer security-reviewer test-engineer verifier cold-verifier writer judge") {
 		m, err := Role(root, nil, name)
 		ok(t, err)
 		equal(t, m.Writes(), name == "executor" || name == "test-engineer" || name == "writer")

@@ -10,7 +10,7 @@ import (
 )
 
 func (b *board) taskArgs() api.TaskArgs {
-	return api.TaskArgs{SessionArgs: api.SessionArgs{Session: b.session.ID}, Task: b.selected}
+	return api.TaskArgs{Session: b.session.ID, Task: b.selected}
 }
 
 // completing makes a field one line whose words complete to names.

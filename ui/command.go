@@ -142,7 +142,8 @@ func (a *app) runLine(line string) {
 		run()
 		return
 	}
-	text := "pimux " + strings.Join(append([]string{c.Name}, filled...), " ")
+	var text strings.Builder
+	text.WriteString("pimux " + strings.Join(append([]string{c.Name}, filled...), " "))
 	for _, s := range a.fleet.Sessions {
 		if len(filled) == 0 || !strings.HasPrefix(s.ID, filled[0]) {
 			continue
@@ -151,9 +152,9 @@ func (a *app) runLine(line string) {
 			a.warn("%s", why)
 			return
 		}
-		text += fmt.Sprintf("\n%s · %s · %s tasks\n%s", s.Team, cells.Word(string(s.Status)), progressText(&s), cells.Truncate(sessions.OneLine(s.Goal), 100))
+		text.WriteString(fmt.Sprintf("\n%s · %s · %s tasks\n%s", s.Team, cells.Word(string(s.Status)), progressText(&s), cells.Truncate(sessions.OneLine(s.Goal), 100)))
 	}
-	q := &question{widget.Confirm{Title: c.Confirm, Text: text}, run}
+	q := &question{widget.Confirm{Title: c.Confirm, Text: text.String()}, run}
 	a.push(q)
 	if merge, ok := args.(*api.MergeArgs); ok {
 		a.forecastMerge(merge.SessionArgs, q)

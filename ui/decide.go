@@ -137,7 +137,7 @@ func (d *decision) draw(a *app, s tcell.Screen) {
 }
 
 func (d *decision) handle(a *app, ev input.Event) {
-	args := api.DecisionArgs{SessionArgs: api.SessionArgs{Session: d.session.ID}, Task: d.task}
+	args := api.DecisionArgs{Session: d.session.ID, Task: d.task}
 	what := d.task
 	if d.kind == string(graph.HoldPlan) {
 		what = "the plan"

@@ -26,7 +26,7 @@ func (a *app) showDiff(s sessions.View, member string) {
 	m := &mounted{whole: true}
 	options := diffview.Options{Team: s.Team, Member: member, Members: memberNames(&s), Done: func() { a.drop(m) }}
 	options.Load = func(ctx context.Context, member string) (changes api.Changes, err error) {
-		err = a.server.Call(ctx, api.Diff.Name, api.DiffArgs{SessionArgs: api.SessionArgs{Session: s.ID}, Member: member}, &changes)
+		err = a.server.Call(ctx, api.Diff.Name, api.DiffArgs{Session: s.ID, Member: member}, &changes)
 		return changes, err
 	}
 	m.View = diffview.New(&a.host, options)

@@ -56,7 +56,7 @@ func newStage(t testing.TB, w, h int, teams ...sessions.View) *stage {
 }
 
 func fleetOf(teams ...sessions.View) api.Fleet {
-	return api.Fleet{Panes: []api.Pane{{Presence: sessions.Presence{Pane: api.LeadPane, PID: 1}, Name: "lead"}}, Sessions: teams}
+	return api.Fleet{Panes: []api.Pane{{Pane: api.LeadPane, PID: 1, Name: "lead"}}, Sessions: teams}
 }
 
 // teamOf makes a session from tasks written as "name status dependency...".
@@ -65,7 +65,7 @@ func teamOf(tasks ...string) sessions.View {
 	for _, text := range tasks {
 		words := strings.Fields(text)
 		name := words[0]
-		task := sessions.TaskView{Task: graph.Task{ID: name, Member: name, Status: graph.Status(words[1]), DependsOn: words[2:]}}
+		task := sessions.TaskView{ID: name, Member: name, Status: graph.Status(words[1]), DependsOn: words[2:]}
 		member := sessions.MemberView{Name: name, Task: name}
 		if task.Status == graph.Waiting {
 			task.WaitsFor = words[2:]

@@ -173,7 +173,7 @@ func canRetry(t *sessions.TaskView) bool {
 }
 
 func (a *app) retryTask(s *sessions.View, t *sessions.TaskView) {
-	request(a, api.Retry, api.RetryArgs{SessionArgs: api.SessionArgs{Session: s.ID}, Task: t.ID})
+	request(a, api.Retry, api.RetryArgs{Session: s.ID, Task: t.ID})
 }
 
 func (a *app) stop() {

@@ -26,7 +26,7 @@ type roster struct {
 func (r *roster) build(fleet *api.Fleet) {
 	r.all = nil
 	if len(fleet.Panes) == 0 || fleet.Panes[0].Pane != api.LeadPane {
-		absent := &api.Pane{Presence: sessions.Presence{Pane: api.LeadPane}, Name: sessions.Lead, Exit: "is not running"}
+		absent := &api.Pane{Pane: api.LeadPane, Name: sessions.Lead, Exit: "is not running"}
 		r.all = append(r.all, paneEntry(absent))
 	}
 	for i := range fleet.Panes {

@@ -11,13 +11,13 @@ import (
 )
 
 func withGuest(fleet api.Fleet) api.Fleet {
-	fleet.Guests = []api.Pane{{Name: "calm-otter", Model: "p/small", Presence: sessions.Presence{PID: 2, Branch: "fix", Reserved: []string{"docs"}}}}
+	fleet.Guests = []api.Pane{{Name: "calm-otter", Model: "p/small", PID: 2, Branch: "fix", Reserved: []string{"docs"}}}
 	return fleet
 }
 
 func said(session, who, to, text string, state sessions.MessageState) api.FeedPage {
-	entry := sessions.Entry{Session: session, Time: noon, Message: text, To: to, State: state}
-	entry.Event = sessions.Event{Kind: sessions.EventMessage, Who: who, Text: text}
+	entry := sessions.Entry{Session: session, Time: noon, Message: text, To: to, State: state,
+		Kind: sessions.EventMessage, Who: who, Text: text}
 	return api.FeedPage{Entries: []sessions.Entry{entry}, Cursor: map[string]int{session: len(text)}}
 }
 
@@ -54,7 +54,7 @@ func TestAChatFollowsTheFleet(t *testing.T) {
 func TestTheFeedTellsAStartFromAResumption(t *testing.T) {
 	var page api.FeedPage
 	tell := func(kind sessions.EventKind, who, task string, status graph.Status, text string) {
-		page.Entries = append(page.Entries, sessions.Entry{Session: "7f3a9c", Time: noon, Task: task, Status: status, Event: sessions.Event{Kind: kind, Who: who, Text: text}})
+		page.Entries = append(page.Entries, sessions.Entry{Session: "7f3a9c", Time: noon, Task: task, Status: status, Kind: kind, Who: who, Text: text})
 	}
 	tell(sessions.EventSession, sessions.Engine, "", graph.Running, "the goal")
 	tell(sessions.EventTask, "tester", "tester", graph.Running, "")

@@ -47,7 +47,7 @@ func TestADecisionClosesWhenItBecomesAnother(t *testing.T) {
 
 func TestAHeldTaskBehindABusyMemberNeedsYou(t *testing.T) {
 	s, team := newStage(t, 100, 30, development()), development()
-	team.Tasks = append(team.Tasks, sessions.TaskView{Task: graph.Task{ID: "migrate", Member: "tester", Risks: []string{"database"}}})
+	team.Tasks = append(team.Tasks, sessions.TaskView{ID: "migrate", Member: "tester", Risks: []string{"database"}})
 	hold(&team.Tasks[4], graph.HoldRisk)
 	team.Members = append(team.Members, sessions.MemberView{Name: "spare"})
 	s.update(fleetOf(team))

@@ -100,7 +100,7 @@ func (s *scene) steps() (steps []teams.Step) {
 
 // expand turns a command line into its words.
 func (s *scene) expand(line string) (words []string) {
-	for _, word := range strings.Fields(line) {
+	for word := range strings.FieldsSeq(line) {
 		if value, ok := s.words[word]; ok {
 			words = append(words, value...)
 		} else {

@@ -97,9 +97,9 @@ func checkNode(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var major, minor int
-	if _, err := fmt.Sscanf(found, "v%d.%d", &major, &minor); err != nil || major < 22 || major == 22 && minor < 19 {
-		return "", fmt.Errorf("the node on PATH is %s, and Pi needs 22.19 or later", found)
+	var major int
+	if _, err := fmt.Sscanf(found, "v%d", &major); err != nil || major < 26 {
+		return "", fmt.Errorf("the node on PATH is %s, and pimux needs 26 or later", found)
 	}
 	return found, nil
 }

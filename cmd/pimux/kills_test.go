@@ -198,7 +198,7 @@ func (r *killRun) finish() {
 
 	pis := r.pis()
 	r.Run("close", r.id).OK()
-	for _, pid := range strings.Fields(r.Read("pids")) {
+	for pid := range strings.FieldsSeq(r.Read("pids")) {
 		n, _ := strconv.Atoi(pid)
 		pis = append(pis, n)
 	}

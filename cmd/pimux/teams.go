@@ -40,7 +40,7 @@ func (c *cli) follow(ctx context.Context, started api.Outcome, background bool, 
 		fmt.Fprintln(os.Stderr, printable(warning))
 	}
 	stop := c.showProgress(ctx, started.View)
-	out, err := call(ctx, c, api.Result, api.ResultArgs{SessionArgs: api.SessionArgs{Session: started.ID}, Wait: true})
+	out, err := call(ctx, c, api.Result, api.ResultArgs{Session: started.ID, Wait: true})
 	stop(out.View)
 	if ctx.Err() != nil {
 		return fmt.Errorf("the team goes on: `pimux result %[1]s --wait` follows it, and `pimux cancel %[1]s` stops it", started.ID)

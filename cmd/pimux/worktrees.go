@@ -53,7 +53,7 @@ func (c *cli) merge(ctx context.Context, args api.MergeArgs) error {
 	if err == nil && m.Task != "" {
 		fmt.Fprintf(os.Stderr, "%s resolves the conflicts in %s…\n", args.Resolve, printable(strings.Join(m.Conflicts, ", ")))
 		if err = c.awaitTask(ctx, m.ID, m.Task); err == nil {
-			m, err = call(ctx, c, api.Merge, api.MergeArgs{SessionArgs: api.SessionArgs{Session: m.ID}})
+			m, err = call(ctx, c, api.Merge, api.MergeArgs{Session: m.ID})
 		}
 	}
 	if err != nil {
@@ -69,7 +69,7 @@ func (c *cli) merge(ctx context.Context, args api.MergeArgs) error {
 }
 
 func (c *cli) awaitTask(ctx context.Context, id, task string) error {
-	out, err := call(ctx, c, api.Result, api.ResultArgs{SessionArgs: api.SessionArgs{Session: id}, Wait: true})
+	out, err := call(ctx, c, api.Result, api.ResultArgs{Session: id, Wait: true})
 	if ctx.Err() != nil {
 		return fmt.Errorf("nothing was merged, and the task goes on: run `pimux merge %s` when it has ended", id)
 	} else if err != nil {

@@ -62,7 +62,7 @@ func TestAnEnvironmentKeepsItsBytes(t *testing.T) {
 func finished(tasks int, handoff string) sessions.View {
 	v := sessions.View{ID: "abcd1234", Status: graph.Completed}
 	for i := range tasks {
-		v.Tasks = append(v.Tasks, sessions.TaskView{Task: graph.Task{ID: fmt.Sprint("task-", i), Status: graph.Completed, Summary: "Done.", Handoff: handoff}})
+		v.Tasks = append(v.Tasks, sessions.TaskView{ID: fmt.Sprint("task-", i), Status: graph.Completed, Summary: "Done.", Handoff: handoff})
 	}
 	return v
 }

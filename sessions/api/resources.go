@@ -62,11 +62,12 @@ func outline(r teams.Resource, detail bool) []string {
 type Resource struct{ teams.Resource }
 
 func (r Resource) String() string {
-	text := r.Kind + " " + strings.Join(outline(r.Resource, true), "\n")
+	var text strings.Builder
+	text.WriteString(r.Kind + " " + strings.Join(outline(r.Resource, true), "\n"))
 	for _, source := range r.Shadows {
-		text += "\n  shadows: " + source
+		text.WriteString("\n  shadows: " + source)
 	}
-	return strings.TrimSpace(text + "\n\n" + r.Text)
+	return strings.TrimSpace(text.String() + "\n\n" + r.Text)
 }
 
 // A Validation is the result of Validate.

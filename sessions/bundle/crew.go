@@ -75,9 +75,8 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 		if teams.CheckName(teams.KindMember, member) != nil {
 			member = "worker"
 		}
-		view.Tasks = append(view.Tasks, sessions.TaskView{Task: graph.Task{
-			ID: t.ID, Member: member, Text: t.Title, DependsOn: append([]string{}, t.DependsOn...), Status: crewStatus(t.Status), Error: t.Error,
-		}})
+		view.Tasks = append(view.Tasks, sessions.TaskView{
+			ID: t.ID, Member: member, Text: t.Title, DependsOn: append([]string{}, t.DependsOn...), Status: crewStatus(t.Status), Error: t.Error})
 		if !listed[member] {
 			listed[member] = true
 			view.Members = append(view.Members, sessions.MemberView{Name: member, Task: t.ID})
@@ -86,7 +85,7 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 	events := make([]sessions.Entry, len(run.Events))
 	for i, e := range run.Events {
 		events[i] = sessions.Entry{Session: m.RunID, Seq: i + 1, Time: e.Time, Task: e.TaskID,
-			Event: sessions.Event{Kind: sessions.EventKind(e.Type), Who: cmp.Or(e.TaskID, "pi-crew"), Text: e.Message}}
+			Kind: sessions.EventKind(e.Type), Who: cmp.Or(e.TaskID, "pi-crew"), Text: e.Message}
 	}
 	return func(dir string) error {
 		return errors.Join(

@@ -32,7 +32,7 @@ func session(t *testing.T, id string, models ...string) sessions.View {
 			run.End = start.Add(time.Minute)
 		}
 		v.Members = append(v.Members, sessions.MemberView{Name: name, Role: "builder"})
-		v.Tasks = append(v.Tasks, sessions.TaskView{Task: graph.Task{ID: name, Member: name, Runs: []graph.Run{run}}})
+		v.Tasks = append(v.Tasks, sessions.TaskView{ID: name, Member: name, Runs: []graph.Run{run}})
 	}
 	return v
 }

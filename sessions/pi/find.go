@@ -62,7 +62,7 @@ func version(ctx context.Context, path string, env []string, cacheDir string) (s
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = env, &stderr, time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s --version failed (%w); Pi needs Node 22.19 or later: %.400s", path, err, strings.TrimSpace(stderr.String()))
+		return "", fmt.Errorf("%s --version failed (%w); it needs Node 26 or later: %.400s", path, err, strings.TrimSpace(stderr.String()))
 	}
 	found := cmp.Or(strings.TrimSpace(string(out)), strings.TrimSpace(stderr.String()))
 	var major, minor int

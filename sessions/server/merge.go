@@ -134,10 +134,9 @@ func (s *Server) assignConflict(ctx context.Context, from caller, set *worktree.
 	}); err != nil {
 		return "", err
 	}
-	out, err := s.extend(ctx, from, api.ContinueArgs{SessionArgs: api.SessionArgs{Session: id}, ContinueRequest: api.ContinueRequest{
+	out, err := s.extend(ctx, from, api.ContinueArgs{Session: id,
 		Assignments: []teams.Assignment{{Member: member, Task: fmt.Sprintf(
-			"The user wants to merge the team's work into their branch %s. Make all of it work together in your folder, and change nothing else.", merged.Branch)}},
-	}})
+			"The user wants to merge the team's work into their branch %s. Make all of it work together in your folder, and change nothing else.", merged.Branch)}}})
 	for _, t := range out.Tasks {
 		if t.Member == member {
 			task = t.ID

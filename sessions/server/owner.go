@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
@@ -22,7 +21,7 @@ func (s *Server) ownerFor(from caller) (owner, file string) {
 	case from.owner != "":
 		return from.owner, ""
 	}
-	return uuid.NewString(), ""
+	return uuid.New().String(), ""
 }
 
 // leadKnown waits for a lead that is starting to say which session it has opened. One that takes

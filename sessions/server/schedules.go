@@ -35,7 +35,7 @@ func (t *timetable) pending() bool {
 
 // itself is the caller of scheduled runs: a person, in the server's own environment.
 func (s *Server) itself() caller {
-	return caller{conn: &conn{Hello: api.Hello{Dir: s.project.Root, Env: os.Environ()}}, who: api.Person}
+	return caller{conn: &conn{Dir: s.project.Root, Env: os.Environ()}, who: api.Person}
 }
 
 func (s *Server) openTimetable() {

@@ -26,7 +26,7 @@ type shell struct {
 }
 
 func (sh *shell) view() api.Pane {
-	p := api.Pane{Presence: sessions.Presence{Pane: sh.id}, Name: sh.name, Exit: sh.exit}
+	p := api.Pane{Pane: sh.id, Name: sh.name, Exit: sh.exit}
 	if sh.exit == "" {
 		p.PID = sh.pane.PID()
 	}
@@ -90,7 +90,7 @@ func (s *Server) stopPane(from caller, args api.PaneArgs) (api.None, error) {
 	if !ok {
 		return api.None{}, api.Errorf(api.CodeInput, "there is no pane %q; a pane is lead, a number, or ID/MEMBER", args.Pane)
 	}
-	m, err := s.findMember(from, api.MemberArgs{SessionArgs: api.SessionArgs{Session: id}, Member: name})
+	m, err := s.findMember(from, api.MemberArgs{Session: id, Member: name})
 	if err != nil {
 		return api.None{}, err
 	}

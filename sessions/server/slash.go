@@ -19,11 +19,11 @@ type slash struct {
 
 func slashes() []slash {
 	return []slash{
-		{Slash: api.Slash{Name: "teams", Description: "Browse team sessions and their conversations: /teams [id]"}, cue: api.CueSessions},
-		{Slash: api.Slash{Name: "team-stats", Description: "Show tokens, cost and time of teams: /team-stats [id]"}, cue: api.CueStats},
-		{Slash: api.Slash{Name: "team-run", Description: "Run a team in the background: /team-run [--team T] GOAL"}, command: api.Run.Command},
-		{Slash: api.Slash{Name: "team-status", Description: "Show what the teams are doing: /team-status [id]"}, command: api.Status.Command},
-		{Slash: api.Slash{Name: "team-cancel", Description: "Cancel a team session: /team-cancel [id]"}, command: api.Cancel.Command},
+		{Name: "teams", Description: "Browse team sessions and their conversations: /teams [id]", cue: api.CueSessions},
+		{Name: "team-stats", Description: "Show tokens, cost and time of teams: /team-stats [id]", cue: api.CueStats},
+		{Name: "team-run", Description: "Run a team in the background: /team-run [--team T] GOAL", command: api.Run.Command},
+		{Name: "team-status", Description: "Show what the teams are doing: /team-status [id]", command: api.Status.Command},
+		{Name: "team-cancel", Description: "Cancel a team session: /team-cancel [id]", command: api.Cancel.Command},
 	}
 }
 

@@ -113,7 +113,7 @@ func (s *Server) parallel(ctx context.Context, from caller, args api.ParallelArg
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	b := blueprint{Plan: teams.Plan{Team: team}, goal: fmt.Sprintf("%d separate goals, side by side", len(args.Goals))}
+	b := blueprint{Team: team, goal: fmt.Sprintf("%d separate goals, side by side", len(args.Goals))}
 	for i, goal := range args.Goals {
 		b.Steps = append(b.Steps, teams.Step{ID: fmt.Sprintf("goal-%d", i+1), Role: team.Members[0].Name, Task: goal})
 	}
@@ -133,7 +133,7 @@ func (s *Server) orchestrate(ctx context.Context, from caller, args api.Orchestr
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	return s.adHoc(ctx, from, blueprint{Plan: teams.Plan{Team: team, Steps: steps}, goal: "Carry out the plan in " + from.path(args.Path)}, args.Launching)
+	return s.adHoc(ctx, from, blueprint{Team: team, Steps: steps, goal: "Carry out the plan in " + from.path(args.Path)}, args.Launching)
 }
 
 // path resolves a path as the caller means it.
@@ -166,7 +166,7 @@ func (s *Server) work(ctx context.Context, from caller, args api.WorkArgs) (api.
 		return api.Outcome{}, api.BadInput(err)
 	}
 	steps := []teams.Step{{ID: "plan", Role: "planner", Task: task, Plans: true}}
-	return s.adHoc(ctx, from, blueprint{Plan: teams.Plan{Team: team, Steps: steps}, goal: goal, reviewed: true}, args.Launching)
+	return s.adHoc(ctx, from, blueprint{Team: team, Steps: steps, goal: goal, reviewed: true}, args.Launching)
 }
 
 const defaultTurns = 20
@@ -179,7 +179,7 @@ func (s *Server) loopOnGoal(ctx context.Context, from caller, args api.GoalArgs)
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	return s.adHoc(ctx, from, blueprint{Plan: teams.Plan{Team: team}, goal: args.Goal, fill: func(state *sessions.State, team *teams.Team) error {
+	return s.adHoc(ctx, from, blueprint{Team: team, goal: args.Goal, fill: func(state *sessions.State, team *teams.Team) error {
 		worker, judge := team.Members[0], team.Members[1]
 		if worker.Name == judge.Name {
 			return errors.New("the judge cannot also be the worker")

@@ -72,7 +72,7 @@ func (s *Server) discard(ctx context.Context, from caller, id string, onlyFolder
 		return nil
 	})
 	if err == nil && !onlyFolder {
-		_, err = s.closeSession(ctx, from, api.CloseArgs{SessionArgs: api.SessionArgs{Session: id}, Mode: api.ModeDelete, Yes: true, UnlessRunning: true})
+		_, err = s.closeSession(ctx, from, api.CloseArgs{Session: id, Mode: api.ModeDelete, Yes: true, UnlessRunning: true})
 	}
 	return err
 }

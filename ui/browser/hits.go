@@ -13,7 +13,6 @@ import (
 	"pimux/sessions/transcript"
 	"pimux/ui/cells"
 	"pimux/ui/reader"
-	"pimux/ui/widget"
 )
 
 // hitList shows the results of a search, with the conversation at the selected one.
@@ -35,7 +34,7 @@ func (b *Browser) askSearch(scope []*session) {
 	if len(scope) == 1 {
 		where = "text in the conversations of " + scope[0].ID
 	}
-	b.prompt = &prompt{mode: reader.ModeFind, label: "search", Editor: widget.Editor{OneLine: true, Placeholder: where}}
+	b.prompt = &prompt{mode: reader.ModeFind, label: "search", OneLine: true, Placeholder: where}
 	b.prompt.accept = func(text string) {
 		if strings.TrimSpace(text) == "" {
 			return

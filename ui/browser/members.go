@@ -14,7 +14,6 @@ import (
 	"pimux/teams"
 	"pimux/ui/cells"
 	"pimux/ui/reader"
-	"pimux/ui/widget"
 )
 
 // A glimpse is the conversation beside a list. It can take the whole screen without loading again.
@@ -104,7 +103,7 @@ func (l *memberList) askTask(v *sessions.View) {
 	if len(v.Members) == 0 || !l.changeable(v) {
 		return
 	}
-	p := &prompt{mode: "continue", Editor: widget.Editor{Placeholder: "a new task; the member keeps its conversation"}}
+	p := &prompt{mode: "continue", Placeholder: "a new task; the member keeps its conversation"}
 	p.label = "continue " + l.selected(v).Name
 	p.next = func() {
 		l.rows.index = (l.rows.index + 1) % len(v.Members)
@@ -114,7 +113,7 @@ func (l *memberList) askTask(v *sessions.View) {
 		if strings.TrimSpace(text) == "" {
 			return
 		}
-		args := api.ContinueArgs{SessionArgs: api.SessionArgs{Session: v.ID}}
+		args := api.ContinueArgs{Session: v.ID}
 		args.Background, args.Assignments = true, []teams.Assignment{{Member: l.selected(v).Name, Task: text}}
 		l.call(api.Continue.Name, args, l.selected(v).Name+" has the new task", func(err error) {
 			if err != nil && l.top() == l && l.prompt == nil && l.confirm == nil {

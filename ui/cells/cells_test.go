@@ -43,7 +43,7 @@ func TestText(t *testing.T) {
 
 func TestEveryStatusHasItsOwnNarrowGlyph(t *testing.T) {
 	seen := map[string]bool{}
-	for _, status := range strings.Fields("idle waiting running needs_input completed needs_attention failed skipped cancelled interrupted") {
+	for status := range strings.FieldsSeq("idle waiting running needs_input completed needs_attention failed skipped cancelled interrupted") {
 		g := Glyph(status)
 		if seen[g] || Width(g) != 1 {
 			t.Errorf("%s has the glyph %q", status, g)

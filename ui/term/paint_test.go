@@ -28,7 +28,7 @@ func TestTheTerminalShowsEachFrame(t *testing.T) {
 	texts := []string{"a", "word ", "日本", "❤️", "👨‍👩‍👧", "🇩🇪", "e\u0301", "☰", "│", "\x1b[1m\n"}
 	rapid.Check(t, func(t *rapid.T) {
 		const w, h = 9, 2
-		s, p, outer := NewSim(w, h), painter{palette: palette{depth: themes.TrueColor}}, vt.New(w, h)
+		s, p, outer := NewSim(w, h), painter{depth: themes.TrueColor}, vt.New(w, h)
 		outer.Write([]byte(enterModes))
 		for range rapid.IntRange(1, 30).Draw(t, "frames") {
 			x, y := rapid.IntRange(-1, w).Draw(t, "x"), rapid.IntRange(0, h).Draw(t, "y")
@@ -90,7 +90,7 @@ func TestWhatAChangeSends(t *testing.T) {
 		{16, "x", orange, "\x1b[0;91mx"},
 		{16, "❤️│", tcell.StyleDefault, "  \x1b[1;2H❤️\x1b[1;4H│"}, // the border is placed, whatever the heart's width
 	} {
-		s, p := newScreen(4, 2), painter{palette: palette{depth: c.depth}}
+		s, p := newScreen(4, 2), painter{depth: c.depth}
 		p.paint(s)
 		s.PutStrStyled(1, 0, c.text, c.style)
 		if got := string(p.paint(s)); got != beginFrame+"\x1b[1;2H"+c.want+endFrame {
@@ -102,7 +102,7 @@ func TestWhatAChangeSends(t *testing.T) {
 func BenchmarkFrame(b *testing.B) {
 	for name, changing := range map[string]int{"one word": 1, "every word": 20 * 40} {
 		b.Run(name, func(b *testing.B) {
-			s, p := newScreen(120, 40), painter{palette: palette{depth: themes.TrueColor}}
+			s, p := newScreen(120, 40), painter{depth: themes.TrueColor}
 			for frame := 0; b.Loop(); frame++ {
 				s.Clear()
 				for i := range 20 * 40 {
