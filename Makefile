@@ -33,10 +33,10 @@ format:
 	.dev/with linters -- biome check --write
 
 crash:
-	PIMUX_KILLS=$(PIMUX_KILLS) $(GO_TEST) -timeout 2h -count=1 -run TestKills ./cmd/pimux
+	PIMUX_KILLS=$(PIMUX_KILLS) $(GO_TEST) -timeout 2h -count=1 -run TestKills ./cmd/e2e
 
 load:
-	PIMUX_MEMBERS=$(PIMUX_MEMBERS) PIMUX_SOAK=$(PIMUX_SOAK) .dev/with pi tmux -- go test -v -timeout 2h -count=1 -parallel 1 -run 'TestManyMembers|TestSoak' ./cmd/pimux
+	PIMUX_MEMBERS=$(PIMUX_MEMBERS) PIMUX_SOAK=$(PIMUX_SOAK) .dev/with pi tmux -- go test -v -timeout 2h -count=1 -parallel 1 -run 'TestManyMembers|TestSoak' ./cmd/e2e
 
 # go test fuzzes one target at a time.
 fuzz:
@@ -49,7 +49,7 @@ bench:
 	@.dev/with pi tmux peers -- go run ./cmd/bench $(BENCH)
 
 reference:
-	go test ./cmd/pimux -run TestReference -update
+	go test ./cmd/pimux/internal/cli -run TestReference -update
 
 dist:
 	.dev/dist $(VERSION)

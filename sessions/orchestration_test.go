@@ -385,8 +385,8 @@ func TestAProvidersJSONIsToldByItsMessage(t *testing.T) {
 	for words, want := range map[string]string{
 		`400: {"message":"too long"}`:                           "400: too long",
 		`529 {"type":"error","error":{"message":"Overloaded"}}`: "529 Overloaded",
-		`500 {"code":7}`:                                        `500 {"code":7}`,
-		`no {brace`:                                             `no {brace`,
+		`500 {"code":7}`: `500 {"code":7}`,
+		`no {brace`:      `no {brace`,
 	} {
 		if got := plainly(words); got != want {
 			t.Errorf("%s is told as %s", words, got)

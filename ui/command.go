@@ -152,7 +152,7 @@ func (a *app) runLine(line string) {
 			a.warn("%s", why)
 			return
 		}
-		text.WriteString(fmt.Sprintf("\n%s · %s · %s tasks\n%s", s.Team, cells.Word(string(s.Status)), progressText(&s), cells.Truncate(sessions.OneLine(s.Goal), 100)))
+		fmt.Fprintf(&text, "\n%s · %s · %s tasks\n%s", s.Team, cells.Word(string(s.Status)), progressText(&s), cells.Truncate(sessions.OneLine(s.Goal), 100))
 	}
 	q := &question{widget.Confirm{Title: c.Confirm, Text: text.String()}, run}
 	a.push(q)

@@ -1,51 +1,13 @@
-// Pimux is a terminal multiplexer for teams of Pi coding agents. This package is the CLI: it builds
-// the command line from the command table, and wires the config to the server and the UI.
+// Pimux is a terminal multiplexer for teams of Pi coding agents.
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
-	"pimux/sessions/api"
+	"pimux/cmd/pimux/internal/cli"
 )
 
-// An exitStatus ends the program without a message, when the output has said why.
-type exitStatus int
+// version is set by the linker in a release.
+var version string
 
-func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
-
-func main() { os.Exit(run()) }
-
-// interruptible runs a command with a context that the first signal ends. A second one ends the
-// program, and so does any that comes earlier, while the arguments are read from a pipe.
-func interruptible(command func(context.Context) error) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop)
-	return command(ctx)
-}
-
-func run() int {
-	_ = os.Setenv("PATH", api.AbsolutePath(os.Getenv("PATH"))) // it fails only for a bad name
-	c := &cli{}
-	defer c.close()
-	err := c.root().Execute()
-	if err == nil {
-		return 0
-	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
-	}
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
-	}
-	fmt.Fprintln(os.Stderr, "pimux:", printable(err.Error()))
-	if api.CodeOf(err) == api.CodeInput {
-		return int(api.CodeInput)
-	}
-	return int(api.CodeRefused)
-}
+func main() { os.Exit(cli.Run(version)) }

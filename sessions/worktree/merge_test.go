@@ -46,13 +46,13 @@ func TestMergeConflictGoesToAMember(t *testing.T) {
 
 func TestCleanKeepsWorkUntilForced(t *testing.T) {
 	for script, words := range map[string]string{
-		"echo a >a.txt":                              "uncommitted a.txt",
-		"git worktree lock .; touch new":             "uncommitted new",
-		"rm a.txt":                                   "uncommitted a.txt",
-		"touch new":                                  "uncommitted new",
-		"mkdir out; touch out/report":                "uncommitted out/",
-		"git init -q nested":                         "uncommitted nested/",
-		"echo a >a.txt; git add .; echo base >a.txt": "uncommitted a.txt",
+		"echo a >a.txt":                  "uncommitted a.txt",
+		"git worktree lock .; touch new": "uncommitted new",
+		"rm a.txt":                       "uncommitted a.txt",
+		"touch new":                      "uncommitted new",
+		"mkdir out; touch out/report":    "uncommitted out/",
+		"git init -q nested":             "uncommitted nested/",
+		"echo a >a.txt; git add .; echo base >a.txt":                    "uncommitted a.txt",
 		"git update-index --assume-unchanged a.txt; echo a >a.txt":      "uncommitted a.txt",
 		"git update-index --skip-worktree a.txt; echo a >a.txt":         "uncommitted a.txt",
 		"echo a >a.txt; git commit -qam a":                              "1 unmerged commit",

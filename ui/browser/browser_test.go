@@ -14,7 +14,7 @@ import (
 	"pimux/ui/mount/mounttest"
 )
 
-// A desk is a Browser on a simulated screen, with no server. What needs one is tested in cmd/pimux.
+// A desk is a Browser on a simulated screen, with no server. What needs one is tested in cmd/e2e.
 type desk struct {
 	*mounttest.Desk[*Browser]
 	*Browser

@@ -54,7 +54,7 @@ func watch(ctx context.Context, path string, through int64, publish func(source)
 		select {
 		case <-ctx.Done():
 			return
-		case <-watcher.Errors: // events were lost
+		case <-watcher.Errors: //nolint:errcheck // whatever it is, events were lost
 		case event := <-watcher.Events:
 			if filepath.Clean(event.Name) != l.path {
 				continue

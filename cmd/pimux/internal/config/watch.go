@@ -37,7 +37,7 @@ func Watch(ctx context.Context, projectRoot string, changed func(Config, []Probl
 				}) {
 					due = time.After(settle)
 				}
-			case <-watcher.Errors: // events were lost
+			case <-watcher.Errors: //nolint:errcheck // whatever it is, events were lost
 				due = time.After(settle)
 			case <-due:
 				files = watchFolders(watcher, projectRoot)

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"pimux/sessions/api"
+	"pimux/teams/graph"
+)
+
+// launching is the route of a command that starts a session and then follows it.
+func launching[A interface{ Detached() bool }](c *cli, m api.Method[A, api.Outcome]) route {
+	return handle(m, func(ctx context.Context, args A) error {
+		out, err := call(ctx, c, m, args)
+		return c.follow(ctx, out, args.Detached(), err)
+	})
+}
+
+func (c *cli) start(ctx context.Context, args api.StartArgs) error {
+	out, err := call(ctx, c, api.Start, args)
+	return c.follow(ctx, out, args.Background, err)
+}
+
+func (c *cli) extend(ctx context.Context, args api.ContinueArgs) error {
+	out, err := call(ctx, c, api.Continue, args)
+	return c.follow(ctx, out, args.Background, err)
+}
+
+// follow waits for the work that a command has started, unless it is to run in the background.
+func (c *cli) follow(ctx context.Context, started api.Outcome, background bool, err error) error {
+	if err != nil {
+		return err
+	}
+	c.loadConfig() // names what this work goes without, such as an untrusted hook
+	if background {
+		return c.report(started, false)
+	}
+	for _, warning := range started.Warnings {
+		fmt.Fprintln(os.Stderr, printable(warning))
+	}
+	stop := c.showProgress(ctx, started.View)
+	out, err := call(ctx, c, api.Result, api.ResultArgs{Session: started.ID, Wait: true})
+	stop(out.View)
+	if ctx.Err() != nil {
+		return fmt.Errorf("the team goes on: `pimux result %[1]s --wait` follows it, and `pimux cancel %[1]s` stops it", started.ID)
+	} else if err != nil {
+		return err
+	}
+	return c.report(out, true)
+}
+
+func (c *cli) result(ctx context.Context, args api.ResultArgs) error {
+	if client, err := c.connect(); err == nil && (args.Wait || args.Timeout > 0) {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		go announceNeeds(ctx, client, args.Session)
+	}
+	out, err := call(ctx, c, api.Result, args)
+	if err != nil {
+		return err
+	}
+	return c.report(out, args.Wait || args.Timeout > 0)
+}
+
+// report prints an outcome, and names on standard error why it is no success.
+func (c *cli) report(out api.Outcome, waited bool) error {
+	if err := c.print(out); err != nil {
+		return err
+	}
+	if out.Status == graph.Completed || out.Status == graph.Running && !waited {
+		return nil
+	}
+	for _, t := range out.Tasks {
+		if t.Status == out.Status && t.Error != "" {
+			return fmt.Errorf("session %s: %s: %s: %s", out.ID, t.ID, t.Status, oneLine(t.Error, 400))
+		}
+	}
+	return fmt.Errorf("session %s is %s", out.ID, out.Status)
+}
+
+func (c *cli) status(ctx context.Context, args api.StatusArgs) error {
+	listing, err := call(ctx, c, api.Status, args)
+	if err != nil {
+		return err
+	}
+	if c.json && args.Session != "" {
+		return c.print(listing[0])
+	}
+	return c.print(listing)
+}
+
+func (c *cli) closeSession(ctx context.Context, args api.CloseArgs) error {
+	closing, err := call(ctx, c, api.Close, args)
+	if api.CodeOf(err) == api.CodeConfirm {
+		if err := confirm(ctx, err.Error()); err != nil {
+			return err
+		}
+		args.Yes = true
+		closing, err = call(ctx, c, api.Close, args)
+	}
+	if err != nil {
+		return err
+	}
+	return c.print(closing)
+}
