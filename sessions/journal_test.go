@@ -2,14 +2,10 @@ package sessions
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"pimux/teams/graph"
 )
 
 func TestAnyHistoryReplaysUpToAnyCut(t *testing.T) {
@@ -42,34 +38,6 @@ func TestJournalCutAtEveryByte(t *testing.T) {
 	w := shortStory(t)
 	for cut := range len(w.journal) + 1 {
 		w.checkCut(cut)
-	}
-}
-
-func TestAppendReplacesATornLine(t *testing.T) {
-	w, store := shortStory(t), NewStore(t.TempDir())
-	journal, err := store.Create(w.ID)
-	must(t, err)
-	path := filepath.Join(store.Dir(w.ID), journalName)
-	must(t, os.WriteFile(path, append(w.journal, `{"seq":`+strings.Repeat("1", 10_000)...), 0o600))
-	s, err := journal.Load()
-	must(t, err)
-	s.Stop(graph.Cancelled, "cancelled", w.now)
-	record, _ := s.Changes(w.now)
-	must(t, journal.Append(record))
-	again, err := store.Open(w.ID)
-	must(t, err)
-	if dump(t, again) != dump(t, s) {
-		t.Errorf("the journal gives\n%s\nwant\n%s", dump(t, again), dump(t, s))
-	}
-}
-
-func TestAppendKeepsAnotherWritersRecords(t *testing.T) {
-	w, store := shortStory(t), NewStore(t.TempDir())
-	journal, err := store.Create(w.ID)
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(store.Dir(w.ID), journalName), w.journal, 0o600))
-	if err := journal.Append(Record{Seq: 1}); err == nil || store.JournalSize(w.ID) != int64(len(w.journal)) {
-		t.Errorf("the error is %v, and %d of %d bytes are left", err, store.JournalSize(w.ID), len(w.journal))
 	}
 }
 

@@ -1,7 +1,7 @@
-// Package sessions is a team session: its state, the rules by which that changes, and its files.
+// Package sessions is a team session: its state, and the rules by which that changes. Package store has its files.
 //
 // The rules are methods of State. They do no I/O and take the time as an argument. What they
-// changed comes out of State.Changes as one Record for the Journal, and the server then makes its
+// changed comes out of State.Changes as one Record for the journal, and the server then makes its
 // processes match the state.
 package sessions
 

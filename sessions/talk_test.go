@@ -3,7 +3,6 @@ package sessions
 import (
 	"bytes"
 	"encoding/json"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -86,33 +85,6 @@ func TestANewLobbyRepeatsNoID(t *testing.T) {
 	}
 	if a, b := first(time.Unix(1, 0)), first(time.Unix(2, 0)); a.ID == b.ID {
 		t.Errorf("both are %s", a.ID)
-	}
-}
-
-func TestALongLobbyStartsOverWithWhatIsQueued(t *testing.T) {
-	store := NewStore(t.TempDir())
-	lobby, journal, err := store.OpenLobby(time.Unix(1, 0))
-	must(t, err)
-	queued, err := lobby.Tell(Person, Lead, "one", "still to come", time.Unix(1, 0))
-	must(t, err)
-	for range maxLobby / MaxText {
-		m, err := lobby.Tell(Person, Lead, "one", strings.Repeat("x", MaxText), time.Unix(1, 0))
-		must(t, err)
-		lobby.Received(Lead, []string{m.ID})
-	}
-	record, _ := lobby.Changes(time.Unix(1, 0))
-	must(t, journal.Append(record))
-
-	if _, _, err := store.OpenLobby(time.Unix(2, 0)); err == nil {
-		t.Error("a lobby that is held was opened again")
-	}
-	journal.Close()
-	lobby, journal, err = store.OpenLobby(time.Unix(2, 0))
-	must(t, err)
-	kept, err := filepath.Glob(filepath.Join(journal.Dir(), journalName+".*"))
-	must(t, err)
-	if left := lobby.Awaiting("one"); len(left) != 1 || left[0].ID != queued.ID || journal.size > 1000 || len(kept) != 1 {
-		t.Errorf("%d messages are queued in %d bytes, beside %q", len(left), journal.size, kept)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/teams/graph"
 )
 
@@ -193,7 +194,7 @@ func longDiff(_ *testing.B, _ string, n int) (api.Fleet, map[string]any) {
 	return fleetOf(team), map[string]any{api.Diff.Name: api.Changes{Patch: strings.Repeat(file, n/50)}}
 }
 
-func store(b *testing.B, path string, data []byte) string {
+func writeFile(b *testing.B, path string, data []byte) string {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		b.Fatal(err)
 	}
@@ -221,7 +222,7 @@ func manySessions(b *testing.B, root string, n int) (api.Fleet, map[string]any) 
 			b.Fatal(err)
 		}
 		for name, data := range map[string][]byte{"state.json": state, "journal.ndjson": nil, "tester.jsonl": replies(prose, 10)} {
-			store(b, filepath.Join(sessions.NewStore(root).Dir(team.ID), name), data)
+			writeFile(b, filepath.Join(store.New(root).Dir(team.ID), name), data)
 		}
 	}
 	return fleetOf(development()), nil
@@ -229,7 +230,7 @@ func manySessions(b *testing.B, root string, n int) (api.Fleet, map[string]any) 
 
 func leadWith(b *testing.B, root string, transcript []byte) (api.Fleet, map[string]any) {
 	fleet := fleetOf()
-	fleet.Panes[0].Transcript = store(b, filepath.Join(root, "lead.jsonl"), transcript)
+	fleet.Panes[0].Transcript = writeFile(b, filepath.Join(root, "lead.jsonl"), transcript)
 	return fleet, nil
 }
 

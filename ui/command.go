@@ -12,6 +12,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/ui/cells"
 	"pimux/ui/widget"
 )
@@ -100,7 +101,7 @@ func (a *app) namesSession(words []string) bool {
 			return true
 		}
 	}
-	_, err := sessions.NewStore(a.project.Root).Resolve(word, live)
+	_, err := store.New(a.project.Root).Resolve(word, live)
 	return err == nil && (len(word) >= 4 || strings.ContainsAny(word, "0123456789") && strings.ContainsAny(word, "abcdef"))
 }
 

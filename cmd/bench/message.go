@@ -13,6 +13,7 @@ import (
 	"pimux/cmd/internal/scripted"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 )
 
 const (
@@ -90,7 +91,7 @@ func barePi(r *run) *recipient {
 // idleLead starts a lead whose messages go to a journal that holds earlier ones.
 func idleLead(r *run, earlier int) *recipient {
 	p := rig.New(r)
-	lobby, journal, err := sessions.NewStore(p.Dir).OpenLobby(time.Now())
+	lobby, journal, err := store.New(p.Dir).OpenLobby(time.Now())
 	r.must(err)
 	for n := 1; n <= earlier; n++ {
 		m, err := lobby.Tell(sessions.Person, sessions.Lead, "earlier", strings.Repeat("An earlier message. ", 10), time.Now())

@@ -10,6 +10,7 @@ import (
 
 	"pimux/cmd/internal/rig"
 	"pimux/sessions"
+	"pimux/sessions/store"
 	"pimux/teams"
 	"pimux/teams/graph"
 )
@@ -76,7 +77,7 @@ func (s *scene) set(placeholder, word string) { s.words[placeholder] = []string{
 
 // store saves a finished session of n tasks in layers, each with a message and a handoff of 2 kB.
 func (s *scene) store(c *corpus, id, owner string, n int) {
-	journal, err := sessions.NewStore(s.p.Dir).Create(id)
+	journal, err := store.New(s.p.Dir).Create(id)
 	s.r.must(err)
 	defer journal.Close()
 	state := sessions.New(sessions.Header{ID: id, Team: "parallel", Goal: c.prose(200), Owner: owner, Created: time.Now(), Rules: &sessions.Rules{AdHoc: true}})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/store"
 	"pimux/teams/graph"
 )
 
@@ -85,13 +86,13 @@ type Outputs []Output
 
 // An Output is a file of a session.
 type Output struct {
-	sessions.File
+	store.File
 	Text *string `json:"text,omitempty"`
 }
 
 // Read implements OnView.
 func (a ArtifactsArgs) Read(v *sessions.View) (Outputs, error) {
-	files, err := v.Files()
+	files, err := store.Files(v)
 	all := Outputs{}
 	for _, file := range files {
 		all = append(all, Output{File: file})

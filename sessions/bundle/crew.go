@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pimux/sessions"
+	"pimux/sessions/store"
 	"pimux/teams"
 	"pimux/teams/graph"
 )
@@ -89,8 +90,8 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 	}
 	return func(dir string) error {
 		return errors.Join(
-			os.WriteFile(filepath.Join(dir, sessions.ImportedView), encode(view), 0o600),
-			os.WriteFile(filepath.Join(dir, sessions.ImportedFeed), encode(events), 0o600))
+			os.WriteFile(filepath.Join(dir, store.ImportedView), encode(view), 0o600),
+			os.WriteFile(filepath.Join(dir, store.ImportedFeed), encode(events), 0o600))
 	}, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"pimux/sessions"
+	"pimux/sessions/store"
 )
 
 // comment, in the zip file's own comment, names the format and its version.
@@ -28,7 +29,7 @@ type Source struct {
 
 // Archive writes a zip file with the state, the events, the transcripts and the artifacts.
 func (s Source) Archive(ctx context.Context, w io.Writer) error {
-	files, err := s.View.Files()
+	files, err := store.Files(&s.View)
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,7 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 	view.Dir, view.OwnerFile = "", ""
 	for i, value := range []any{view, append([]sessions.Entry{}, s.Events...)} {
 		data := encode(value)
-		out, err := create([]string{sessions.ImportedView, sessions.ImportedFeed}[i])
+		out, err := create([]string{store.ImportedView, store.ImportedFeed}[i])
 		if err = cmp.Or(err, checkLists(data)); err == nil {
 			_, err = out.Write(s.Mask.JSON(data))
 		}
@@ -67,7 +68,7 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 }
 
 // copy masks a transcript a line at a time, and an artifact as a whole: a key in it may span lines.
-func (s Source) copy(ctx context.Context, out io.Writer, file sessions.File) error {
+func (s Source) copy(ctx context.Context, out io.Writer, file store.File) error {
 	if file.Size > MaxSize {
 		return fmt.Errorf("it is larger than a bundle's limit of %d MiB", MaxSize>>20)
 	}

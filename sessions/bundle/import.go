@@ -16,11 +16,12 @@ import (
 	"strings"
 
 	"pimux/sessions"
+	"pimux/sessions/store"
 )
 
-// Import unpacks an archive, or pi-crew's run-export.json, into the store. The id follows from the
+// Import unpacks an archive, or pi-crew's run-export.json, into the into. The id follows from the
 // file's content, so a second import of it changes nothing.
-func Import(ctx context.Context, store sessions.Store, name string) (id string, err error) {
+func Import(ctx context.Context, into store.Store, name string) (id string, err error) {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
@@ -44,10 +45,10 @@ func Import(ctx context.Context, store sessions.Store, name string) (id string, 
 		return "", err
 	}
 	id = fmt.Sprintf("%.4x", sum.Sum(nil))
-	if store.Read(id, sessions.Brief).Imported != "" {
+	if into.Read(id, sessions.Brief).Imported != "" {
 		return id, nil
 	}
-	return id, store.Import(id, fill)
+	return id, into.Import(id, fill)
 }
 
 // open checks a file, and returns the function that writes its session into a folder.
@@ -76,8 +77,8 @@ func open(ctx context.Context, file *os.File, size int64) (func(dir string) erro
 	if archive.Comment != comment && strings.HasPrefix(archive.Comment, "pimux ") {
 		return nil, fmt.Errorf("it is a %.40q, and this pimux reads a %q: upgrade pimux", archive.Comment, comment)
 	}
-	if _, err := fs.Stat(archive, sessions.ImportedView); err != nil {
-		return nil, fmt.Errorf("it has no %s, so it is not a bundle of `pimux export`", sessions.ImportedView)
+	if _, err := fs.Stat(archive, store.ImportedView); err != nil {
+		return nil, fmt.Errorf("it has no %s, so it is not a bundle of `pimux export`", store.ImportedView)
 	}
 	return func(dir string) error {
 		for _, f := range archive.File {

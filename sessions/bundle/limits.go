@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pimux/sessions"
+	"pimux/sessions/store"
 )
 
 // The limits of an archive, unpacked.
@@ -25,7 +26,7 @@ const (
 	maxDirectory = 8 << 20
 )
 
-func isState(name string) bool { return name == sessions.ImportedView || name == sessions.ImportedFeed }
+func isState(name string) bool { return name == store.ImportedView || name == store.ImportedFeed }
 
 // checkHeaders allows only the files of a bundle. Their sizes can be believed, since package zip
 // fails a file that is longer than its header says.

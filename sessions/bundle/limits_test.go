@@ -7,19 +7,19 @@ import (
 	"strings"
 	"testing"
 
-	"pimux/sessions"
+	"pimux/sessions/store"
 )
 
 func TestListsThatWouldFillMemoryAreRefused(t *testing.T) {
 	list := "[" + strings.Repeat("{},", maxEntries) + "{}]"
-	for name, text := range map[string]string{sessions.ImportedView: `{"Tasks": ` + list + "}", sessions.ImportedFeed: list} {
+	for name, text := range map[string]string{store.ImportedView: `{"Tasks": ` + list + "}", store.ImportedFeed: list} {
 		file, err := os.Create(filepath.Join(t.TempDir(), "bundle.zip"))
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer file.Close()
 		archive := zip.NewWriter(file)
-		for _, name := range []string{name, sessions.ImportedView} {
+		for _, name := range []string{name, store.ImportedView} {
 			out, _ := archive.Create(name)
 			_, _ = out.Write([]byte(text))
 		}

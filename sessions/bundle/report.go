@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"pimux/sessions"
+	"pimux/sessions/store"
 	"pimux/sessions/transcript"
 )
 
@@ -126,7 +127,7 @@ func (s Source) report(ctx context.Context, w io.Writer, m markup) error {
 			r.block(part[0], part[1], false)
 		}
 	}
-	files, err := v.Files()
+	files, err := store.Files(&v)
 	for _, file := range files {
 		if err != nil {
 			break

@@ -17,6 +17,7 @@ import (
 	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/sessions/worktree"
 	"pimux/teams/graph"
 )
@@ -24,8 +25,8 @@ import (
 // Check examines the sessions that mine accepts. live are those that a server holds, and nil if
 // there is no server.
 func Check(ctx context.Context, project api.Project, live []sessions.View, mine func(sessions.View) bool) (api.Findings, error) {
-	store := sessions.NewStore(project.Root)
-	heads, err := store.Heads(live)
+	stored := store.New(project.Root)
+	heads, err := stored.Heads(live)
 	if err != nil {
 		return nil, err
 	}
@@ -41,9 +42,9 @@ func Check(ctx context.Context, project api.Project, live []sessions.View, mine 
 		workers.Go(func() error {
 			// A listing believes state.json, and a server what it has in memory. Only a replay shows damage.
 			if !slices.ContainsFunc(live, func(held sessions.View) bool { return held.ID == v.ID }) {
-				v = store.Read(v.ID, sessions.Brief)
+				v = stored.Read(v.ID, sessions.Brief)
 			} else if v.Dir != "" && v.Problem == "" {
-				v.Problem = store.Read(v.ID, sessions.Brief).Problem
+				v.Problem = stored.Read(v.ID, sessions.Brief).Problem
 			}
 			if each[i] = examine(&v); v.Status != graph.Running && slices.Contains(trees, v.ID) {
 				next := fmt.Sprintf("`pimux merge %s` takes what is committed, and `pimux close %[1]s` removes what is merged.", v.ID)

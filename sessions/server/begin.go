@@ -11,6 +11,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/sessions/worktree"
 	"pimux/teams"
 )
@@ -51,7 +52,7 @@ func (s *Server) begin(ctx context.Context, from caller, b blueprint) (api.Outco
 	err = s.withPi(ctx, from, func(with launch) (err error) {
 		state.Owner, state.OwnerFile = s.ownerFor(from)
 		state.Created = time.Now()
-		var journal *sessions.Journal
+		var journal *store.Journal
 		if !b.unsaved {
 			if journal, err = s.store.Create(state.ID); err != nil {
 				return fmt.Errorf("cannot save the session: %w", err)

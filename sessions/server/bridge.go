@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"log/slog"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 )
 
 var errUnknownPi = errors.New("the pimux server does not know this Pi")
@@ -64,7 +64,7 @@ func (s *Server) sync(from caller, r api.Report) (api.Orders, error) {
 	}
 	// Pi does not sync its transcript, and a receipt must not outlast the message.
 	if len(r.Received) > 0 && a.join.File != "" {
-		if err := sessions.Sync(a.join.File); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := store.Sync(a.join.File); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			slog.Warn("sync transcript", "error", err)
 		}
 	}

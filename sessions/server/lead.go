@@ -141,7 +141,7 @@ func (s *Server) lastLead() (file, owner string) {
 	return "", ""
 }
 
-// allViews lists every session, as sessions.Head does.
+// allViews lists every session, as store.Head does.
 func (s *Server) allViews() []sessions.View {
 	heads, err := s.store.Heads(s.views(sessions.Brief))
 	if err != nil {

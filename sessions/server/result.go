@@ -9,6 +9,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/teams/graph"
 )
 
@@ -49,7 +50,7 @@ func (s *Server) status(_ context.Context, from caller, args api.StatusArgs) (ap
 		return views, err
 	}
 	heads, err := s.store.Heads(nil)
-	if i := slices.IndexFunc(heads, func(h *sessions.Head) bool { return !foreign(h.View) }); i >= 0 {
+	if i := slices.IndexFunc(heads, func(h *store.Head) bool { return !foreign(h.View) }); i >= 0 {
 		return api.Listing{s.store.Read(heads[i].ID, sessions.Brief)}, nil
 	}
 	return api.Listing{}, err

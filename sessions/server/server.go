@@ -18,6 +18,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/reserve"
+	"pimux/sessions/store"
 	"pimux/sessions/worktree"
 )
 
@@ -58,7 +59,7 @@ var errStopping = errors.New("the pimux server is stopping")
 type Server struct {
 	ctx          context.Context // ends with the loop
 	project      api.Project
-	store        sessions.Store
+	store        store.Store
 	hub          *panes.Hub
 	loadSettings func() Settings
 	handlers     map[string]handler
@@ -109,7 +110,7 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 	life, end := context.WithCancel(context.Background())
 	defer end()
 	s := &Server{
-		ctx: life, project: project, store: sessions.NewStore(project.Root), hub: hub, loadSettings: settings, settings: settings(),
+		ctx: life, project: project, store: store.New(project.Root), hub: hub, loadSettings: settings, settings: settings(),
 		ops: make(chan func()), done: make(chan struct{}), agents: map[string]*agent{}, conns: map[*conn]bool{},
 		version: 1, changed: make(chan struct{}),
 	}

@@ -8,13 +8,14 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/teams/graph"
 )
 
 // A session is a team session that the server holds.
 type session struct {
 	*sessions.State
-	journal *sessions.Journal // nil if the session is not saved
+	journal *store.Journal // nil if the session is not saved
 	members map[string]*member
 	// launch is how to start Pi, from whoever last set the session going. It is never stored.
 	launch launch
@@ -38,7 +39,7 @@ type session struct {
 	snapshotTimer  *time.Timer
 }
 
-func (s *Server) hold(state *sessions.State, journal *sessions.Journal) *session {
+func (s *Server) hold(state *sessions.State, journal *store.Journal) *session {
 	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true, held: time.Now(), observed: observedOf(state)}
 	i, _ := slices.BinarySearchFunc(s.sessions, state.Created, func(other *session, t time.Time) int { return other.Created.Compare(t) })
 	s.sessions = slices.Insert(s.sessions, i, sess)
@@ -71,7 +72,7 @@ func (s *Server) resolve(prefix string) (string, error) {
 		ids[i] = sess.ID
 	}
 	id, err := s.store.Resolve(prefix, ids)
-	if _, ok := errors.AsType[*sessions.IDError](err); ok {
+	if _, ok := errors.AsType[*store.IDError](err); ok {
 		err = api.BadInput(err)
 	}
 	return id, err

@@ -9,6 +9,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/teams/graph"
 	"pimux/ui/mount"
 	"pimux/ui/mount/mounttest"
@@ -25,7 +26,7 @@ type desk struct {
 // newDesk has two live sessions, and a folder of another tool that holds a transcript.
 func newDesk(t *testing.T, w, h int) *desk {
 	root := t.TempDir()
-	dir := sessions.NewStore(root).Dir("elsewhere")
+	dir := store.New(root).Dir("elsewhere")
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "sessions", "transcript", "testdata"))); err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/store"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
@@ -60,7 +61,7 @@ func (b *Browser) reload() {
 	b.asked++
 	number, live := b.asked, b.live
 	b.host.Background(b.ctx, func() func() {
-		views, err := sessions.NewStore(b.options.Project.Root).List(live)
+		views, err := store.New(b.options.Project.Root).List(live)
 		stored := newSessions(views)
 		return func() {
 			if err != nil {

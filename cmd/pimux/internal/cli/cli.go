@@ -9,6 +9,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 )
 
 // A cli is one invocation of the program.
@@ -29,7 +30,7 @@ func (c *cli) findProject() error {
 	return nil
 }
 
-func (c *cli) store() sessions.Store { return sessions.NewStore(c.project.Root) }
+func (c *cli) store() store.Store { return store.New(c.project.Root) }
 
 // connect returns a connection to the server, which it starts if there is none.
 func (c *cli) connect() (client *api.Client, err error) {
@@ -88,7 +89,7 @@ func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]sessions.View, er
 		return c.store().List(live)
 	}
 	view, err := c.store().Find(id, live)
-	if _, ok := errors.AsType[*sessions.IDError](err); ok {
+	if _, ok := errors.AsType[*store.IDError](err); ok {
 		err = api.BadInput(err)
 	}
 	return []sessions.View{view}, err

@@ -11,6 +11,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/store"
 	"pimux/ui/cells"
 )
 
@@ -54,7 +55,7 @@ func (c *cli) sessions(ctx context.Context, _ api.None) error {
 }
 
 // printHeads passes the stored JSON on, since decoding and encoding it would take most of the time.
-func (c *cli) printHeads(heads []*sessions.Head) (err error) {
+func (c *cli) printHeads(heads []*store.Head) (err error) {
 	out := []byte{'['}
 	for i, h := range heads {
 		if i > 0 {

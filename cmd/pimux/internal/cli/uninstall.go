@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"pimux/cmd/pimux/internal/config"
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
+	"pimux/sessions/store"
 	"pimux/sessions/worktree"
 )
 
@@ -48,7 +48,7 @@ func (c *cli) uninstall(ctx context.Context, args api.UninstallArgs) error {
 		if stopped {
 			result.Stopped = append(result.Stopped, project.Root)
 		}
-		result.Kept = append(result.Kept, sessions.NewStore(project.Root).Dir(""))
+		result.Kept = append(result.Kept, store.New(project.Root).Dir(""))
 	}
 	for _, path := range append(own, runtimeFiles(projects)...) {
 		if failure := os.RemoveAll(path); failure != nil {

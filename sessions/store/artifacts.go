@@ -1,10 +1,12 @@
-package sessions
+package store
 
 import (
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"pimux/sessions"
 )
 
 // A File is something that a session has produced.
@@ -17,7 +19,7 @@ type File struct {
 
 // Files lists the session's artifacts, then its transcripts. It follows no link, since a member can
 // make one to any file of the user's.
-func (v *View) Files() ([]File, error) {
+func Files(v *sessions.View) ([]File, error) {
 	files := []File{}
 	if v.Dir == "" {
 		return files, nil
@@ -27,7 +29,7 @@ func (v *View) Files() ([]File, error) {
 			files = append(files, File{path[len(v.Dir)+1:], path, info.Size()})
 		}
 	}
-	err := filepath.WalkDir(filepath.Join(v.Dir, ArtifactsDir), func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir(filepath.Join(v.Dir, sessions.ArtifactsDir), func(path string, _ fs.DirEntry, err error) error {
 		add(path)
 		return err
 	})

@@ -1,4 +1,4 @@
-package sessions
+package store
 
 import (
 	"bytes"
@@ -15,17 +15,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"pimux/sessions"
 	"pimux/teams/graph"
 )
 
-// ServerLost is the error of tasks that were open when their server ended without a word.
-const ServerLost = "the server ended while the task was open"
-
 // List returns every session, newest first, without reading a transcript. live are the sessions
 // that a server holds; any other that looks as if it ran has been interrupted.
-func (st Store) List(live []View) ([]View, error) {
+func (st Store) List(live []sessions.View) ([]sessions.View, error) {
 	heads, err := st.list(live, true)
-	views := make([]View, len(heads))
+	views := make([]sessions.View, len(heads))
 	for i, h := range heads {
 		views[i] = h.View
 	}
@@ -35,12 +33,12 @@ func (st Store) List(live []View) ([]View, error) {
 // A Head is a session in a listing that must be quick. Its Tasks and Members may be left unread,
 // unless a task was interrupted.
 type Head struct {
-	View
+	sessions.View
 	stored []byte // the View's JSON, without its opening brace and Dir
 }
 
 // Heads is List for callers that need no tasks and members, other than to pass them on as JSON.
-func (st Store) Heads(live []View) ([]*Head, error) { return st.list(live, false) }
+func (st Store) Heads(live []sessions.View) ([]*Head, error) { return st.list(live, false) }
 
 // AppendJSON appends the whole View.
 func (h *Head) AppendJSON(out []byte) ([]byte, error) {
@@ -52,7 +50,7 @@ func (h *Head) AppendJSON(out []byte) ([]byte, error) {
 	return append(fmt.Appendf(out, `{"dir":%s,`, dir), h.stored...), err
 }
 
-func (st Store) list(live []View, whole bool) ([]*Head, error) {
+func (st Store) list(live []sessions.View, whole bool) ([]*Head, error) {
 	ids, err := st.ids()
 	if err != nil {
 		return nil, err
@@ -81,19 +79,19 @@ func (st Store) list(live []View, whole bool) ([]*Head, error) {
 }
 
 // Find returns the session whose id starts with prefix: from live, or in full from its journal.
-func (st Store) Find(prefix string, live []View) (View, error) {
+func (st Store) Find(prefix string, live []sessions.View) (sessions.View, error) {
 	ids := make([]string, len(live))
 	for i, v := range live {
 		ids[i] = v.ID
 	}
 	id, err := st.Resolve(prefix, ids)
 	if err != nil {
-		return View{}, err
+		return sessions.View{}, err
 	}
 	if i := slices.Index(ids, id); i >= 0 {
 		return live[i], nil
 	}
-	return st.Read(id, Full), nil
+	return st.Read(id, sessions.Full), nil
 }
 
 // summary reads state.json, or the journal if that is ahead of it.
@@ -107,41 +105,38 @@ func (st Store) summary(id string, whole bool) *Head {
 		stored, data = bytes.TrimSpace(data[start:]), append(data[:tasks:tasks], '}')
 	}
 	var snap snapshot
-	if err == nil && json.Unmarshal(data, &snap) == nil && snap.Format == Format && snap.ID == id && snap.Status != graph.Running {
+	if err == nil && json.Unmarshal(data, &snap) == nil && snap.Format == sessions.Format && snap.ID == id && snap.Status != graph.Running {
 		if info, err := os.Stat(dir + "/" + journalName); err == nil && info.Size() == snap.JournalSize {
 			snap.Dir = dir
 			return &Head{snap.View, stored}
 		}
 	}
-	return &Head{View: st.Read(id, Brief)}
+	return &Head{View: st.Read(id, sessions.Brief)}
 }
 
 // Read describes a session that the caller's server does not hold, from its journal. It changes nothing on disk.
-func (st Store) Read(id string, detail Detail) View {
+func (st Store) Read(id string, detail sessions.Detail) sessions.View {
 	s, err := st.Open(id)
-	var v View
+	var v sessions.View
 	if s != nil && s.Seq > 0 {
 		if !s.Running() || !st.locked(id) {
-			s.Recover(ServerLost)
+			s.Recover(sessions.ServerLost)
 		}
 		v = s.View(detail)
-	} else if errors.Is(err, ErrImported) {
+	} else if errors.Is(err, sessions.ErrImported) {
 		v, err = readImported(st.Dir(id), detail)
 	} else {
 		v = st.transcriptsOnly(id)
 	}
-	v.ID, v.Dir, v.Foreign = id, st.Dir(id), errors.Is(err, ErrForeign) || v.Imported != ""
-	if err != nil && !errors.Is(err, ErrForeign) {
+	v.ID, v.Dir, v.Foreign = id, st.Dir(id), errors.Is(err, sessions.ErrForeign) || v.Imported != ""
+	if err != nil && !errors.Is(err, sessions.ErrForeign) {
 		v.Problem = err.Error()
 	}
 	return v
 }
 
-// Unknown is the status of a session whose state cannot be read.
-const Unknown graph.Status = "unknown"
-
-func (st Store) transcriptsOnly(id string) View {
-	v := View{Status: Unknown, Tasks: []TaskView{}, Members: []MemberView{}}
+func (st Store) transcriptsOnly(id string) sessions.View {
+	v := sessions.View{Status: sessions.Unknown, Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{}}
 	if info, err := os.Stat(st.Dir(id)); err == nil {
 		v.Created, v.Updated = info.ModTime(), info.ModTime()
 	}
@@ -150,8 +145,8 @@ func (st Store) transcriptsOnly(id string) View {
 		v.Problem = err.Error()
 	}
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), transcriptExt); ok {
-			v.Members = append(v.Members, MemberView{Name: name})
+		if name, ok := strings.CutSuffix(entry.Name(), sessions.TranscriptExt); ok {
+			v.Members = append(v.Members, sessions.MemberView{Name: name})
 		}
 	}
 	return v

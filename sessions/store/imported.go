@@ -1,4 +1,4 @@
-package sessions
+package store
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"pimux/sessions"
 	"pimux/teams/graph"
 )
 
@@ -16,9 +17,6 @@ const (
 	ImportedView = "imported.json"
 	ImportedFeed = "events.json"
 )
-
-// ErrImported is the refusal of any change to an imported session.
-var ErrImported = errors.New("was imported, so it can only be read")
 
 // Import has fill write a session's files, and gives the folder its id once they are complete and sound.
 func (st Store) Import(id string, fill func(dir string) error) error {
@@ -33,7 +31,7 @@ func (st Store) Import(id string, fill func(dir string) error) error {
 	if err := errors.Join(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), fill(dir)); err != nil {
 		return err
 	}
-	if _, err := readImported(dir, Brief); err != nil {
+	if _, err := readImported(dir, sessions.Brief); err != nil {
 		return err
 	}
 	return os.Rename(dir, st.Dir(id))
@@ -45,17 +43,17 @@ func (st Store) imported(id string) bool {
 }
 
 // readImported drops all that points outside the folder or claims to be alive: anybody may have written the file.
-func readImported(dir string, detail Detail) (View, error) {
-	var v View
+func readImported(dir string, detail sessions.Detail) (sessions.View, error) {
+	var v sessions.View
 	err := readJSON(dir, ImportedView, &v)
 	if err == nil && (v.ID == "" || v.Tasks == nil || v.Members == nil) {
 		err = fmt.Errorf("%s lacks the id, the tasks or the members", ImportedView)
 	}
-	if len(v.Tasks) > graph.MaxTasks || len(v.Members) > MaxMembers {
-		err = fmt.Errorf("it has more than the limit of %d tasks or %d members", graph.MaxTasks, MaxMembers)
+	if len(v.Tasks) > graph.MaxTasks || len(v.Members) > sessions.MaxMembers {
+		err = fmt.Errorf("it has more than the limit of %d tasks or %d members", graph.MaxTasks, sessions.MaxMembers)
 	}
 	for i, m := range v.Members {
-		v.Members[i].Presence = Presence{}
+		v.Members[i].Presence = sessions.Presence{}
 		if !filepath.IsLocal(m.Name) || filepath.Base(m.Name) != m.Name {
 			err = fmt.Errorf("%.200q cannot name a member, whose transcript must lie in the session's folder", m.Name)
 		}
@@ -69,20 +67,20 @@ func readImported(dir string, detail Detail) (View, error) {
 		if seen[t.ID] = true; t.Status.Open() {
 			t.Status, t.Error, t.WaitsFor = graph.Interrupted, "it was still open when the session was exported", nil
 		}
-		if t.Clock(false, v.Updated); detail != Full {
+		if t.Clock(false, v.Updated); detail != sessions.Full {
 			t.Text, t.Handoff = "", ""
 		}
 	}
 	if err != nil {
-		return View{Imported: "?", Status: Unknown, Tasks: []TaskView{}, Members: []MemberView{}}, err
+		return sessions.View{Imported: "?", Status: sessions.Unknown, Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{}}, err
 	}
 	if v.Status == graph.Running {
 		v.Status = graph.Interrupted
 	}
-	if detail == Brief {
+	if detail == sessions.Brief {
 		v.Messages = nil
 	}
-	v.Imported, v.Closed, v.Owner, v.OwnerFile, v.Base, v.Unread = v.ID, Archived, "", "", "", 0
+	v.Imported, v.Closed, v.Owner, v.OwnerFile, v.Base, v.Unread = v.ID, sessions.Archived, "", "", "", 0
 	return v, nil
 }
 

@@ -1,7 +1,7 @@
-package sessions
+// Package store keeps a project's sessions on disk: their journals, snapshots, locks and files.
+package store
 
 import (
-	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -10,23 +10,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pimux/sessions"
 )
 
 // A Store is a project's folder of sessions.
 type Store struct{ dir string }
 
-// NewStore returns the store of the project at root. It creates nothing.
-func NewStore(root string) Store { return Store{filepath.Join(root, ".pi", "teams", "session")} }
+// New returns the store of the project at root. It creates nothing.
+func New(root string) Store { return Store{filepath.Join(root, ".pi", "teams", "session")} }
 
 // Dir is the folder of a session.
 func (st Store) Dir(id string) string { return filepath.Join(st.dir, id) }
-
-// NewID returns a random session id.
-func NewID() string {
-	var id [4]byte
-	_, _ = rand.Read(id[:]) // it never fails
-	return hex.EncodeToString(id[:])
-}
 
 // Create makes a session's folder, with an empty journal.
 func (st Store) Create(id string) (*Journal, error) {
@@ -49,7 +44,7 @@ func (st Store) Create(id string) (*Journal, error) {
 }
 
 // Hold opens a session to change it.
-func (st Store) Hold(id string) (*State, *Journal, error) {
+func (st Store) Hold(id string) (*sessions.State, *Journal, error) {
 	journal, err := st.lock(id, readersLook)
 	if err != nil {
 		return nil, nil, err
@@ -66,23 +61,23 @@ func (st Store) Hold(id string) (*State, *Journal, error) {
 }
 
 // Open reads a session. With an error, the state is what could be read, or nil.
-func (st Store) Open(id string) (*State, error) {
+func (st Store) Open(id string) (*sessions.State, error) {
 	s, _, err := st.replay(id)
 	return s, err
 }
 
-func (st Store) replay(id string) (*State, int64, error) {
+func (st Store) replay(id string) (*sessions.State, int64, error) {
 	path := filepath.Join(st.Dir(id), journalName)
 	file, err := openPlain(path)
 	if errors.Is(err, fs.ErrNotExist) && st.imported(id) {
-		return nil, 0, fmt.Errorf("session %s %w", id, ErrImported)
+		return nil, 0, fmt.Errorf("session %s %w", id, sessions.ErrImported)
 	} else if errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, fmt.Errorf("session %s has no %s: %w", id, journalName, ErrForeign)
+		return nil, 0, fmt.Errorf("session %s has no %s: %w", id, journalName, sessions.ErrForeign)
 	} else if err != nil {
 		return nil, 0, err
 	}
 	defer file.Close()
-	s, size, err := Replay(file, nil)
+	s, size, err := sessions.Replay(file, nil)
 	if err == nil && s.Seq == 0 {
 		err = errors.New("it is empty, so the session never started")
 	}
@@ -94,9 +89,6 @@ func (st Store) replay(id string) (*State, int64, error) {
 	}
 	return s, size, nil
 }
-
-// ErrForeign marks a session folder that pimux did not write, and so never changes.
-var ErrForeign = errors.New("another tool wrote it, so it can only be read")
 
 // Delete removes a session's folder. The journal goes last, so that a folder that could only be
 // removed in part is still known as pimux's own.
@@ -173,15 +165,15 @@ func (st Store) Resolve(prefix string, more []string) (string, error) {
 	case 1:
 		return found[0], nil
 	}
-	return "", &IDError{fmt.Sprintf("%q fits %d sessions: %s", prefix, len(found), Clip(strings.Join(found, ", "), 200))}
+	return "", &IDError{fmt.Sprintf("%q fits %d sessions: %s", prefix, len(found), sessions.Clip(strings.Join(found, ", "), 200))}
 }
 
 // Feed returns a stored session's entries after a sequence number. With an error, they are those
 // before the damage.
-func (st Store) Feed(id string, after int) ([]Entry, error) {
+func (st Store) Feed(id string, after int) ([]sessions.Entry, error) {
 	state, err := st.Open(id)
-	if errors.Is(err, ErrImported) {
-		entries := []Entry{}
+	if errors.Is(err, sessions.ErrImported) {
+		entries := []sessions.Entry{}
 		err = readJSON(st.Dir(id), ImportedFeed, &entries)
 		return entries[min(after, len(entries)):], err
 	}

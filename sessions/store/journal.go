@@ -1,7 +1,6 @@
-package sessions
+package store
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -14,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
+
+	"pimux/sessions"
 )
 
 // A Journal appends to a session's journal.ndjson and keeps its state.json. Until it is closed,
@@ -38,7 +39,7 @@ func (j *Journal) Close() {
 
 // Load returns the state that is on disk. After an error no record is taken, since the caller's
 // state may have run ahead of it.
-func (j *Journal) Load() (s *State, err error) {
+func (j *Journal) Load() (s *sessions.State, err error) {
 	s, j.size, j.lost = j.store.replay(j.id)
 	return s, j.lost
 }
@@ -48,7 +49,7 @@ func (j *Journal) Load() (s *State, err error) {
 // one in memory until the model has answered. Pi also goes back to the folder in which a
 // conversation began, so that must be dir.
 func (j *Journal) PrepareTranscript(member, dir string) (string, error) {
-	path := transcriptPath(j.Dir(), member)
+	path := filepath.Join(j.Dir(), member+sessions.TranscriptExt)
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return "", err
@@ -73,7 +74,7 @@ func (j *Journal) SaveArtifact(name, text string) error {
 	if !filepath.IsLocal(name) {
 		return fmt.Errorf("%q is not a path inside the artifacts", name)
 	}
-	path := filepath.Join(j.Dir(), ArtifactsDir, name)
+	path := filepath.Join(j.Dir(), sessions.ArtifactsDir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (j *Journal) SaveArtifact(name, text string) error {
 
 // Append returns once the record is on disk. After an error the journal is as it was before.
 // The file is opened each time, so a folder that was removed or turned read-only is noticed.
-func (j *Journal) Append(r Record) error {
+func (j *Journal) Append(r sessions.Record) error {
 	if j.lost != nil {
 		return fmt.Errorf("%w (once that is mended, run `pimux server stop`)", j.lost)
 	}
@@ -126,47 +127,16 @@ func (j *Journal) dropTornLine(file *os.File) error {
 type snapshot struct {
 	Format      int   `json:"format"`
 	JournalSize int64 `json:"journal_size"`
-	View
+	sessions.View
 }
 
 // Snapshot writes state.json.
-func (j *Journal) Snapshot(s *State) error {
-	data, err := json.Marshal(snapshot{Format, j.size, s.View(Brief)})
+func (j *Journal) Snapshot(s *sessions.State) error {
+	data, err := json.Marshal(snapshot{sessions.Format, j.size, s.View(sessions.Brief)})
 	if err != nil {
 		return err
 	}
 	return renameio.WriteFile(filepath.Join(j.Dir(), snapshotName), append(data, '\n'), 0o600, renameio.WithTempDir(j.Dir()))
-}
-
-// Replay reads a journal and returns the state and the size of the whole records. A last line
-// without its end was never acknowledged, and is ignored. Any other damage is an error, which
-// comes with the state up to that line. visit, if not nil, sees each record before it is applied.
-func Replay(r io.Reader, visit func(*State, Record)) (*State, int64, error) {
-	s, size := New(Header{}), int64(0)
-	reader := bufio.NewReaderSize(r, 64<<10)
-	for n := 1; ; n++ {
-		line, err := reader.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return s, size, nil
-		}
-		var record Record
-		if err == nil {
-			err = json.Unmarshal(line, &record)
-		}
-		if record.Header != nil && record.Header.Format > Format {
-			return s, size, fmt.Errorf("it has format %d, and this pimux reads up to %d: upgrade pimux", record.Header.Format, Format)
-		}
-		if err == nil && visit != nil {
-			visit(s, record)
-		}
-		if err == nil {
-			err = s.Apply(record)
-		}
-		if err != nil {
-			return s, size, fmt.Errorf("line %d is damaged: %w", n, err)
-		}
-		size += int64(len(line))
-	}
 }
 
 // Sync makes a file or a folder durable.

@@ -1,4 +1,4 @@
-package sessions
+package store
 
 import (
 	"encoding/json"
@@ -10,36 +10,34 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
-)
 
-// Lobby is the id of the project's one session without tasks. It holds the messages and the feed of
-// agents that are in no team, and is never listed.
-const Lobby = ".lobby"
+	"pimux/sessions"
+)
 
 // maxLobby is the size at which the lobby's journal is set aside. Every server replays it, and it never ends.
 const maxLobby = 8 << 20
 
 // OpenLobby opens the Lobby, and makes it first if there is none.
-func (st Store) OpenLobby(now time.Time) (*State, *Journal, error) {
-	journal, err := st.lock(Lobby, 0)
+func (st Store) OpenLobby(now time.Time) (*sessions.State, *Journal, error) {
+	journal, err := st.lock(sessions.Lobby, 0)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
-	size := st.JournalSize(Lobby)
+	size := st.JournalSize(sessions.Lobby)
 	if journal == nil || size <= 0 {
 		defer journal.Close()
-		if err := os.RemoveAll(st.Dir(Lobby)); err != nil {
+		if err := os.RemoveAll(st.Dir(sessions.Lobby)); err != nil {
 			return nil, nil, err
 		}
-		fresh, err := st.Create(Lobby)
-		return New(Header{ID: Lobby, Created: now}), fresh, err
+		fresh, err := st.Create(sessions.Lobby)
+		return sessions.New(sessions.Header{ID: sessions.Lobby, Created: now}), fresh, err
 	}
-	var state *State
-	if err = st.Vet(Lobby); err == nil {
+	var state *sessions.State
+	if err = st.Vet(sessions.Lobby); err == nil {
 		state, err = journal.Load()
 	}
 	if err == nil && size >= maxLobby {
-		if err = state.startOver(filepath.Join(st.Dir(Lobby), journalName), now); err == nil {
+		if err = startOver(state, filepath.Join(st.Dir(sessions.Lobby), journalName), now); err == nil {
 			state, err = journal.Load()
 		}
 	}
@@ -51,14 +49,10 @@ func (st Store) OpenLobby(now time.Time) (*State, *Journal, error) {
 }
 
 // startOver keeps the journal under another name, and replaces it with one that has only what is queued.
-func (s *State) startOver(path string, now time.Time) error {
-	next := New(Header{ID: Lobby, Created: now})
+func startOver(s *sessions.State, path string, now time.Time) error {
+	next := sessions.New(sessions.Header{ID: sessions.Lobby, Created: now})
 	record, _ := next.Changes(now)
-	for _, m := range s.messages {
-		if m.State == Queued {
-			record.Messages = append(record.Messages, *m)
-		}
-	}
+	record.Messages = s.Undelivered()
 	line, err := json.Marshal(record)
 	if err != nil {
 		return err

@@ -1,27 +1,15 @@
-package sessions
+package store
 
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"syscall"
 )
 
-// ArtifactsDir is the folder, in a session's, that holds the outputs of its tasks.
-const ArtifactsDir = "artifacts"
-
 const (
-	snapshotName  = "state.json"
-	journalName   = "journal.ndjson"
-	transcriptExt = ".jsonl"
+	snapshotName = "state.json"
+	journalName  = "journal.ndjson"
 )
-
-func transcriptPath(dir, member string) string {
-	if dir == "" {
-		return ""
-	}
-	return filepath.Join(dir, member+transcriptExt)
-}
 
 // openPlain opens a file of a session to read it. It refuses a link, which could lead to a device
 // that never ends, or to a file that appending would damage. It does not wait for a named pipe.

@@ -1,0 +1,58 @@
+package sessions
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"path/filepath"
+
+	"pimux/teams/graph"
+)
+
+// This file holds the names that the rules, the views and package store share.
+
+// NewID returns a random session id.
+func NewID() string {
+	var id [4]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	return hex.EncodeToString(id[:])
+}
+
+// Lobby is the id of the project's one session without tasks. It holds the messages and the feed of
+// agents that are in no team, and is never listed.
+const Lobby = ".lobby"
+
+// ServerLost is the error of tasks that were open when their server ended without a word.
+const ServerLost = "the server ended while the task was open"
+
+// Unknown is the status of a session whose state cannot be read.
+const Unknown graph.Status = "unknown"
+
+// ErrForeign marks a session folder that pimux did not write, and so never changes.
+var ErrForeign = errors.New("another tool wrote it, so it can only be read")
+
+// ErrImported is the refusal of any change to an imported session.
+var ErrImported = errors.New("was imported, so it can only be read")
+
+// ArtifactsDir is the folder, in a session's, that holds the outputs of its tasks.
+const ArtifactsDir = "artifacts"
+
+// TranscriptExt ends the name of a member's conversation.
+const TranscriptExt = ".jsonl"
+
+func transcriptPath(dir, member string) string {
+	if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, member+TranscriptExt)
+}
+
+// Undelivered returns the messages that are still queued, oldest first.
+func (s *State) Undelivered() (queued []Message) {
+	for _, m := range s.messages {
+		if m.State == Queued {
+			queued = append(queued, *m)
+		}
+	}
+	return queued
+}
