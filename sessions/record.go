@@ -31,6 +31,8 @@ type Header struct {
 	Closed    Closed    `json:"closed,omitempty"`
 	// Base is the commit that the members' worktrees start from, or empty in a shared checkout.
 	Base string `json:"base,omitempty"`
+	// Merged is the WorkDigest that the session had when it was last merged.
+	Merged string `json:"merged,omitempty"`
 	// Wake says that the lead asked for the work, so its result is worth a model request.
 	Wake bool `json:"wake,omitempty"`
 	// Rules is replaced, never changed.

@@ -27,6 +27,8 @@ type View struct {
 	Dir string `json:"dir,omitempty"`
 	// Base is the commit that the members' worktrees start from, or empty in a shared checkout.
 	Base string `json:"base,omitempty"`
+	// Unmerged says that finished tasks have work that `pimux merge` has not brought into a branch.
+	Unmerged bool `json:"unmerged,omitempty"`
 	// Foreign marks a folder that another tool wrote: only its transcripts can be read.
 	Foreign bool `json:"foreign,omitempty"`
 	// Imported is the id that an imported session had where it ran. Such a session is also Foreign.
@@ -147,7 +149,7 @@ func (s *State) View(detail Detail) View {
 	v := View{
 		ID: s.ID, Team: s.Team, Goal: s.Goal, Owner: s.Owner, OwnerFile: s.OwnerFile, Status: s.Graph.Status(), Usage: s.Usage(),
 		Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
-		Workflow: s.Rules.Workflow, Base: s.Base, Budget: s.Rules.Budget, Spent: s.spent(s.Updated),
+		Workflow: s.Rules.Workflow, Base: s.Base, Unmerged: s.Unmerged(), Budget: s.Rules.Budget, Spent: s.spent(s.Updated),
 		Tasks: make([]TaskView, 0, s.Graph.Len()), Members: make([]MemberView, 0, len(s.Members)),
 	}
 	for _, t := range s.Graph.Tasks() {

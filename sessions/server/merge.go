@@ -111,10 +111,28 @@ func (s *Server) merge(ctx context.Context, from caller, args api.MergeArgs) (ap
 	if view.Status != graph.Completed {
 		m.Note += fmt.Sprintf(" Not every task was completed: the session is %s.", view.Status)
 	}
+	if err := s.recordMerge(view.ID); err != nil {
+		m.Note += fmt.Sprintf(" The session does not record the merge: %v.", err)
+	}
 	if m.Cleanup, err = s.cleanUp(ctx, view, false, false); err != nil {
 		m.Note += fmt.Sprintf(" The worktrees stay: %v.", err)
 	}
 	return m, nil
+}
+
+func (s *Server) recordMerge(id string) error {
+	return s.do(func() error {
+		wasHeld := s.held(id) != nil
+		sess, err := s.load(id)
+		if err != nil {
+			return err
+		}
+		if !wasHeld {
+			defer s.release(sess)
+		}
+		sess.Merged = sess.WorkDigest()
+		return s.commit(sess)
+	})
 }
 
 // assignConflict brings the conflict into a member's worktree, and gives it the task of resolving it.

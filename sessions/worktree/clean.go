@@ -50,6 +50,7 @@ const shownFile = ".shown"
 func (s *Set) Forget() error {
 	err := os.RemoveAll(s.recordPath(""))
 	_ = os.Remove(filepath.Join(s.dir, projectFile))
+	_ = os.Remove(filepath.Join(s.dir, prefixFile))
 	_ = os.Remove(s.dir) // it stays if anything else is in it
 	return err
 }

@@ -5,6 +5,7 @@
 package worktree
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -35,7 +36,11 @@ type Set struct {
 // empty for a session that is gone, whose States can still be read.
 func Open(root, id, base string, o Options) *Set {
 	top, prefix := locate(root)
-	return &Set{root, id, base, o, newGit(top, o.Env), prefix, filepath.Join(Home(), id)}
+	dir := filepath.Join(Home(), id)
+	if earlier, err := os.ReadFile(filepath.Join(dir, prefixFile)); err == nil {
+		prefix = string(earlier)
+	}
+	return &Set{root, id, base, o, newGit(top, o.Env), prefix, dir}
 }
 
 // Dir is the folder in which the member works. It never changes, because Pi ties a conversation to it.
