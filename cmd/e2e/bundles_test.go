@@ -11,7 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"pimux/cmd/internal/rig"
 	"pimux/cmd/internal/scripted"
@@ -69,7 +70,8 @@ func TestABundleTravelsMaskedAndIsOnlyRead(t *testing.T) {
 	wantNoWords(t, "the page", p.Read("r.html"), "<script", "<img", "Zq8", p.Home)
 	p.Run("export", id, "r.md").OK()
 	var rendered strings.Builder
-	if err := goldmark.Convert([]byte(p.Read("r.md")), &rendered); err != nil {
+	report := []byte(p.Read("r.md"))
+	if err := html.New().Render(&rendered, report, parser.New().Parse(report)); err != nil {
 		t.Fatal(err)
 	}
 	wantWords(t, "the rendered Markdown", rendered.String(), "&lt;img src=x&gt; [a](b)", "~/wool")

@@ -1,97 +1,60 @@
 package reader
 
 import (
-	_ "embed"
 	"path"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
-	"github.com/BurntSushi/toml"
-	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/themes"
 	"pimux/ui/cells"
 )
 
-// Importing chroma's own lexers would add about 4 ms to the start of every pimux command, because
-// that package loads all of them as it is initialised. A theme tells only seven kinds of token
-// apart, and these short rules are enough for that.
-//
-//go:embed languages.toml
-var languagesFile string
-
-// A language is a row of languages.toml.
-type language struct {
-	Names, Keywords, Types string
-	Comments, Strings      []string
-	Keys                   string
-	AnyCase                bool `toml:"any_case"`
-}
-
-// lexers maps names and file extensions to lexers, which compile their rules on first use.
-var lexers = sync.OnceValue(func() map[string]chroma.Lexer {
-	var file struct{ Language []language }
-	if _, err := toml.Decode(languagesFile, &file); err != nil {
-		panic(err)
-	}
-	byName := map[string]chroma.Lexer{}
-	for _, lang := range file.Language {
-		lexer := chroma.MustNewLexer(&chroma.Config{CaseInsensitive: lang.AnyCase}, lang.rules)
-		for name := range strings.FieldsSeq(lang.Names) {
-			byName[name] = lexer
-		}
-	}
-	return byName
-})
-
-func (lang language) rules() chroma.Rules {
-	var rules []chroma.Rule
-	add := func(kind chroma.TokenType, patterns ...string) {
-		if pattern := strings.Join(patterns, "|"); pattern != "" {
-			rules = append(rules, chroma.Rule{Pattern: pattern, Type: kind})
-		}
-	}
-	words := func(kind chroma.TokenType, list string) {
-		if list != "" {
-			add(kind, chroma.Words(``, `\b`, strings.Fields(list)...))
-		}
-	}
-	add(chroma.Text, `\s+`)
-	add(chroma.Comment, lang.Comments...)
-	add(chroma.NameFunction, lang.Keys)
-	add(chroma.String, slices.Concat(lang.Strings, []string{`"(?:\\.|[^"\\\n])*"`})...)
-	words(chroma.Keyword, lang.Keywords)
-	words(chroma.KeywordType, lang.Types)
-	add(chroma.Number, `\d[\w.]*`)
-	add(chroma.NameFunction, `\w+(?=\()`)
-	add(chroma.Text, `\w+`)
-	add(chroma.Operator, `[-+*/%=<>!&|^~]`)
-	add(chroma.Text, `.`)
-	return chroma.Rules{"root": rules}
-}
+// maxLexTime is how long one block may hold up the screen. What is left of it then has no colours.
+const maxLexTime = 250 * time.Millisecond
 
 // code highlights source text. name is a language, or a path that gives it away.
 func (l look) code(source, name string) []cells.Line {
-	name = strings.ToLower(path.Base(name))
-	name = name[strings.LastIndexByte(name, '.')+1:]
-	if name == "diff" || name == "patch" {
+	if source == "" || name == "" {
+		return l.plain(source, l.theme.Text)
+	}
+	// Chroma reads and compiles a language's rules when they are first used.
+	lexer := lexers.Get(path.Base(name))
+	if lexer != nil && lexer.Config().Name == "Diff" {
 		return l.diff(source)
 	}
-	lexer := lexers()[name]
-	if lexer == nil || source == "" || !worthLexing(source) {
+	if lexer == nil || !worthLexing(source) {
 		return l.plain(source, l.theme.Text)
 	}
-	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, source)
+	line := l.tokens(lexer, source)
+	rest := source[len(line.String()):]
+	return l.wrap(append(line, cells.S(rest, l.theme.Text)))
+}
+
+// tokens returns as much of the start of source as the lexer gives back unchanged and in time.
+func (l look) tokens(lexer chroma.Lexer, source string) (line cells.Line) {
+	defer func() { _ = recover() }() // a panic is chroma's way to say that a rule has timed out
+	tokens, err := lexer.Tokenise(source, chroma.WithEnsureLF(false))
 	if err != nil {
-		return l.plain(source, l.theme.Text)
+		return nil
 	}
-	line := make(cells.Line, len(tokens))
-	for i, token := range tokens {
-		line[i] = cells.S(token.Value, tokenStyle(l.theme, token.Type))
+	deadline := time.Now().Add(maxLexTime)
+	for token := range tokens {
+		text := token.Value
+		if text == source+"\n" { // some lexers end the last line
+			text = source
+		}
+		if !strings.HasPrefix(source, text) || time.Now().After(deadline) {
+			break
+		}
+		line = append(line, cells.S(text, tokenStyle(l.theme, token.Type)))
+		source = source[len(text):]
 	}
-	return l.wrap(line)
+	return line
 }
 
 // worthLexing keeps out minified code and dumps of data: the time grows with the square of a line's length.
@@ -101,20 +64,20 @@ func worthLexing(source string) bool {
 }
 
 func tokenStyle(th *themes.Theme, kind chroma.TokenType) tcell.Style {
-	switch kind {
-	case chroma.Comment:
-		return th.Comment
-	case chroma.String:
-		return th.String
-	case chroma.Keyword:
-		return th.Keyword
-	case chroma.KeywordType:
+	switch {
+	case kind == chroma.KeywordType, kind == chroma.NameClass:
 		return th.Type
-	case chroma.Number:
+	case kind.InCategory(chroma.Keyword), kind == chroma.OperatorWord, kind == chroma.CommentPreproc:
+		return th.Keyword
+	case kind.InCategory(chroma.Comment):
+		return th.Comment
+	case kind.InSubCategory(chroma.String):
+		return th.String
+	case kind.InSubCategory(chroma.Number):
 		return th.Number
-	case chroma.NameFunction:
+	case kind.InSubCategory(chroma.NameFunction), kind == chroma.NameBuiltin, kind == chroma.NameTag, kind == chroma.NameAttribute:
 		return th.Function
-	case chroma.Operator:
+	case kind.InCategory(chroma.Operator):
 		return th.Operator
 	}
 	return th.Text

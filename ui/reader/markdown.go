@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/yuin/goldmark/ast"
-	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/v2/ast"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
 
 	"pimux/sessions/transcript/markdown"
 	"pimux/themes"
@@ -30,34 +30,32 @@ type document struct {
 
 func (d document) children(l look, parent ast.Node, spaced bool) (lines []cells.Line) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if spaced && len(lines) > 0 {
+		block := d.block(l, n)
+		if spaced && len(lines) > 0 && len(block) > 0 {
 			lines = append(lines, nil)
 		}
-		lines = append(lines, d.block(l, n)...)
+		lines = append(lines, block...)
 	}
 	return lines
 }
 
 func (d document) block(l look, node ast.Node) []cells.Line {
 	th := l.theme
-	raw := func() string { return strings.TrimRight(string(node.Lines().Value(d.Source)), "\n") }
 	switch n := node.(type) {
 	case *ast.Heading:
 		return l.wrap(d.inline(th, n, themes.Over(d.base, th.Heading)))
-	case *ast.Paragraph, *ast.TextBlock:
+	case *ast.Paragraph:
 		return l.wrap(d.inline(th, n, d.base))
 	case *ast.ThematicBreak:
 		return []cells.Line{{cells.S(strings.Repeat("─", l.width), th.Border)}}
-	case *ast.FencedCodeBlock:
-		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(raw(), string(n.Language(d.Source))) })
 	case *ast.CodeBlock:
-		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(raw(), "") })
+		language, _ := n.Language(d.Source)
+		source := strings.TrimRight(n.Value.Str(d.Source), "\n")
+		return l.under("  ", d.base, func(l look) []cells.Line { return l.code(source, language) })
 	case *ast.HTMLBlock:
-		html := raw()
-		if n.HasClosure() {
-			html += "\n" + string(n.ClosureLine.Value(d.Source))
-		}
-		return l.plain(strings.TrimSpace(html), d.base)
+		return l.plain(strings.TrimSpace(n.Value.Str(d.Source)), d.base)
+	case *ast.LinkReferenceDefinition:
+		return l.plain("["+n.Label.Value(d.Source)+"]: "+n.Destination.Value(d.Source), d.base)
 	case *ast.Blockquote:
 		d.base = themes.Over(d.base, th.Quote)
 		return l.under("│ ", th.Border, func(l look) []cells.Line { return d.children(l, n, true) })
@@ -66,7 +64,7 @@ func (d document) block(l look, node ast.Node) []cells.Line {
 	case *gfm.Table:
 		return d.table(l, n)
 	}
-	return l.plain(raw(), d.base)
+	return nil
 }
 
 func (d document) list(l look, list *ast.List) (lines []cells.Line) {
@@ -94,9 +92,15 @@ func (d document) list(l look, list *ast.List) (lines []cells.Line) {
 func (d document) table(l look, table *gfm.Table) (lines []cells.Line) {
 	const between = " │ "
 	th := l.theme
-	widths := make([]int, min(len(table.Alignments), l.width)) // no more could be seen
+	header := table.FirstChild()
+	columns := slices.Collect(header.Children())
+	widths := make([]int, min(len(columns), l.width)) // no more could be seen
+	nodes := []ast.Node{header}
+	if body := header.NextSibling(); body != nil {
+		nodes = slices.AppendSeq(nodes, body.Children())
+	}
 	var rows [][]cells.Line
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+	for _, row := range nodes {
 		style := d.base
 		if len(rows) == 0 {
 			style = themes.Over(style, th.Title)
@@ -133,7 +137,7 @@ func (d document) table(l look, table *gfm.Table) (lines []cells.Line) {
 				if y < len(cell) {
 					part = cell[y]
 				}
-				if table.Alignments[c] == gfm.AlignRight {
+				if columns[c].(*gfm.TableCell).Alignment == gfm.AlignRight {
 					part = cells.Spread(nil, part, widths[c])
 				}
 				line = append(append(line, cells.S(between, th.Border)), part.Pad(widths[c], d.base)...)

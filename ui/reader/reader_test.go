@@ -186,11 +186,18 @@ func TestAHitOnABranchThatWasLeftSaysSo(t *testing.T) {
 	newDesk(t, 80, 12, Options{Path: everyKind, Query: "abandoned", Offset: int64(offset)}).Shows("An abandoned idea.", "on a branch that was left")
 }
 
-func TestEveryLanguageHighlights(t *testing.T) {
+func TestCodeIsHighlightedByLanguageOrPath(t *testing.T) {
 	l := look{theme: themes.Default(), width: 80}
-	for name := range lexers() {
-		if lines := l.code(`x "text" 'unclosed`, name); lines[0].String() != `x "text" 'unclosed` || lines[0][1].Style != l.theme.String {
-			t.Errorf("%s: %v", name, lines)
+	const source = `x = "text"`
+	for name := range strings.FieldsSeq("go js ts Python rust c c++ java kotlin scala c# dart swift ruby elixir php lua sh toml haskell zig a/b.go b.tsx") {
+		line := l.code(source, name)[0]
+		if line.String() != source || line[len(line)-1].Style != l.theme.String {
+			t.Errorf("%s: %v", name, line)
+		}
+	}
+	for name, source := range map[string]string{"Dockerfile": "FROM a", "src/Makefile": "# a", "a.yml": "a: 1", "sql": "select 1", "json": "1", "a.css": "/* a */", "html": "<a>"} {
+		if line := l.code(source, name)[0]; line.String() != source || len(line) == 1 && line[0].Style == l.theme.Text {
+			t.Errorf("%s: %v", name, line)
 		}
 	}
 }

@@ -3,9 +3,9 @@ package markdown
 import (
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	gfmast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	gfmast "github.com/yuin/goldmark/v2/extension/ast"
 )
 
 // Marks say what Markdown makes of a run of text.
@@ -32,34 +32,41 @@ type Run struct {
 func (d *Document) Runs(parent ast.Node) []Run { return d.appendRuns(nil, parent, 0) }
 
 func (d *Document) appendRuns(runs []Run, parent ast.Node, marks Marks) []Run {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	if item := parent.Parent(); item != nil && item.FirstChild() == parent {
+		if status, isTask := extension.TaskStatusOf(item); isTask {
+			box := "[x] "
+			if status == extension.TaskStatusActive {
+				box = "[ ] "
+			}
+			runs = append(runs, Run{box, Box})
+		}
+	}
+	for node := range parent.Children() {
 		switch n := node.(type) {
 		case *ast.Text:
-			value := n.Value(d.Source)
-			if !n.IsRaw() {
-				value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
-			}
+			runs = append(runs, Run{n.Value.Value(d.Source), marks})
 			// Pi keeps the line breaks inside a paragraph, and models write for that.
-			if runs = append(runs, Run{string(value), marks}); n.SoftLineBreak() || n.HardLineBreak() {
+			if n.SoftLineBreak() || n.HardLineBreak() {
 				runs = append(runs, Run{"\n", marks})
 			}
 		case *ast.CodeSpan:
-			runs = d.appendRuns(runs, n, marks|Code)
+			runs = append(runs, Run{n.Value.Value(d.Source), marks | Code})
 		case *ast.Emphasis:
-			runs = d.appendRuns(runs, n, marks|[]Marks{Italic, Bold}[n.Level-1])
+			runs = d.appendRuns(runs, n, marks|Italic)
+		case *ast.Strong:
+			runs = d.appendRuns(runs, n, marks|Bold)
 		case *gfmast.Strikethrough:
 			runs = d.appendRuns(runs, n, marks|Struck)
 		case *ast.Link, *ast.Image:
-			label, to := len(runs), string(target(n))
-			if runs = d.appendRuns(runs, n, marks|Link); join(runs[label:], true) != to {
+			label := d.appendRuns(nil, n, marks|Link)
+			runs = append(runs, label...)
+			if to := d.target(n); join(label, true) != to {
 				runs = append(runs, Run{" (" + to + ")", Target})
 			}
 		case *ast.AutoLink:
-			runs = append(runs, Run{string(n.Label(d.Source)), marks | Link})
+			runs = append(runs, Run{n.Label.Value(d.Source), marks | Link})
 		case *ast.RawHTML:
-			runs = append(runs, Run{string(n.Segments.Value(d.Source)), marks})
-		case *gfmast.TaskCheckBox:
-			runs = append(runs, Run{map[bool]string{false: "[ ] ", true: "[x] "}[n.IsChecked], Box})
+			runs = append(runs, Run{n.Value.Value(d.Source), marks})
 		}
 	}
 	return runs
@@ -79,8 +86,10 @@ func Readings(source string) []string {
 	var collect func(ast.Node)
 	collect = func(block ast.Node) {
 		runs = append(d.appendRuns(runs, block, 0), Run{Text: "\n"})
-		for child := block.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
-			collect(child)
+		for child := block.FirstChild(); child != nil; child = child.NextSibling() {
+			if _, isBlock := child.(ast.BlockNode); isBlock {
+				collect(child)
+			}
 		}
 	}
 	collect(d.Root)

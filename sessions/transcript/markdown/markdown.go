@@ -6,11 +6,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 // A text past one of these limits stays as it is written. Within them, parsing takes milliseconds.
@@ -24,7 +22,7 @@ const (
 )
 
 var gfm = sync.OnceValue(func() parser.Parser {
-	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
+	return parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.TaskListItemParser))
 })
 
 // A Document is a tree of nodes, and the text that they point into.
@@ -40,14 +38,16 @@ func Parse(source string) *Document {
 	}
 	lines, bars := 0, 0
 	for line := range strings.Lines(source) {
-		lines, bars = lines+1, max(bars, strings.Count(line, "|"))
+		lines++
+		bars = max(bars, strings.Count(line, "|"))
 		if len(line) > maxLine || lines*bars > maxCells || opens(line) > maxDepth {
 			return nil
 		}
 	}
 	d := &Document{Source: []byte(source)}
-	d.Root = gfm().Parse(text.NewReader(d.Source))
-	if targets := 0; !bounded(d.Root, 0, &targets) {
+	d.Root = gfm().Parse(d.Source)
+	targets := 0
+	if !d.bounded(d.Root, 0, &targets) {
 		return nil
 	}
 	return d
@@ -63,22 +63,22 @@ func opens(line string) (n int) {
 }
 
 // bounded checks the depth of a tree, and the sum of its links' targets: a reference repeats one for a few bytes.
-func bounded(node ast.Node, depth int, targets *int) bool {
-	*targets += len(target(node))
+func (d *Document) bounded(node ast.Node, depth int, targets *int) bool {
+	*targets += len(d.target(node))
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-		if depth == maxDepth || !bounded(child, depth+1, targets) {
+		if depth == maxDepth || !d.bounded(child, depth+1, targets) {
 			return false
 		}
 	}
 	return *targets <= maxSize
 }
 
-func target(node ast.Node) []byte {
+func (d *Document) target(node ast.Node) string {
 	switch n := node.(type) {
 	case *ast.Link:
-		return n.Destination
+		return n.Destination.Value(d.Source)
 	case *ast.Image:
-		return n.Destination
+		return n.Destination.Value(d.Source)
 	}
-	return nil
+	return ""
 }

@@ -24,3 +24,12 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestReadings(t *testing.T) {
+	got := Readings("- [x] **a** &amp; `b\\*` \\* [c](http://d) <i>\n- [ ] ~~e~~\n\n|f|\n|-|\n|_g_|")
+	for _, want := range []string{"[x] a & b\\* * c (http://d) <i>\n", "[ ] e\n", "f\n", "\ng\n"} {
+		if !strings.Contains(got[0], want) {
+			t.Errorf("%q lacks %q", got[0], want)
+		}
+	}
+}
