@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"pimux/teams/graph"
@@ -91,28 +92,31 @@ func (s *State) taskShare(t *graph.Task, now time.Time) (float64, string) {
 // overBudget names the budget that a task has used up, or returns "".
 func (s *State) overBudget(t *graph.Task, now time.Time) string {
 	if share, words := s.Rules.Budget.share(s.used(now)); share >= 1 {
-		return "the session has used " + words
+		return "the session has used " + words + s.Usage().EstimateMark()
 	}
 	if share, words := s.taskShare(t, now); share >= 1 {
-		return "the task has used " + words
+		return "the task has used " + words + s.meters[t.Member].EstimateMark()
 	}
-	return ""
+	return s.Unattended
 }
 
 // enforceBudgets pauses exactly the tasks that are over a budget. A member ends the turn that it is
 // in. If it reports its result there, that counts, and Turn allows it no further reply.
 func (s *State) enforceBudgets(now time.Time) {
 	if share, words := s.Rules.Budget.share(s.used(now)); share >= WarnShare && !s.Warned && s.Running() {
-		s.Note(EventWarning, Engine, "the session has used "+words)
+		s.Note(EventWarning, Engine, "the session has used "+words+s.Usage().EstimateMark())
 		s.Warned = true
 	}
 	for _, t := range s.Graph.Actives() {
 		if share, words := s.taskShare(t, now); share >= WarnShare && !t.Warned {
-			s.Note(EventWarning, t.Member, "its task has used "+words)
+			s.Note(EventWarning, t.Member, "its task has used "+words+s.meters[t.Member].EstimateMark())
 			s.Inform(t.Member, fmt.Sprintf("This task has used %s. Wrap up soon.", words), now)
 			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warned = true })
 		}
 		if over := s.overBudget(t, now); over != "" && t.Progress.Report == nil {
+			if s.Unattended == "" && strings.HasSuffix(t.Reason, unattendedSetting) {
+				s.Unpause(t.Member, graph.PauseBudget) // the person has spoken, and now another budget holds it
+			}
 			s.Pause(t.Member, graph.PauseBudget, "paused: "+over)
 		} else {
 			s.Unpause(t.Member, graph.PauseBudget)
@@ -143,6 +147,9 @@ func (s *State) Raise(to Budget, now time.Time) error {
 				s.Graph.Edit(t.ID, func(t *graph.Task) { t.Raised, t.Warned = t.Raised+1, false })
 			}
 		}
+	}
+	if !raised && s.Unattended != "" {
+		return nil // the command is the word that the session waits for
 	}
 	if !raised {
 		return errors.New("no budget is running low; give --cost, --tokens or --time to set one")

@@ -44,12 +44,20 @@ func (v *View) Headline() string {
 	} else if v.Closed != "" {
 		status += ", " + string(v.Closed)
 	}
-	line := fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f",
-		v.ID, v.Team, status, done, len(v.Tasks), v.Usage.Tokens, v.Usage.Cost)
+	line := fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f%s",
+		v.ID, v.Team, status, done, len(v.Tasks), v.Usage.Tokens, v.Usage.Cost, v.Usage.EstimateMark())
 	if v.Spent >= WarnShare && v.Status == graph.Running {
 		line += fmt.Sprintf(" · %.0f%% of its budget", 100*v.Spent)
 	}
 	return line
+}
+
+// EstimateMark is Usage.EstimateMark for the figures of a task.
+func (v *View) EstimateMark(t *TaskView) string {
+	if i := slices.IndexFunc(v.Members, func(m MemberView) bool { return m.Name == t.Member }); i >= 0 && t.Tokens > 0 {
+		return v.Members[i].Usage.EstimateMark()
+	}
+	return ""
 }
 
 // Doing says in a few words what a task does, waits for, or came to.
@@ -111,6 +119,9 @@ func (v *View) Remedy(t *TaskView) string {
 		return fmt.Sprintf("`pimux approve %[1]s %[2]s` accepts it, `pimux reject %[1]s %[2]s` fails it, and `pimux steer %[1]s %[3]s TEXT` gives one more round",
 			v.ID, t.ID, t.Member)
 	case graph.PauseBudget:
+		if v.Unattended {
+			return fmt.Sprintf("say anything to the lead, or run `pimux raise %s`, and it goes on", v.ID)
+		}
 		return fmt.Sprintf("`pimux raise %s` doubles the budget", v.ID)
 	default:
 		return ""

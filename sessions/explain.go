@@ -44,6 +44,9 @@ func (v Explainer) explain(t *TaskView) (why, next string) {
 		}
 		return strings.TrimSuffix("Its member is at work: "+v.Doing(t), ": "), ""
 	case graph.NeedsInput:
+		if t.Progress.Pause == graph.PauseBudget && v.Unattended {
+			return "It needs you: " + t.Reason, "Say anything to the lead, or run `pimux raise ID`, and it goes on."
+		}
 		return "It needs you: " + t.Reason, map[graph.Pause]string{
 			graph.PauseEscape:   "`pimux steer ID MEMBER TEXT` lets it go on.",
 			graph.PauseDialog:   "Run `pimux` and answer in the pane of MEMBER.",

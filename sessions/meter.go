@@ -1,6 +1,9 @@
 package sessions
 
 import (
+	"math"
+	"time"
+
 	"pimux/teams/graph"
 )
 
@@ -10,23 +13,42 @@ type Meter struct {
 	Model string `json:"model,omitempty"`
 	// Lost is the part of Usage that no conversation holds any more, since it was not saved or is gone.
 	Lost Usage `json:"lost,omitzero"`
+	// Shell is the part that Pis in the member's shell have used.
+	Shell Usage `json:"shell,omitzero"`
 }
 
 // Measure takes what a member's Pi reports about its conversation. What was spent stays spent.
 func (s *State) Measure(member string, conversation Usage, model string) {
 	was := s.meters[member]
-	meter := Meter{Model: model, Lost: was.Lost}
-	if conversation.Tokens+was.Lost.Tokens < was.Tokens {
-		meter.Lost = Usage{was.Tokens - conversation.Tokens, max(0, was.Cost-conversation.Cost)}
+	meter := Meter{Model: model, Lost: was.Lost, Shell: was.Shell}
+	if own := was.Since(was.Shell); conversation.Tokens+was.Lost.Tokens < own.Tokens {
+		meter.Lost = own.Since(conversation)
 	}
-	if meter.Usage = (Usage{conversation.Tokens + meter.Lost.Tokens, conversation.Cost + meter.Lost.Cost}); meter == was {
+	meter.Usage = conversation.Plus(meter.Lost).Plus(meter.Shell)
+	if meter.Tokens == was.Tokens && math.Abs(meter.Cost-was.Cost) < 1e-9 { // the same sum, added in another order
+		meter.Usage = was.Usage
+	}
+	if meter == was {
 		return
-	}
-	if s.pending.Meters == nil {
-		s.pending.Meters = map[string]Meter{}
 	}
 	if s.DefaultModel == "" && was.Model == "" && s.Launch(member).Model == "" {
 		s.DefaultModel = model
+	}
+	s.setMeter(member, meter)
+}
+
+// MeasureShell adds what a Pi in a member's shell has used.
+func (s *State) MeasureShell(member string, used Usage) {
+	meter := s.meters[member]
+	meter.Usage = meter.Plus(used)
+	meter.Shell = meter.Shell.Plus(used)
+	s.setMeter(member, meter)
+}
+
+func (s *State) setMeter(member string, meter Meter) {
+	was := s.meters[member]
+	if s.pending.Meters == nil {
+		s.pending.Meters = map[string]Meter{}
 	}
 	if t := s.Graph.Active(member); t != nil && meter.Usage != was.Usage {
 		s.Graph.Edit(t.ID, func(t *graph.Task) {
@@ -40,12 +62,19 @@ func (s *State) Measure(member string, conversation Usage, model string) {
 	}
 }
 
+// WhyNotSpend says why a Pi in a member's shell may not ask its model, or returns "".
+func (s *State) WhyNotSpend(member string, now time.Time) string {
+	t := s.Graph.Active(member)
+	if t == nil {
+		return "the task of " + member + " has ended"
+	}
+	return s.overBudget(t, now)
+}
+
 // Usage is the sum over all members.
-func (s *State) Usage() Usage {
-	var sum Usage
+func (s *State) Usage() (sum Usage) {
 	for _, m := range s.Members {
-		sum.Tokens += s.meters[m.Name].Tokens
-		sum.Cost += s.meters[m.Name].Cost
+		sum = sum.Plus(s.meters[m.Name].Usage)
 	}
 	return sum
 }

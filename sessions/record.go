@@ -35,6 +35,8 @@ type Header struct {
 	Merged string `json:"merged,omitempty"`
 	// Wake says that the lead asked for the work, so its result is worth a model request.
 	Wake bool `json:"wake,omitempty"`
+	// Account is that of the lead that last set the session going, in Unattended. It is empty if none has.
+	Account string `json:"account,omitempty"`
 	// Rules is replaced, never changed.
 	Rules *Rules `json:"rules,omitempty"`
 	// Worked is how long some task has been running, up to Since if that is not zero.
@@ -100,6 +102,8 @@ type Record struct {
 	// Drafts are the plans of planning tasks that have not become tasks yet. Null removes one.
 	Drafts map[string][]teams.Step `json:"drafts,omitempty"`
 	Events []Event                 `json:"events,omitempty"`
+	// Spending is only in the lobby.
+	Spending Spending `json:"spending,omitzero"`
 }
 
 // Changes returns what has changed since the last call, if anything has.
@@ -110,7 +114,7 @@ func (s *State) Changes(now time.Time) (Record, bool) {
 	if header := s.Header; header != s.written {
 		r.Header, s.written = &header, header
 	}
-	if r.Header == nil && len(r.Members)+len(r.Tasks)+len(r.Messages)+len(r.Receipts)+len(r.Meters)+len(r.Events)+len(r.Roles)+len(r.Drafts) == 0 {
+	if r.Header == nil && r.Spending.empty() && len(r.Members)+len(r.Tasks)+len(r.Messages)+len(r.Receipts)+len(r.Meters)+len(r.Events)+len(r.Roles)+len(r.Drafts) == 0 {
 		return r, false
 	}
 	s.Seq, s.Updated = s.Seq+1, now
@@ -162,6 +166,7 @@ func (s *State) Apply(r Record) error {
 		s.mark(receipt)
 	}
 	maps.Copy(s.meters, r.Meters)
+	s.RecordSpending(r.Spending)
 	s.AddRoles(r.Roles...)
 	for id, steps := range r.Drafts {
 		s.setDraft(id, steps)

@@ -33,14 +33,17 @@ type State struct {
 	// Seq and Updated are those of the last record.
 	Seq     int
 	Updated time.Time
+	// Unattended is what Unattended.Pause says of the session's account. It is not stored with the session.
+	Unattended string
 
 	mailbox
 	feed
-	meters  map[string]Meter
-	roles   map[string]teams.Member
-	drafts  map[string][]teams.Step
-	written Header // as of the last record
-	pending Record
+	meters   map[string]Meter
+	roles    map[string]teams.Member
+	drafts   map[string][]teams.Step
+	spending Spending
+	written  Header // as of the last record
+	pending  Record
 }
 
 // New returns a session without tasks.

@@ -41,6 +41,8 @@ type View struct {
 	// pauses at 1.
 	Budget Budget  `json:"budget,omitzero"`
 	Spent  float64 `json:"spent,omitempty"`
+	// Unattended says that the work is paused at budget.unattended, until a person's next word.
+	Unattended bool `json:"unattended,omitempty"`
 	// Unread counts the messages that have not reached the owner.
 	Unread  int          `json:"unread,omitempty"`
 	Tasks   []TaskView   `json:"tasks"`
@@ -68,6 +70,8 @@ type MemberView struct {
 	// Task is the id of the member's active task, else of its next one, else of its last one.
 	Task  string `json:"task"`
 	Usage Usage  `json:"usage"`
+	// Shell is the part of Usage that is in no transcript, because Pis in the member's shell used it.
+	Shell Usage `json:"shell,omitzero"`
 	Presence
 }
 
@@ -99,6 +103,8 @@ type Presence struct {
 type Usage struct {
 	Tokens int64   `json:"tokens"`
 	Cost   float64 `json:"cost"`
+	// Estimated says that a model reported no usage, so some of this is worked out from the length of the text.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 // Closed is how a session was closed.
@@ -149,7 +155,7 @@ func (s *State) View(detail Detail) View {
 	v := View{
 		ID: s.ID, Team: s.Team, Goal: s.Goal, Owner: s.Owner, OwnerFile: s.OwnerFile, Status: s.Graph.Status(), Usage: s.Usage(),
 		Closed: s.Closed, Ephemeral: s.Ephemeral, Created: s.Created, Updated: s.Updated, Unread: len(s.queues[Lead]),
-		Workflow: s.Rules.Workflow, Base: s.Base, Unmerged: s.Unmerged(), Budget: s.Rules.Budget, Spent: s.spent(s.Updated),
+		Workflow: s.Rules.Workflow, Base: s.Base, Unmerged: s.Unmerged(), Budget: s.Rules.Budget, Spent: s.spent(s.Updated), Unattended: s.Unattended != "" && s.Running(),
 		Tasks: make([]TaskView, 0, s.Graph.Len()), Members: make([]MemberView, 0, len(s.Members)),
 	}
 	for _, t := range s.Graph.Tasks() {
@@ -171,7 +177,7 @@ func (s *State) View(detail Detail) View {
 	}
 	for _, m := range s.Members {
 		meter := s.meters[m.Name]
-		member := MemberView{Name: m.Name, DisplayName: m.DisplayName, Role: m.Role, Model: cmp.Or(meter.Model, m.Model), Usage: meter.Usage}
+		member := MemberView{Name: m.Name, DisplayName: m.DisplayName, Role: m.Role, Model: cmp.Or(meter.Model, m.Model), Usage: meter.Usage, Shell: meter.Shell}
 		if t := s.Graph.Current(m.Name); t != nil {
 			member.Task = t.ID
 		}

@@ -20,6 +20,7 @@ var (
 	BridgeTool    = define[ToolCall, ToolResult](Command{Name: "bridge.tool", Who: Bridge})
 	BridgeAbort   = define[ToolCall, None](Command{Name: "bridge.abort", Who: Bridge})
 	BridgeGuard   = define[Deed, Verdict](Command{Name: "bridge.guard", Who: Bridge})
+	BridgeChild   = define[ChildReport, Verdict](Command{Name: "bridge.child", Who: Bridge})
 	BridgeFleet   = define[None, None](Command{Name: "bridge.fleet", Who: Bridge})
 )
 
@@ -76,7 +77,9 @@ type Blocked struct {
 // Join introduces a Pi session. It comes again after /new, /resume, /fork and /reload.
 type Join struct {
 	// Token is what the server gave this Pi when it launched it. A guest has none.
-	Token   string `json:"token"`
+	Token string `json:"token"`
+	// Process names the Pi whichever conversation it has open. It is EnvParent in what the Pi starts.
+	Process string `json:"process"`
 	Session string `json:"session"`
 	File    string `json:"file"`
 	Dir     string `json:"dir"`
@@ -148,6 +151,10 @@ type Report struct {
 	Received []string `json:"received"`
 	// Typed says that a person's own prompt entered it.
 	Typed bool `json:"typed"`
+	// Spoke says that a person has submitted something. Unlike Typed, it is false for an extension's prompt.
+	Spoke bool `json:"spoke"`
+	// Charges are what the Pi has spent since the last report that was answered, in any conversation.
+	Charges []sessions.Charge `json:"charges"`
 	// Working, at AtTurn, says that the reply called tools.
 	Working bool `json:"working"`
 	// Ending is set at AtSettled.
@@ -171,6 +178,14 @@ type Report struct {
 	Draft bool `json:"draft"`
 }
 
+// A ChildReport comes from a Pi that an agent runs in its shell.
+type ChildReport struct {
+	// Parent is that agent's Join.Process.
+	Parent string `json:"parent"`
+	// Charges are what it has spent since its last report.
+	Charges []sessions.Charge `json:"charges"`
+}
+
 // A Deed is a call of a tool that can change files: edit or write with a Path, bash with a Command.
 type Deed struct {
 	Path    string `json:"path"`
@@ -178,7 +193,7 @@ type Deed struct {
 	Failed  bool   `json:"failed"`
 }
 
-// A Verdict answers a Deed that is about to be done.
+// A Verdict answers a Deed that is about to be done, or a ChildReport before a request to the model.
 type Verdict struct {
 	// Block, if set, is why it must not be.
 	Block string `json:"block,omitempty"`
@@ -203,7 +218,7 @@ type Orders struct {
 	Briefing string `json:"briefing,omitempty"`
 	// FleetKeys says that ↓ and ← in the empty prompt go to the fleet.
 	FleetKeys bool `json:"fleet_keys"`
-	// Widget holds the lines to show under a guest's prompt.
+	// Widget holds the lines to show under the prompt of a lead or a guest.
 	Widget []string `json:"widget,omitempty"`
 	// Held lists a guest's reservations. They last as long as its process, which a server may not.
 	Held []Claim `json:"held,omitempty"`

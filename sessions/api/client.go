@@ -17,7 +17,7 @@ import (
 )
 
 // Protocol changes whenever a client and a server could misunderstand each other.
-const Protocol = 2
+const Protocol = 3
 
 // Stream is what a connection carries after the greeting.
 type Stream string

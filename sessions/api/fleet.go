@@ -47,6 +47,8 @@ type Fleet struct {
 	Guests []Pane `json:"guests"`
 	// Sessions are those that run and those that the lead owns or a person has opened, oldest first.
 	Sessions []sessions.View `json:"sessions"`
+	// Needs are the leads and the schedules that have paused. Such a lead also has a Dialog.
+	Needs []Need `json:"needs,omitempty"`
 	// Cue is the latest request to the UI. A client acts when Seq rises while it is attached.
 	Cue Cue `json:"cue"`
 }
@@ -67,7 +69,7 @@ type Pane struct {
 	Usage sessions.Usage `json:"usage,omitzero"`
 	// Transcript is the path of the conversation.
 	Transcript string `json:"transcript,omitempty"`
-	// Dialog is the title of a dialog that waits for the person.
+	// Dialog is what the Pi waits for the person for: the title of a dialog, or why it is paused.
 	Dialog string `json:"dialog,omitempty"`
 	// SignedOut is true when Pi has no model that it can use.
 	SignedOut bool `json:"signed_out,omitempty"`

@@ -65,7 +65,7 @@ func (d Digest) String() string {
 	}
 	for i := range d.Tasks {
 		t := &d.Tasks[i]
-		fmt.Fprintf(&b, "\n%s: %s · %s · %d tokens · $%.2f", t.ID, t.Status, t.Elapsed(end).Round(time.Second), t.Tokens, t.Cost)
+		fmt.Fprintf(&b, "\n%s: %s · %s · %d tokens · $%.2f%s", t.ID, t.Status, t.Elapsed(end).Round(time.Second), t.Tokens, t.Cost, d.EstimateMark(t))
 		for _, text := range []string{d.Doing(t), t.Warning} {
 			if text != "" {
 				b.WriteString("\n    " + sessions.Clip(sessions.OneLine(text), 600))

@@ -70,7 +70,9 @@ func (all Schedules) String() string {
 	var b strings.Builder
 	for _, s := range all {
 		next := "next " + s.Next.Local().Format(time.DateTime+" MST")
-		if s.Paused {
+		if s.Need() != "" {
+			next = fmt.Sprintf("needs you: paused after %d failures in a row", s.Failures)
+		} else if s.Paused {
 			next = "paused"
 		} else if s.Next.IsZero() {
 			next = "over"

@@ -139,12 +139,22 @@ func (s *Stats) addRuns(view *sessions.View, now time.Time) map[string]float64 {
 // read falls back on the session's own count, without its split, where there is no transcript.
 func (c *conversation) read(tally *transcript.Tally, path string) {
 	if c.totals, c.err = tally.Sum(path); !errors.Is(c.err, fs.ErrNotExist) {
+		if c.member.Shell != (sessions.Usage{}) {
+			shell := unsplit(c.member.Shell)
+			c.totals.Add(shell)
+			shell.Add(c.totals.ByModel[transcript.Unattributed])
+			c.totals.ByModel[transcript.Unattributed] = shell
+		}
 		return
 	}
-	c.totals.Usage, c.err = transcript.Usage{Tokens: c.member.Usage.Tokens, Cost: c.member.Usage.Cost}, nil
+	c.totals.Usage, c.err = unsplit(c.member.Usage), nil
 	if c.totals.Tokens > 0 {
 		c.totals.ByModel[c.model()] = c.totals.Usage
 	}
+}
+
+func unsplit(u sessions.Usage) transcript.Usage {
+	return transcript.Usage{Tokens: u.Tokens, Cost: u.Cost, Estimated: u.Estimated}
 }
 
 func (c *conversation) model() string { return cmp.Or(c.member.Model, "unknown") }

@@ -75,7 +75,7 @@ func version(ctx context.Context, path string, env []string, cacheDir string) (s
 	return found, renameio.WriteFile(note, []byte(found), 0o600)
 }
 
-//go:embed bridge/*.ts
+//go:embed bridge/*.ts bridge/pi
 var bridge embed.FS
 
 // WriteBridge returns the path of the bridge. It names the folder after its content, so versions of pimux never share one.
@@ -97,7 +97,11 @@ func WriteBridge(cacheDir string) (string, error) {
 	}
 	for name, data := range files {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
-			if err := renameio.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			mode := fs.FileMode(0o600)
+			if name == "pi" { // the wrapper for an agent's shell
+				mode = 0o700
+			}
+			if err := renameio.WriteFile(filepath.Join(dir, name), data, mode); err != nil {
 				return "", err
 			}
 		}

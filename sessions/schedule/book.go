@@ -41,6 +41,10 @@ type Schedule struct {
 	// Session is that of the latest run, and Last says what happened when the schedule was last due.
 	Session string `json:"session,omitempty"`
 	Last    string `json:"last,omitempty"`
+	// UnderWay says that the end of that session has not been counted yet.
+	UnderWay bool `json:"under_way,omitempty"`
+	// Failures counts the runs in a row that have failed.
+	Failures int `json:"failures,omitempty"`
 }
 
 // Tick moves a schedule that is due on to its next time, and reports whether to start a run now.

@@ -52,6 +52,7 @@ func (s *Server) commit(sess *session) error {
 }
 
 func (s *Server) advance(sess *session) {
+	sess.Unattended = s.pauseOf(sess.Account)
 	sess.Advance(s.settings.Limits, time.Now())
 	for name, m := range sess.members {
 		if m.alive && m.report.Dialog != "" {

@@ -129,5 +129,9 @@ func (s *Server) withPi(ctx context.Context, from caller, op func(launch) error)
 func (s *Server) setGoing(sess *session, from caller, with launch) error {
 	sess.launch, sess.collected = with, false
 	sess.Wake = sess.Wake || from.wake
+	if from.who != api.Person {
+		sess.Account = cmp.Or(s.accountOf(from), sess.Account)
+	}
+	s.attendSession(sess, from)
 	return s.commit(sess)
 }

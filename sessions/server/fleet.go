@@ -64,7 +64,7 @@ func (s *Server) watch(ctx context.Context, from caller, args api.WatchArgs) (fl
 		if s.version <= args.After {
 			return false, nil
 		}
-		fleet = api.Fleet{Version: s.version, Panes: []api.Pane{}, Guests: []api.Pane{}, Sessions: s.views(sessions.Live), Cue: s.cue}
+		fleet = api.Fleet{Version: s.version, Panes: []api.Pane{}, Guests: []api.Pane{}, Sessions: s.views(sessions.Live), Needs: s.needs(), Cue: s.cue}
 		if s.lead != nil {
 			fleet.Panes = append(fleet.Panes, s.lead.view())
 		}

@@ -79,12 +79,16 @@ func (s *Server) guestNamed(name string) *lead {
 
 func (l *lead) guest() bool { return l.name != sessions.Lead }
 
-// widget is the fleet in a few lines, for a Pi that has no sidebar beside it.
+// widget is the fleet in a few lines, for a Pi that has no sidebar beside it. Any lead is told there that it is paused.
 func (l *lead) widget() []string {
-	if !l.guest() {
-		return nil
+	var pause []string
+	if why := l.pause(); why != "" {
+		pause = []string{"pimux " + why}
 	}
-	lines := []string{"pimux · you are " + l.name}
+	if !l.guest() {
+		return pause
+	}
+	lines := append([]string{"pimux · you are " + l.name}, pause...)
 	var others []string
 	for _, other := range l.server.leads() {
 		if other != l {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -57,10 +58,11 @@ func (s *Server) observe(sess *session) {
 		}
 	}
 	if sess.observed = now; len(needy) > 0 {
-		s.startHook(sess, "needs_you", needy, func(h Hooks) string { return h.NeedsYou })
+		s.startHook(sess, "needs_you", needy, needsYouHook)
 	}
 	if was.running && !now.running {
 		s.startHook(sess, "finish", []string{}, func(h Hooks) string { return h.Finish })
+		s.scheduledRunEnded(sess)
 	}
 }
 
@@ -81,15 +83,38 @@ func (h *hookRuns) finish() {
 
 // A hookEvent is what a hook reads from its standard input.
 type hookEvent struct {
-	Event   string        `json:"event"`
-	Project string        `json:"project"`
-	Tasks   []string      `json:"tasks"`
-	Session sessions.View `json:"session"`
+	Event   string   `json:"event"`
+	Project string   `json:"project"`
+	Tasks   []string `json:"tasks"`
+	// Session is left out for a lead or a schedule, which Need then describes.
+	Session sessions.View `json:"session,omitzero"`
+	Need    api.Need      `json:"need,omitzero"`
 }
 
+func needsYouHook(h Hooks) string { return h.NeedsYou }
+
 func (s *Server) startHook(sess *session, name string, tasks []string, pick func(Hooks) string) {
-	event, env := hookEvent{name, s.project.Root, tasks, s.view(sess, sessions.Brief)}, sess.launch.env
-	if env == nil { // the session was found open after a crash
+	s.runHook(hookEvent{Event: name, Project: s.project.Root, Tasks: tasks, Session: s.view(sess, sessions.Brief)}, sess.launch.env, pick)
+}
+
+func (s *Server) startNeedHook(need api.Need, env []string) {
+	s.runHook(hookEvent{Event: "needs_you", Project: s.project.Root, Tasks: []string{}, Need: need}, api.CleanEnv(env), needsYouHook)
+}
+
+func (s *Server) startSilenceHook(a *agent) {
+	switch role := a.role.(type) {
+	case *member:
+		if t := role.sess.Graph.Active(role.name); t != nil {
+			s.startHook(role.sess, "needs_you", []string{t.ID}, needsYouHook)
+		}
+	case *lead:
+		s.startNeedHook(api.Need{Who: role.name, Reason: "silent since " + time.UnixMilli(a.report.Active).Format("15:04")}, a.env)
+	}
+}
+
+func (s *Server) runHook(event hookEvent, env []string, pick func(Hooks) string) {
+	name := event.Event
+	if len(env) == 0 { // as for a schedule, or a session that was found open after a crash
 		env = api.CleanEnv(os.Environ())
 	}
 	if s.hooks.ctx == nil {
@@ -105,7 +130,8 @@ func (s *Server) startHook(sess *session, name string, tasks []string, pick func
 			}
 		}
 		s.post(func() {
-			if s.chores--; err != nil && s.held(sess.ID) == sess && sess.Closed == "" {
+			s.chores--
+			if sess := s.held(event.Session.ID); err != nil && sess != nil && sess.Closed == "" {
 				sess.Note(sessions.EventWarning, sessions.Engine, fmt.Sprintf("hooks.%s failed: %v; its output is in %s", name, err, s.project.Log()))
 				_ = s.commit(sess) // the session shows the problem
 			}
@@ -123,10 +149,14 @@ func (e hookEvent) run(ctx context.Context, command string, env []string, limit 
 	if len(e.Tasks) > 0 {
 		task = v.Task(e.Tasks[0])
 	}
+	reason := cmp.Or(e.Need.Reason, task.Reason)
+	if task.Status == graph.Running { // its member is silent
+		reason = v.Doing(task)
+	}
 	shell := commandShell{e.Project, slices.Clone(env)}
 	for name, value := range map[string]string{
 		"EVENT": e.Event, "SESSION": v.ID, "TEAM": v.Team, "GOAL": v.Goal, "STATUS": string(v.Status), "COST": fmt.Sprintf("%.4f", v.Usage.Cost),
-		"TASK": task.ID, "MEMBER": task.Member, "REASON": task.Reason,
+		"TASK": task.ID, "MEMBER": cmp.Or(e.Need.Who, task.Member), "REASON": reason,
 	} {
 		shell.env = append(shell.env, "PIMUX_"+name+"="+sessions.OneLine(sessions.Clip(value, 1000)))
 	}

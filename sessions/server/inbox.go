@@ -47,10 +47,10 @@ func (l *lead) inbox() []sessions.Message {
 }
 
 // deliverable is the inbox without what Pi would only hold in memory: it writes no session until a
-// model has answered, so a quiet message waits for the person's first prompt.
+// model has answered, so a quiet message waits for the person's first prompt. A paused lead gets nothing.
 func (l *lead) deliverable() []sessions.Message {
 	inbox := l.inbox()
-	if !sessions.Wakes(inbox) && l.report.Usage.Tokens == 0 {
+	if !sessions.Wakes(inbox) && l.report.Usage.Tokens == 0 || l.pause() != "" {
 		return nil
 	}
 	return inbox
@@ -86,6 +86,8 @@ func (l *lead) reported(r api.Report) (api.Orders, error) {
 		l.server.touch()
 	}
 	l.acknowledge(r.Received)
+	l.countSpending(r)
+	paused := l.pause() != ""
 	if r.Typed {
 		l.sent = 0
 	}
@@ -96,7 +98,7 @@ func (l *lead) reported(r api.Report) (api.Orders, error) {
 		l.carried = map[string]bool{}
 	}
 	// Neither Esc nor a run that cannot start is followed by another try at once.
-	if r.At == api.AtSettled && (r.Ending.Aborted || r.Unstarted) {
+	if r.At == api.AtSettled && (r.Ending.Aborted && !l.cutShort || r.Unstarted) {
 		hushed := map[string]bool{}
 		for _, m := range l.inbox() {
 			hushed[m.ID] = true
@@ -104,7 +106,11 @@ func (l *lead) reported(r api.Report) (api.Orders, error) {
 		l.hushed = hushed
 	}
 	l.fleetKeys, l.shown = l.wantsFleetKeys(), l.widget()
-	orders := api.Orders{FleetKeys: l.fleetKeys, Widget: l.shown, Warm: true}
+	orders := api.Orders{FleetKeys: l.fleetKeys, Widget: l.shown, Warm: !paused}
+	if paused && (r.At == api.AtStart || r.At == api.AtTurn && r.Working) {
+		orders.Abort = true
+		l.cutShort = true
+	}
 	if l.guest() {
 		orders.Held = l.server.claimsOf(&l.agent)
 	}

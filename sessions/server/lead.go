@@ -45,6 +45,10 @@ type lead struct {
 	awaited bool
 	// sent counts its messages since the person last spoke.
 	sent int
+	// paused says that the person has been told of its pause, and cutShort that the pause has ended a run of its.
+	paused, cutShort bool
+	// shell is what Pis in its shell have used during this conversation.
+	shell sessions.Usage
 	// inProject is false after /resume of another folder's session, whose trust is not this project's.
 	inProject bool
 }
@@ -172,6 +176,10 @@ func (l *lead) joined() (api.Setup, error) {
 	previous := l.owner
 	l.report.Activity = "starting" // until it reports, by when it has its tools
 	l.owner, l.file, l.has, l.told = l.join.Session, l.join.File, map[string]bool{}, map[string]bool{}
+	if previous != l.owner {
+		l.shell = sessions.Usage{}
+		l.cutShort = false
+	}
 	l.inProject = l.join.Dir == s.project.Root
 	for _, sess := range slices.Clone(s.sessions) {
 		if previous != l.owner && sess.Owner == previous && !sess.Running() && sess.quiet() && sess.journal != nil {
@@ -219,10 +227,10 @@ func (l *lead) exited(exit panes.Exit) {
 func (l *lead) view() api.Pane {
 	p := api.Pane{
 		Presence: l.server.presence(&l.agent), Name: l.name, Exit: l.exit, Owner: l.owner, Model: l.report.Model,
-		Usage: l.report.Usage, Transcript: l.file,
+		Usage: l.report.Usage.Plus(l.shell), Transcript: l.file,
 	}
 	if l.alive {
-		p.Dialog, p.SignedOut = l.report.Dialog, l.report.SignedOut
+		p.Dialog, p.SignedOut = cmp.Or(l.report.Dialog, l.pause()), l.report.SignedOut
 	}
 	return p
 }

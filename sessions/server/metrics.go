@@ -83,14 +83,21 @@ func labelled(name, label string, value any) string {
 	return fmt.Sprintf(`%s{%s="%v"}`, name, label, value)
 }
 
+func (m *exporter) spend(used sessions.Usage) {
+	if m.totals == nil {
+		m.totals = map[string]float64{}
+	}
+	m.totals["tokens_total"] += float64(used.Tokens)
+	m.totals["cost_dollars_total"] += used.Cost
+	if used.Estimated {
+		m.totals["usage_estimated"] = 1
+	}
+}
+
 // count adds what a session did between two commits.
 func (s *Server) count(sess *session, was, now observed) {
-	if s.metrics.totals == nil {
-		s.metrics.totals = map[string]float64{}
-	}
+	s.metrics.spend(now.usage.Since(was.usage))
 	totals := s.metrics.totals
-	totals["tokens_total"] += float64(max(0, now.usage.Tokens-was.usage.Tokens))
-	totals["cost_dollars_total"] += max(0, now.usage.Cost-was.usage.Cost)
 	for _, e := range sess.Feed(was.feed) {
 		totals[labelled("events_total", "kind", e.Kind)]++
 		switch t := sess.Graph.Get(e.Task); {
@@ -163,8 +170,9 @@ func (s *Server) metricsPage() string {
 	family("sessions_ended_total", "counter", "Times that a session has ended.", "status", ended...)
 	family("tasks_ended_total", "counter", "Times that a task has ended.", "status", append(ended, "skipped")...)
 	family("events_total", "counter", "Entries in the sessions' feeds.", "kind", kinds...)
-	family("tokens_total", "counter", "Tokens that members have used.", "")
-	family("cost_dollars_total", "counter", "What members have cost, as Pi counts it.", "")
+	family("tokens_total", "counter", "Tokens that leads and members have used.", "")
+	family("cost_dollars_total", "counter", "What leads and members have cost, as Pi counts it.", "")
+	family("usage_estimated", "gauge", "1 once the tokens and the cost include an estimate for a model that reports no usage.", "")
 	family("task_duration_seconds", "histogram", "How long a task had run when it ended.", "le", append(bounds, "+Inf")...)
 	return b.String()
 }

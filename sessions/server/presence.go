@@ -64,6 +64,7 @@ func (s *Server) watchSilence(a *agent) {
 	if silent := working && left <= 0; silent != a.silent {
 		if a.silent = silent; silent {
 			a.role.note(sessions.EventWarning, strings.TrimSuffix(fmt.Sprintf("silent for %s, in: %s", limit, a.report.Activity), ", in: "))
+			s.startSilenceHook(a)
 		}
 		s.touch()
 	}

@@ -19,7 +19,9 @@ func (m *member) reported(r api.Report) (orders api.Orders, err error) {
 	if r.Typed {
 		sess.Heard(m.name)
 	}
+	was := sess.Usage()
 	sess.Measure(m.name, r.Usage, r.Model)
+	m.server.charge(sess, was)
 	mayGoOn := true
 	switch r.At {
 	case api.AtReady:
@@ -89,6 +91,8 @@ func (m *member) settled(end sessions.Ending, now time.Time) {
 // becomes a steer, so that it gets around no dependency and any work shows as a task.
 func (m *member) typed(in api.Input) (api.InputVerdict, error) {
 	sess := m.sess
+	m.server.attend(sess.Account)
+	m.server.advance(sess)
 	if m.given() && m.report.Idle {
 		held := slices.DeleteFunc(sess.Queue(m.name), func(m sessions.Message) bool { return m.Later || m.Kind == sessions.KindTask })
 		return api.InputVerdict{Messages: quietly(deliveries(held))}, nil

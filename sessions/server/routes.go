@@ -95,6 +95,7 @@ func (s *Server) routes() map[string]handler {
 		blocking(api.BridgeTool, s.callTool),
 		blocking(api.BridgeAbort, s.abortTool),
 		blocking(api.BridgeGuard, s.guard),
+		onLoop(s, api.BridgeChild, s.child),
 		onLoop(s, api.BridgeFleet, s.showFleet),
 	} {
 		routes[h.Name] = h

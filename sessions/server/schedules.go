@@ -88,13 +88,15 @@ func (s *Server) runScheduled(due *schedule.Schedule, saved json.RawMessage) {
 	s.post(func() {
 		delete(s.timetable.starting, due.ID)
 		if err != nil {
-			due.Last = "failed to start: " + err.Error()
+			paused := due.NotStarted(err)
 			s.noteOutside(sessions.EventWarning, sessions.Engine, fmt.Sprintf("schedule %s %s", due.ID, due.Last))
-		} else {
-			due.Runs, due.Session, due.Last = due.Runs+1, out.ID, "started session "+out.ID
+			s.saveSchedule(due, paused)
+			return
 		}
-		if err := s.timetable.book.Save(); err != nil {
-			slog.Error("schedules", "error", err)
+		due.Started(out.ID)
+		s.saveSchedule(due, false)
+		if sess := s.held(out.ID); sess != nil && !sess.Running() {
+			s.scheduledRunEnded(sess)
 		}
 	})
 }
@@ -170,6 +172,7 @@ func (s *Server) changeSchedules(change func(*schedule.Book) (*schedule.Schedule
 			return err
 		}
 		result = api.Schedules{*changed}
+		s.touch()
 		s.tick()
 		return nil
 	})
@@ -205,6 +208,7 @@ func (s *Server) onSchedule(m api.Method[api.ScheduleID, api.Schedules], change 
 }
 
 func pauseSchedule(_ *schedule.Book, s *schedule.Schedule) error {
+	s.Failures = 0 // whoever pauses it has seen them
 	s.Paused, s.Next = true, time.Time{}
 	return nil
 }
@@ -213,6 +217,7 @@ func resumeSchedule(_ *schedule.Book, s *schedule.Schedule) error {
 	if !s.Paused {
 		return errors.New("it is not paused")
 	}
+	s.Failures = 0
 	if s.Paused, s.Next = false, s.When.Next(time.Now()); s.Next.IsZero() {
 		return fmt.Errorf("%s has passed: add a new schedule", s.When)
 	}
@@ -221,6 +226,7 @@ func resumeSchedule(_ *schedule.Book, s *schedule.Schedule) error {
 
 func removeSchedule(book *schedule.Book, s *schedule.Schedule) error {
 	book.Schedules = slices.DeleteFunc(book.Schedules, func(other *schedule.Schedule) bool { return other == s })
+	s.Failures = 0
 	s.Paused, s.Next, s.Last = false, time.Time{}, "removed"
 	return nil
 }

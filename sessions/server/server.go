@@ -30,6 +30,8 @@ type Settings struct {
 	RetireAfter time.Duration
 	// SilentAfter is when a Pi at work without a sign of life is flagged.
 	SilentAfter time.Duration
+	// Unattended is the dollars that a lead and its sessions may spend after a person's last word. Zero is no limit.
+	Unattended float64
 	// Delegation says when the lead should start a team.
 	Delegation string
 	// Rules are what a session starts with, before its own options.
@@ -77,6 +79,7 @@ type Server struct {
 	chores       int // under way
 	sweeps       int // under way
 	timetable    timetable
+	unattended   sessions.Unattended
 	hooks        hookRuns
 	metrics      exporter
 	reservations reserve.Table[*agent]
@@ -126,6 +129,7 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 		slog.Error("recover a merge", "error", err)
 	}
 	s.recoverSessions()
+	s.openAccounts()
 	s.openTimetable()
 	s.loop(ctx)
 	end()
@@ -184,6 +188,7 @@ func (s *Server) settle() {
 	}
 	if s.touched {
 		s.trim()
+		s.followPauses()
 		s.pokeLeads()
 		s.touched = false
 		s.version++

@@ -42,7 +42,9 @@ func (l *lead) input(ctx context.Context, from caller, in api.Input) (verdict ap
 	words, all := strings.Fields(in.Text), slashes()
 	i := slices.IndexFunc(all, func(c slash) bool { return len(words) > 0 && words[0] == "/"+c.Name })
 	if i < 0 {
+		limit := s.loadSettings().Unattended // the person may have changed it before this word
 		err = s.do(func() error {
+			s.settings.Unattended = limit
 			if l.report.Idle {
 				verdict.Messages = quietly(deliveries(l.inbox()))
 			} else if !in.FollowUp {

@@ -26,6 +26,8 @@ func (s *Server) steer(ctx context.Context, from caller, args api.SteerArgs) (re
 		if !sess.Running() {
 			sess.launch, st.Reusable = with, cmp.Or(st.Reusable, noPi)
 		}
+		s.attendSession(sess, from)
+		s.advance(sess) // what that has let go on hears the message at once
 		if receipt.Messages, receipt.Note, err = sess.Steer(st, time.Now()); errors.Is(err, st.Reusable) && err != nil {
 			return err
 		} else if err != nil {

@@ -48,11 +48,12 @@ func (st Store) OpenLobby(now time.Time) (*sessions.State, *Journal, error) {
 	return state, journal, nil
 }
 
-// startOver keeps the journal under another name, and replaces it with one that has only what is queued.
+// startOver keeps the journal under another name, and replaces it with one that has only what is queued and the sums spent.
 func startOver(s *sessions.State, path string, now time.Time) error {
 	next := sessions.New(sessions.Header{ID: sessions.Lobby, Created: now})
 	record, _ := next.Changes(now)
 	record.Messages = s.Undelivered()
+	record.Spending = s.Spending()
 	line, err := json.Marshal(record)
 	if err != nil {
 		return err

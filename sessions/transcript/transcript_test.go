@@ -241,7 +241,7 @@ func TestRangesShareOutEveryLineOnce(t *testing.T) {
 func TestSumCountsAllBranchesAndEveryKindOfUsage(t *testing.T) {
 	got := must(new(Tally).Sum(everyKind))
 	got.Cost = math.Round(got.Cost*1e6) / 1e6
-	if want := (Usage{10207, 823, 52500, 100, 63630, 0.088, 5}); got.Usage != want {
+	if want := (Usage{Input: 10207, Output: 823, CacheRead: 52500, CacheWrite: 100, Tokens: 63630, Cost: 0.088, Turns: 5}); got.Usage != want {
 		t.Errorf("got %+v, want %+v", got.Usage, want)
 	}
 	for model, tokens := range map[string]int64{"acme/large": 56480, "acme/large-0301": 1620, Unattributed: 5530} {

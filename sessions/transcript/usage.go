@@ -21,6 +21,8 @@ type Usage struct {
 	Cost   float64 `json:"cost"`
 	// Turns counts the model's replies.
 	Turns int `json:"turns"`
+	// Estimated says that some of this is the bridge's estimate for a model that reported no usage.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 // Add adds other to u.
@@ -32,6 +34,7 @@ func (u *Usage) Add(other Usage) {
 	u.Tokens += other.Tokens
 	u.Cost += other.Cost
 	u.Turns += other.Turns
+	u.Estimated = u.Estimated || other.Estimated
 }
 
 // Unattributed stands for the model in the usage of tools and summaries, for which Pi records none.
@@ -121,8 +124,13 @@ func spent(entry gjson.Result) (model string, u Usage) {
 }
 
 func usageOf(v gjson.Result) Usage {
+	estimate := v.Get("pimuxEstimate")
+	if estimate.IsObject() {
+		v = estimate
+	}
 	u := Usage{
-		Input: v.Get("input").Int(), Output: v.Get("output").Int(),
+		Estimated: estimate.IsObject(),
+		Input:     v.Get("input").Int(), Output: v.Get("output").Int(),
 		CacheRead: v.Get("cacheRead").Int(), CacheWrite: v.Get("cacheWrite").Int(),
 	}
 	u.Tokens = u.Input + u.Output + u.CacheRead + u.CacheWrite

@@ -5,7 +5,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { CUSTOM_TYPE } from "./ledger.ts";
 import { type Link, toMessage } from "./link.ts";
 import { submit } from "./tools.ts";
-import type { Deed, Ending } from "./wire.ts";
+import type { Deed, Ending, Verdict } from "./wire.ts";
 
 const COMPACTING = "compacting";
 
@@ -14,10 +14,13 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
   forwardRuns(pi, current);
   forwardPresence(pi, current);
 
-  pi.on("input", (event) => {
+  pi.on("input", async (event) => {
     const link = current();
-    if (!link || event.source !== "interactive") return undefined;
-    return submit(link, event.text, event.streamingBehavior === "followUp");
+    if (!link || event.source === "extension") return undefined;
+    const followUp = event.streamingBehavior === "followUp";
+    const result = event.source === "interactive" ? await submit(link, event.text, followUp) : undefined;
+    if (result?.action !== "handled") link.spoken();
+    return result;
   });
 
   pi.on("tool_call", async (event) => {
@@ -28,7 +31,7 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
     // The server must first know what the model had heard when it made this call.
     await link.sync({ at: "" });
     try {
-      const { block } = await link.server.call<{ block?: string }>("guard", deed);
+      const { block } = await link.server.call<Verdict>("guard", deed);
       return block ? { block: true, reason: block } : undefined;
     } catch (error) {
       if (link.server.closed && !link.setup.pinned) return undefined; // no reservation is in force without a server
@@ -71,8 +74,7 @@ function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
   pi.on("agent_start", async () => {
     const link = current();
     link?.started();
-    const told = link?.sync({ at: "start" });
-    if (link?.setup.pinned) await told; // only a member's run can be refused
+    await link?.sync({ at: "start" }); // the answer may refuse the run
   });
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") {

@@ -8,8 +8,8 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 const PIMUX = "pimux";
 
 export default async function load(pi: ExtensionAPI): Promise<void> {
-  // A Pi that pimux started has the bridge already, and what that Pi starts belongs to it.
-  if (process.env.PIMUX_MARK) return;
+  // A Pi that pimux started has the bridge already. One in its shell needs it to be counted.
+  if (process.env.PIMUX_MARK && !(process.env.PIMUX_PARENT && process.env.PI_SESSION_ID)) return;
   const run = async (...args: string[]): Promise<string> => (await promisify(execFile)(PIMUX, args)).stdout;
   try {
     const kit = JSON.parse(await run("pi", "bridge", "--json")) as { bridge: string };

@@ -2,20 +2,13 @@
 // extensions of a message before it writes it.
 
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { chargeOf } from "./usage.ts";
 import type { Usage } from "./wire.ts";
 
 export const CUSTOM_TYPE = "pimux";
 
-interface PiUsage {
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-  cost?: { total: number };
-}
-
 export class Ledger {
-  readonly usage: Usage = { tokens: 0, cost: 0 };
+  readonly usage: Usage = { tokens: 0, cost: 0, estimated: false };
   private readonly ids = new Set<string>();
   private unreported: string[] = [];
   private typed = false;
@@ -44,12 +37,13 @@ export class Ledger {
       role?: string;
       customType?: string;
       toolName?: string;
-      usage?: PiUsage;
       details?: { ids?: unknown };
     };
-    if (item.usage) {
-      this.usage.tokens += item.usage.input + item.usage.output + item.usage.cacheRead + item.usage.cacheWrite;
-      this.usage.cost += item.usage.cost?.total ?? 0;
+    const charge = chargeOf(entry);
+    if (charge) {
+      this.usage.tokens += charge.tokens;
+      this.usage.cost += charge.cost;
+      this.usage.estimated ||= charge.estimated;
     }
     if (item.role === "user") this.typed = true;
     const ids = item.details?.ids;

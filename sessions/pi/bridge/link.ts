@@ -3,8 +3,10 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Connection } from "./connection.ts";
+import { identity } from "./identity.ts";
 import { CUSTOM_TYPE, Ledger } from "./ledger.ts";
-import type { Claim, Deed, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
+import { newCharges } from "./usage.ts";
+import type { Charge, Claim, Deed, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
 
 const START_LIMIT_MS = 10_000;
 const ALIVE_MS = 1000;
@@ -43,6 +45,8 @@ export class Link {
   /** True from the start of a run until the server has been told that it settled. */
   running = false;
   private ledger = new Ledger();
+  private readonly self = identity();
+  private readonly newCharges: () => Charge[];
   private widget = "";
   private context = 0;
   private active = 0;
@@ -56,6 +60,7 @@ export class Link {
     this.ctx = ctx;
     this.server = server;
     this.setup = setup;
+    this.newCharges = newCharges(ctx);
     this.use(server);
   }
 
@@ -103,6 +108,19 @@ export class Link {
   alive(): void {
     this.active = Date.now();
     if (this.active - this.reportedActive > ALIVE_MS) this.news();
+  }
+
+  /** Keeps what has been spent for the next report, which may be another conversation's. */
+  collectCharges(): void {
+    this.self.charges.push(...this.newCharges());
+  }
+
+  /** Notes that a person has said something to this Pi. */
+  spoken(): void {
+    this.collectCharges();
+    for (const charge of this.self.charges) charge.attended = true;
+    this.self.spoke = true;
+    this.news();
   }
 
   started(): void {
@@ -160,12 +178,18 @@ export class Link {
     // Pi counts the whole conversation for this, so it is not asked at every report.
     if (occasion.at && occasion.at !== "start") this.context = Math.round(ctx.getContextUsage()?.percent ?? 0);
     this.ledger.update(ctx);
+    this.collectCharges();
+    const { charges, spoke } = this.self;
+    const told = charges.length;
+    this.self.spoke = false;
     const orders = await this.server.call<Orders>("sync", {
       ...occasion,
       ...this.ledger.takeNews(),
       idle: this.idle(),
       running: this.running,
       usage: this.ledger.usage,
+      charges: [...charges],
+      spoke,
       model: ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "",
       thinking: this.pi.getThinkingLevel(),
       signed_out: !ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model),
@@ -176,6 +200,7 @@ export class Link {
       dialog: this.dialog,
       draft: ctx.ui.getEditorText() !== "",
     });
+    charges.splice(0, told);
     this.prompt = orders.prompt ?? this.prompt;
     this.briefing = orders.briefing ?? this.briefing;
     this.fleetKeys = orders.fleet_keys;

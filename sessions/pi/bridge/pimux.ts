@@ -1,7 +1,10 @@
 // The bridge: a Pi extension that reports Pi's events to the pimux server, delivers its messages
 // and offers its tools. Every decision is the server's.
 
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { isChild, reportToParent, wrapChildren } from "./child.ts";
 import { Connection } from "./connection.ts";
 import { brief, forward } from "./events.ts";
 import { type Guest, visit } from "./guest.ts";
@@ -10,8 +13,15 @@ import { watchFleetKeys } from "./keys.ts";
 import { Link } from "./link.ts";
 import { unreadSettings } from "./settings.ts";
 import { register } from "./tools.ts";
+import { estimateMissingUsage } from "./usage.ts";
 
 export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
+  // Every Pi loads the installed extension, so a guest's children need no wrapper.
+  if (!guest) wrapChildren(dirname(fileURLToPath(import.meta.url)));
+  if (isChild()) {
+    reportToParent(pi);
+    return;
+  }
   const self = identity(guest?.socket);
   let link: Link | undefined;
   let leave = (): void => {};
@@ -63,9 +73,11 @@ export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
     self.loaded = false;
     ready.resolve();
     leave();
+    link?.collectCharges();
     if (link) link.ended = true;
     link?.server.close();
     link = undefined;
   });
+  estimateMissingUsage(pi);
   forward(pi, () => link);
 }

@@ -1,6 +1,6 @@
 // The types of sessions/api/bridge.go, which documents them.
 
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 export const CODE_CONFIRM = 3;
 
 export interface Tool {
@@ -44,6 +44,21 @@ export interface Occasion {
 export interface Usage {
   tokens: number;
   cost: number;
+  estimated: boolean;
+}
+
+export interface Charge extends Usage {
+  model: string;
+  input: number;
+  output: number;
+  cache_read: number;
+  cache_write: number;
+  turns: number;
+  attended?: boolean;
+}
+
+export interface Verdict {
+  block?: string;
 }
 
 export interface Delivery {

@@ -34,7 +34,8 @@ func serverSettings(cfg config.Config) server.Settings {
 	team, budget := cfg.Team, cfg.Budget
 	return server.Settings{
 		Pi: cfg.Pi, RetireAfter: team.RetireAfter, SilentAfter: team.SilentAfter, Delegation: team.Delegation, Models: cfg.Models,
-		Trusted: config.Trust().Trusted, TrustedPackages: config.Trust().Packages,
+		Unattended: budget.Unattended,
+		Trusted:    config.Trust().Trusted, TrustedPackages: config.Trust().Packages,
 		Limits: sessions.Limits{
 			Concurrency: team.Concurrency, Revisions: team.Revisions, Retries: team.Retries, FallbackModels: team.FallbackModels,
 			Messages: map[string]int{"none": 0, "minimal": 2, "moderate": 5, "chatty": 10}[team.Talk],

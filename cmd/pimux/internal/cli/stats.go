@@ -22,6 +22,9 @@ func (c *cli) stats(ctx context.Context, args api.StatusArgs) error {
 		return err
 	}
 	stats := history.Count(views, time.Now())
+	if args.Session == "" {
+		stats.AddLeads(c.store().LeadCharges())
+	}
 	if c.json {
 		return c.print(stats)
 	}
@@ -32,6 +35,9 @@ func (c *cli) stats(ctx context.Context, args api.StatusArgs) error {
 	out := bufio.NewWriter(os.Stdout)
 	for _, line := range browser.StatsLines(&stats, themes.Default(), width) {
 		fmt.Fprintln(out, strings.TrimRight(line.String(), " "))
+	}
+	if estimated := stats.Estimated(); len(estimated) > 0 {
+		fmt.Fprintf(out, "\nThe figures of %s are estimated, because a model reported no usage.\n", printable(strings.Join(estimated, ", ")))
 	}
 	return out.Flush()
 }

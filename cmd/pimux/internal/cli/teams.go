@@ -84,10 +84,25 @@ func (c *cli) status(ctx context.Context, args api.StatusArgs) error {
 	if err != nil {
 		return err
 	}
+	if args.Session == "" {
+		c.printNeeds(ctx)
+	}
 	if c.json && args.Session != "" {
 		return c.print(listing[0])
 	}
 	return c.print(listing)
+}
+
+// printNeeds names the leads and schedules that wait for the person. JSON has the standard output to itself.
+func (c *cli) printNeeds(ctx context.Context) {
+	out := os.Stdout
+	if c.json {
+		out = os.Stderr
+	}
+	fleet, _ := call(ctx, c, api.Watch, api.WatchArgs{}) // the server has just answered
+	for _, need := range fleet.Needs {
+		fmt.Fprintln(out, oneLine(need.String(), 1000))
+	}
 }
 
 func (c *cli) closeSession(ctx context.Context, args api.CloseArgs) error {

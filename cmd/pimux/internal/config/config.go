@@ -41,12 +41,16 @@ type Config struct {
 	Models map[string]string `toml:"models" project:"any"`
 	// In Budget, zero means no limit.
 	Budget struct {
-		Cost       float64       `toml:"cost" default:"20" min:"0" max:"1000000" project:"cap"`
-		Tokens     int           `toml:"tokens" default:"0" min:"0" max:"1000000000000" project:"cap"`
-		Time       time.Duration `toml:"time" default:"0s" min:"0s" max:"8760h" project:"cap"`
+		Cost   float64       `toml:"cost" default:"20" min:"0" max:"1000000" project:"cap"`
+		Tokens int           `toml:"tokens" default:"0" min:"0" max:"1000000000000" project:"cap"`
+		Time   time.Duration `toml:"time" default:"0s" min:"0s" max:"8760h" project:"cap"`
+		// Unattended follows Cost until a file sets it.
+		Unattended float64       `toml:"unattended" default:"50" min:"0" max:"1000000" project:"cap"`
 		TaskCost   float64       `toml:"task_cost" default:"0" min:"0" max:"1000000" project:"cap"`
 		TaskTokens int           `toml:"task_tokens" default:"0" min:"0" max:"1000000000000" project:"cap"`
 		TaskTime   time.Duration `toml:"task_time" default:"0s" min:"0s" max:"8760h" project:"cap"`
+
+		unattendedSet bool
 	} `toml:"budget"`
 	Worktree struct {
 		AllowDirty bool     `toml:"allow_dirty" default:"false" project:"lower"`
@@ -72,6 +76,17 @@ type Config struct {
 
 		modes map[string]map[string]string
 	} `toml:"keys"`
+}
+
+// followCost gives budget.unattended its default, which leaves room for one session's whole budget.
+func (c *Config) followCost() {
+	switch b := &c.Budget; {
+	case b.unattendedSet:
+	case b.Cost == 0:
+		b.Unattended = 0
+	default:
+		b.Unattended = max(defaults().Budget.Unattended, b.Cost)
+	}
 }
 
 // Problem is something in a file that was ignored.

@@ -69,7 +69,7 @@ func guards(path []string) bool {
 		return false
 	}
 	name := "." + strings.ReplaceAll(nameOf(path), "_", ".")
-	return slices.ContainsFunc([]string{".budget", ".cost", ".tokens", ".approv", ".plan", ".risk", ".verify", ".review"}, func(start string) bool {
+	return slices.ContainsFunc([]string{".budget", ".unattended", ".cost", ".tokens", ".approv", ".plan", ".risk", ".verify", ".review"}, func(start string) bool {
 		return strings.Contains(name, start)
 	})
 }
@@ -160,6 +160,8 @@ func (c *Config) set(path []string, value any, from source) error {
 		return fmt.Errorf("%s = %s %w", name, Literal(plain(checked)), errUntrusted)
 	}
 	s.field.Set(checked)
+	c.Budget.unattendedSet = c.Budget.unattendedSet || name == "budget.unattended"
+	c.followCost()
 	if role, ok := strings.CutPrefix(name, modelsPrefix); ok {
 		c.Models[role] = checked.String()
 	}
