@@ -15,6 +15,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/store"
+	"pimux/sessions/transcript"
 )
 
 // comment, in the zip file's own comment, names the format and its version.
@@ -67,7 +68,7 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 	return checkHeaders(headers) // an archive that import would refuse is no backup
 }
 
-// copy masks a transcript a line at a time, and an artifact as a whole: a key in it may span lines.
+// copy masks a transcript an entry at a time, and an artifact as a whole: a key in it may span lines.
 func (s Source) copy(ctx context.Context, out io.Writer, file store.File) error {
 	if file.Size > MaxSize {
 		return fmt.Errorf("it is larger than a bundle's limit of %d MiB", MaxSize>>20)
@@ -86,8 +87,12 @@ func (s Source) copy(ctx context.Context, out io.Writer, file store.File) error 
 	defer in.Close()
 	for reader := bufio.NewReaderSize(in, 64<<10); ; {
 		line, readErr := reader.ReadBytes('\n')
-		_, err := out.Write(s.Mask.JSON(line))
-		if err = cmp.Or(err, ctx.Err(), readErr); errors.Is(err, io.EOF) {
+		for piece := range transcript.Split(line) {
+			if _, err := out.Write(s.Mask.JSON(piece)); err != nil {
+				return err
+			}
+		}
+		if err := cmp.Or(ctx.Err(), readErr); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -38,12 +38,13 @@ func Open(path string) (*File, error) {
 	empty, found := true, false
 	err = eachLine(file, 0, headerWindow, func(l line) bool {
 		empty = false
-		entry, ok := parse(l.text)
-		if ok && entry.Get("type").Str == "session" {
-			f.Header = Header{field(entry, "id"), max(1, int(entry.Get("version").Int())), field(entry, "cwd")}
-			found = true
+		for p := range pieces(l.text) {
+			kind := p.entry.Get("type").Str
+			if kind == "session" {
+				f.Header = Header{field(p.entry, "id"), max(1, int(p.entry.Get("version").Int())), field(p.entry, "cwd")}
+			}
+			found = found || p.ok && (kind == "session" || kind == "message" || p.entry.Get("parentId").Exists())
 		}
-		found = found || ok && (entry.Get("parentId").Exists() || entry.Get("type").Str == "message")
 		return !found
 	})
 	if err == nil && !empty && !found {
@@ -153,6 +154,8 @@ func damage(ref ref) Block {
 	b := Block{Kind: Damaged, Offset: ref.offset, Title: "damaged line skipped", Failed: true}
 	if ref.lines > 1 {
 		b.Title = fmt.Sprintf("%d damaged lines skipped", ref.lines)
+	} else if ref.shared {
+		b.Title = "damaged part of a line skipped"
 	}
 	if ref.line > 0 {
 		b.Subject = fmt.Sprintf("at line %d", ref.line)

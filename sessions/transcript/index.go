@@ -45,6 +45,7 @@ type ref struct {
 	lines        int32 // of a run of damaged lines
 	parent       int32 // an earlier ref, or none
 	class        class
+	shared       bool // the line holds more than this
 }
 
 const none = -1
@@ -74,8 +75,8 @@ func (x *index) scan(r io.ReaderAt) error {
 	if x.byID == nil {
 		x.byID, x.seed = map[uint64]int32{}, maphash.MakeSeed()
 	}
-	if n := len(x.refs); n > 0 && x.refs[n-1].offset >= x.end {
-		x.refs = x.refs[:n-1]
+	for len(x.refs) > 0 && x.refs[len(x.refs)-1].offset >= x.end {
+		x.refs = x.refs[:len(x.refs)-1]
 	}
 	before := x.line
 	err := eachLine(r, x.end, math.MaxInt64, func(l line) bool {
@@ -83,7 +84,9 @@ func (x *index) scan(r io.ReaderAt) error {
 		if l.whole() {
 			x.end, x.line = l.offset+l.size, l.number
 		}
-		x.add(l)
+		for p := range pieces(l.text) {
+			x.add(l, p)
+		}
 		return len(x.refs) <= maxEntries
 	})
 	if len(x.refs) > maxEntries {
@@ -92,12 +95,17 @@ func (x *index) scan(r io.ReaderAt) error {
 	return err
 }
 
-func (x *index) add(l line) {
+func (x *index) add(l line, p piece) {
 	r := ref{offset: l.offset, size: l.size, lines: 1, parent: x.leaf(0), class: classDamaged}
+	if len(p.text) < len(l.text) {
+		r.offset += int64(p.start)
+		r.size = int64(len(p.text))
+		r.shared = true
+	}
 	if !x.partial {
 		r.line = l.number
 	}
-	entry, ok := parse(l.text)
+	entry, ok := p.entry, p.ok
 	switch n := len(x.refs); {
 	case !ok && l.whole() && n > 0 && x.refs[n-1].class == classDamaged:
 		x.refs[n-1].lines++
@@ -153,7 +161,8 @@ func (x *index) leaf(through int64) int32 {
 	}
 	below := make([]bool, len(x.refs))
 	for i, r := range x.refs {
-		if below[i] = r.offset == through || r.parent != none && below[r.parent]; below[i] && r.class != classDamaged {
+		below[i] = r.offset == through || r.parent != none && below[r.parent]
+		if below[i] && r.class != classDamaged {
 			leaf = int32(i)
 		}
 	}

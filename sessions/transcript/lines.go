@@ -2,7 +2,7 @@ package transcript
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"sync"
@@ -20,8 +20,8 @@ const chunkSize = 128 << 10
 var buffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
 // eachChunk passes on the lines that start in [from, to), many at a time, until yield returns
-// false. Only the file's last line can lack its newline. A line over MaxLine comes as nil data.
-// The data is valid only during the call.
+// false. Only the file's last line can lack its newline. A line over MaxLine comes as nil data,
+// or from its last NUL byte on if that makes it short enough. The data is valid only during the call.
 func eachChunk(r io.ReaderAt, from, to int64, yield func(offset, size int64, data []byte) bool) (err error) {
 	pooled := buffers.Get().(*[chunkSize]byte)
 	defer buffers.Put(pooled)
@@ -51,7 +51,13 @@ func eachChunk(r io.ReaderAt, from, to int64, yield func(offset, size int64, dat
 			if err != nil || end == from {
 				return err
 			}
-			if data, size = nil, end-from; size <= MaxLine {
+			if end-from > MaxLine {
+				if nul := lastNUL(r, end, buf); nul >= 0 && end-nul > int64(len("\x00\r\n")) {
+					from = nul
+				}
+			}
+			data, size = nil, end-from
+			if size <= MaxLine {
 				if int64(cap(long)) < size {
 					long = make([]byte, size)
 				}
@@ -78,10 +84,22 @@ func lineEnd(r io.ReaderAt, from int64, buf []byte) (int64, error) {
 		if i := bytes.IndexByte(buf[:n], '\n'); i >= 0 {
 			return from + int64(i) + 1, nil
 		}
-		if from += int64(n); err != nil {
+		from += int64(n)
+		if err != nil {
 			return from, ignoreEOF(err)
 		}
 	}
+}
+
+// lastNUL returns the offset of the last NUL among the MaxLine bytes before end, or -1.
+func lastNUL(r io.ReaderAt, end int64, buf []byte) int64 {
+	for from := end - int64(len(buf)); from >= end-MaxLine; from -= int64(len(buf)) {
+		n, _ := r.ReadAt(buf, from) // what cannot be read stays part of a line that is too long
+		if bytes.IndexByte(buf[:n], 0) >= 0 {
+			return from + int64(bytes.LastIndexByte(buf[:n], 0))
+		}
+	}
+	return -1
 }
 
 func ignoreEOF(err error) error {
@@ -132,12 +150,12 @@ func parse(text []byte) (gjson.Result, bool) {
 	return entry, entry.Get("type").Type == gjson.String
 }
 
-// valid leaves lines that may nest deeply to encoding/json: it is slower, but it limits the depth,
+// valid leaves lines that may nest deeply to jsontext: it is slower, but it limits the depth,
 // where gjson would overflow the stack.
 func valid(text []byte) bool {
 	const deep = 100_000
 	if len(text) > deep && bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > deep {
-		return json.Valid(text)
+		return jsontext.Value(text).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	}
 	return gjson.ValidBytes(text)
 }

@@ -81,18 +81,22 @@ func (s *segment) search(q *Query, limit int) error {
 	defer file.Close()
 	return eachChunk(file, s.from, s.to, func(offset, _ int64, data []byte) bool {
 		for _, start := range q.candidates(data) {
-			entry, ok := parse(firstLine(data[start:]))
-			if !ok {
-				continue
-			}
-			for _, b := range decode(entry, offset+int64(start)) {
-				if text, ok := q.excerpt(&b); ok && !b.Hidden && len(s.hits) < limit {
-					s.hits = append(s.hits, Hit{s.path, b.Offset, b.Time, b.Kind, b.Title, text})
+			for p := range pieces(firstLine(data[start:])) {
+				if p.ok {
+					s.collect(decode(p.entry, offset+int64(start+p.start)), q, limit)
 				}
 			}
 		}
 		return len(s.hits) < limit
 	})
+}
+
+func (s *segment) collect(blocks []Block, q *Query, limit int) {
+	for _, b := range blocks {
+		if text, ok := q.excerpt(&b); ok && !b.Hidden && len(s.hits) < limit {
+			s.hits = append(s.hits, Hit{s.path, b.Offset, b.Time, b.Kind, b.Title, text})
+		}
+	}
 }
 
 func (q *Query) excerpt(b *Block) (string, bool) {

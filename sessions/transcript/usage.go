@@ -62,31 +62,37 @@ func (t *Tally) Sum(path string) (Totals, error) {
 	if err != nil || t.seen == nil || !os.SameFile(t.seen, info) || info.Size() < t.end {
 		*t = Tally{counted: Totals{ByModel: map[string]Usage{}}}
 	}
-	var last gjson.Result // a line without its newline, which may still grow
-	if t.seen = info; err == nil && (info.Size() > t.end || !info.Mode().IsRegular()) {
+	t.seen = info
+	var last []gjson.Result // of a line without its newline, which may still grow
+	if err == nil && (info.Size() > t.end || !info.Mode().IsRegular()) {
 		last, err = t.read(path)
 	}
 	totals := Totals{t.counted.Usage, maps.Clone(t.counted.ByModel)}
-	totals.count(last)
+	for _, entry := range last {
+		totals.count(entry)
+	}
 	return totals, err
 }
 
-func (t *Tally) read(path string) (last gjson.Result, err error) {
+func (t *Tally) read(path string) (last []gjson.Result, err error) {
 	file, err := openRegular(path)
 	if err != nil {
 		return last, err
 	}
 	defer file.Close()
 	err = eachLine(file, t.end, math.MaxInt64, func(l line) bool {
-		var entry gjson.Result
-		if bytes.Contains(l.text, []byte(`usage"`)) {
-			entry, _ = parse(l.text)
-		}
 		if l.whole() {
-			t.counted.count(entry)
 			t.end = l.offset + l.size
-		} else {
-			last = gjson.Parse(strings.Clone(entry.Raw))
+		}
+		if !bytes.Contains(l.text, []byte(`usage"`)) {
+			return true
+		}
+		for p := range pieces(l.text) {
+			if l.whole() {
+				t.counted.count(p.entry)
+			} else {
+				last = append(last, gjson.Parse(strings.Clone(p.entry.Raw)))
+			}
 		}
 		return true
 	})
