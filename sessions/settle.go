@@ -15,7 +15,7 @@ type Ending struct {
 	// Aborted means Esc, or an abort that pimux asked for.
 	Aborted bool `json:"aborted,omitempty"`
 	// Error holds the provider's words.
-	Error string `json:"error,omitempty" is:"prose"`
+	Error string `json:"error,omitempty" is:"error"`
 	// Text is the last text that the model wrote.
 	Text string `json:"text,omitempty" is:"prose"`
 }

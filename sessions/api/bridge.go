@@ -71,7 +71,7 @@ type Reply struct {
 // Blocked says that Pi shows a dialog before its session has started.
 type Blocked struct {
 	Token  string `json:"token"`
-	Dialog string `json:"dialog"`
+	Dialog string `json:"dialog" is:"prose"`
 }
 
 // Join introduces a Pi session. It comes again after /new, /resume, /fork and /reload.
@@ -169,7 +169,7 @@ type Report struct {
 	SignedOut bool           `json:"signed_out"`
 	Context   int            `json:"context"`
 	Activity  string         `json:"activity" is:"prose"`
-	Dialog    string         `json:"dialog"`
+	Dialog    string         `json:"dialog" is:"prose"`
 	// Deeds are the tool calls that have ended since the last report.
 	Deeds []Deed `json:"deeds"`
 	// Active is when the model last wrote, or a tool last started or ended, in Unix milliseconds.

@@ -24,7 +24,8 @@ const (
 // mend. A field of text, or a list of texts, says more with its tags:
 //
 //	enum:"a,b"   it is one of these words, whose case Check folds
-//	is:"prose"   it may be as long as a task, not just MaxWord, and an agent's is given to a Concealer
+//	is:"prose"   it may be as long as a task, not just MaxWord, and keys are hidden in an agent's
+//	is:"error"   it is prose in which what only looks like a key is hidden too
 //	is:"argv"    it may be as long, and stays as it is
 //	is:"local"   pimux filled it in, or it names a file that only the CLI opens; nothing is checked
 func (c *Command) Check(args any) error {

@@ -13,6 +13,9 @@ func KnownDir() string {
 	return filepath.Join("/", os.Getenv("HOME"), ".local", "share", "pimux", "projects")
 }
 
+// KeyHistory is the file with the digests of the keys that servers have seen; see package secret.
+func KeyHistory() string { return filepath.Join(filepath.Dir(KnownDir()), "key-digests") }
+
 // Remember adds the project to KnownDir.
 func (p Project) Remember() error {
 	if err := os.MkdirAll(KnownDir(), 0o700); err != nil {

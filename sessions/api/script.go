@@ -49,7 +49,7 @@ type AgentOptions struct {
 	Prompt       string          `json:"prompt" is:"prose"`
 	Role         string          `json:"role,omitempty"`
 	Agent        string          `json:"agent,omitempty"`
-	Description  string          `json:"description,omitempty"`
+	Description  string          `json:"description,omitempty" is:"prose"`
 	Model        string          `json:"model,omitempty"`
 	Skill        []string        `json:"skill,omitempty"`
 	MaxTurns     int             `json:"maxTurns,omitempty"`

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"pimux/sessions"
+	"pimux/sessions/secret"
 	"pimux/sessions/store"
 	"pimux/sessions/transcript"
 )
@@ -25,7 +26,7 @@ const comment = "pimux session bundle 1"
 type Source struct {
 	View   sessions.View
 	Events []sessions.Entry
-	Mask   *Masker
+	Mask   *secret.Masker
 }
 
 // Archive writes a zip file with the state, the events, the transcripts and the artifacts.

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"pimux/sessions"
+	"pimux/sessions/secret"
 	"pimux/sessions/store"
 	"pimux/sessions/transcript"
 )
@@ -90,7 +91,7 @@ func escapeMarkdown(text string) string {
 type reporter struct {
 	*bufio.Writer
 	markup markup
-	mask   *Masker
+	mask   *secret.Masker
 }
 
 func (r reporter) line(text string) string {
@@ -107,8 +108,8 @@ func (r reporter) block(label, text string, folded bool) {
 			return -1
 		}
 		return c
-	}, r.mask.Text(text))
-	if text = strings.Trim(text, "\n"); text != "" {
+	}, text)
+	if text = strings.Trim(r.mask.Text(text), "\n"); text != "" {
 		_, _ = r.WriteString(r.markup.block(r.line(label), text, folded))
 	}
 }
@@ -167,6 +168,9 @@ func (r reporter) conversation(ctx context.Context, path string) error {
 			}
 			if b.Failed {
 				label = "failed: " + label
+			}
+			if b.Kind == transcript.Error {
+				b.Text = r.mask.ErrorText(b.Text)
 			}
 			if !b.Hidden {
 				r.block(label, strings.Join(b.Content(), "\n"), b.Kind == transcript.Tool || b.Kind == transcript.Thinking)

@@ -12,6 +12,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
 	"pimux/sessions/reserve"
+	"pimux/sessions/secret"
 )
 
 // A launch is what is needed to start a Pi for a caller.
@@ -23,6 +24,7 @@ type launch struct {
 // prepare finds the caller's Pi and reads the settings again. It runs beside the loop.
 func (s *Server) prepare(ctx context.Context, from caller) (launch, error) {
 	settings, env := s.loadSettings(), api.CleanEnv(from.Env)
+	s.keys.Learn(env)
 	launcher, err := pi.Find(ctx, settings.Pi, env, api.RuntimeDir())
 	s.post(func() { s.settings = settings })
 	return launch{launcher, env}, err
@@ -107,9 +109,9 @@ func (a *agent) poke() {
 
 // lastWords is the end of what a Pi printed, without a stack's frames. One that fails to start says
 // why there, and nowhere else.
-func (a *agent) lastWords() string {
+func (a *agent) lastWords(keys *secret.Keys) string {
 	var lines []string
-	for line := range strings.Lines(api.NewConcealer(a.env).Replace(a.pane.Text())) {
+	for line := range strings.Lines(keys.HideError(a.pane.Text())) {
 		frame := strings.HasPrefix(line, "    at ") || strings.Contains(line, ": 0x")
 		if words := strings.TrimSpace(line); words != "" && !frame {
 			lines = append(lines, sessions.Clip(words, 300))

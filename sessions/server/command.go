@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"pimux/sessions/secret"
 	"pimux/teams"
 )
 
@@ -26,21 +27,25 @@ const (
 type commandShell struct {
 	dir string
 	env []string
+	// keys are hidden in what the commands print.
+	keys *secret.Keys
 }
 
 // shell runs commands where the member works, marked as its processes.
 func (m *member) shell() commandShell {
 	// The member may have written what they run, so they count as an agent, as its own shell does.
 	return commandShell{m.dir(), append(m.environ(),
-		m.server.project.Mark(m.sess.ID, m.name), "PI_SESSION_ID="+cmp.Or(m.join.Session, m.id))}
+		m.server.project.Mark(m.sess.ID, m.name), "PI_SESSION_ID="+cmp.Or(m.join.Session, m.id)), m.server.keys}
 }
 
 // run ends the command, with all that it has started, at the limit.
 func (sh commandShell) run(ctx context.Context, limit time.Duration, in io.Reader, out io.Writer, argv ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
+	hidden := sh.keys.Writer(out)
+	defer hidden.Close()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = sh.dir, sh.env, in, out, out, time.Second
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = sh.dir, sh.env, in, hidden, hidden, time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err := cmd.Run()

@@ -19,6 +19,7 @@ import (
 	"github.com/creachadair/jrpc2/channel"
 
 	"pimux/sessions/api"
+	"pimux/sessions/secret"
 )
 
 const (
@@ -51,8 +52,8 @@ type caller struct {
 	tool *toolCall
 	// wake says that the request came through the lead, which then hears how the work ends.
 	wake bool
-	// conceal is set for a bridge. The CLI conceals an agent's words itself.
-	conceal func(args any)
+	// keys is set for a bridge. The CLI hides the keys in an agent's words itself.
+	keys *secret.Keys
 }
 
 func (s *Server) accept(listener net.Listener, conns *sync.WaitGroup) {
@@ -94,7 +95,8 @@ func (s *Server) serve(c *conn) {
 	}
 	from := caller{conn: c, who: api.Person, owner: getenv(c.Env, "PI_SESSION_ID")}
 	if hello.Stream == api.StreamBridge {
-		from.who, from.owner, from.conceal = api.Bridge, "", api.NewConcealer(c.Env).Args
+		s.keys.Learn(c.Env)
+		from = caller{conn: c, who: api.Bridge, keys: s.keys}
 	} else if from.owner != "" {
 		from.who = api.Agent
 	}

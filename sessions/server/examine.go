@@ -45,7 +45,8 @@ func (m *member) examine(t *graph.Task) {
 	m.feedback = ""
 	compare := found.Unchanged && m.shelled
 	conclude := func() {
-		found.Feedback, found.Error = sess.conceal(found.Feedback), sess.conceal(found.Error)
+		found.Feedback = m.server.keys.Hide(found.Feedback)
+		found.Error = m.server.keys.Hide(found.Error)
 		sess.Examined(m.name, found, m.server.settings.Limits, time.Now())
 	}
 	if !sess.Isolated(m.name) && len(commands) == 0 && !compare || found.Feedback != "" {

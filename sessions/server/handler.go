@@ -48,8 +48,9 @@ func (h handler) invoke(ctx context.Context, from caller, params []byte) (any, e
 	if err := h.Check(args); err != nil {
 		return nil, err
 	}
-	if from.conceal != nil && from.who != api.Person {
-		from.conceal(args)
+	if from.keys != nil && from.who != api.Person {
+		from.keys.Refresh() // Pi renews its tokens as it runs
+		from.keys.HideFields(args)
 	}
 	return h.run(ctx, from, args)
 }

@@ -125,7 +125,8 @@ func (s *Server) runHook(event hookEvent, env []string, pick func(Hooks) string)
 		var err error
 		// Read now, so that a hook whose trust has lapsed during the session does not run.
 		if hooks := s.loadSettings().Hooks; pick(hooks) != "" {
-			if err = event.run(s.hooks.ctx, pick(hooks), env, hooks.Timeout); err != nil {
+			s.keys.Learn(env)
+			if err = event.run(s.hooks.ctx, pick(hooks), commandShell{event.Project, slices.Clone(env), s.keys}, hooks.Timeout); err != nil {
 				slog.Warn("hook", "event", name, "session", event.Session.ID, "error", err)
 			}
 		}
@@ -140,7 +141,7 @@ func (s *Server) runHook(event hookEvent, env []string, pick func(Hooks) string)
 }
 
 // run gives the facts in the environment and on standard input. The command line is the user's alone.
-func (e hookEvent) run(ctx context.Context, command string, env []string, limit time.Duration) error {
+func (e hookEvent) run(ctx context.Context, command string, shell commandShell, limit time.Duration) error {
 	input, err := json.Marshal(e)
 	if err != nil {
 		return err
@@ -153,7 +154,6 @@ func (e hookEvent) run(ctx context.Context, command string, env []string, limit 
 	if task.Status == graph.Running { // its member is silent
 		reason = v.Doing(task)
 	}
-	shell := commandShell{e.Project, slices.Clone(env)}
 	for name, value := range map[string]string{
 		"EVENT": e.Event, "SESSION": v.ID, "TEAM": v.Team, "GOAL": v.Goal, "STATUS": string(v.Status), "COST": fmt.Sprintf("%.4f", v.Usage.Cost),
 		"TASK": task.ID, "MEMBER": cmp.Or(e.Need.Who, task.Member), "REASON": reason,

@@ -146,7 +146,7 @@ func (m *member) findDefaultModel() {
 		return func() {
 			m.sess.DefaultModel = cmp.Or(m.sess.DefaultModel, model)
 			if err != nil && (!strings.Contains(err.Error(), pi.Locked) || !m.misfired()) {
-				m.unusable = m.sess.conceal(err.Error())
+				m.unusable = m.server.keys.HideError(err.Error())
 				m.giveUp(false)
 			}
 		}
@@ -167,7 +167,7 @@ func (m *member) exited(exit panes.Exit) {
 	}
 	why := fmt.Sprintf("Pi ended (%s)", exit)
 	if m.join.Session == "" {
-		words := m.lastWords()
+		words := m.lastWords(m.server.keys)
 		if strings.Contains(words, pi.Locked) && m.misfired() {
 			return
 		}

@@ -45,7 +45,7 @@ func (m *member) ensureFolder(then func()) {
 	trees := m.worktrees()
 	m.startChore("preparing its worktree", func(ctx context.Context) func() {
 		if err := trees.Ensure(ctx, m.name); err != nil {
-			return func() { m.unusable = err.Error() } // its task tries again, and reports it
+			return func() { m.unusable = m.server.keys.Hide(err.Error()) } // its task tries again, and reports it
 		}
 		return then
 	})
@@ -78,11 +78,11 @@ func (m *member) prepare(t *graph.Task) bool {
 		}
 		return func() {
 			if err != nil {
-				sess.Fail(m.name, sess.conceal(err.Error()), time.Now())
+				sess.Fail(m.name, m.server.keys.Hide(err.Error()), time.Now())
 				return
 			}
 			if m.prepared = run; note != "" {
-				sess.Inform(m.name, sess.conceal(note), time.Now())
+				sess.Inform(m.name, m.server.keys.Hide(note), time.Now())
 			}
 			if prepared.Reload {
 				m.stop()

@@ -133,7 +133,7 @@ func (m *member) limitScript(limit, start time.Duration) {
 
 func (r *runner) exited(exit panes.Exit) {
 	if r.sess.dirty = true; r.onTask() && !r.ending {
-		r.sess.EndScript("", fmt.Sprintf("the script's Node ended (%s): %s", exit, r.lastWords()), time.Now())
+		r.sess.EndScript("", fmt.Sprintf("the script's Node ended (%s): %s", exit, r.lastWords(r.server.keys)), time.Now())
 	}
 	r.endRun()
 }

@@ -18,6 +18,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/reserve"
+	"pimux/sessions/secret"
 	"pimux/sessions/store"
 	"pimux/sessions/worktree"
 )
@@ -63,6 +64,7 @@ type Server struct {
 	project      api.Project
 	store        store.Store
 	hub          *panes.Hub
+	keys         *secret.Keys
 	loadSettings func() Settings
 	handlers     map[string]handler
 	ops          chan func()
@@ -115,7 +117,7 @@ func Run(ctx context.Context, project api.Project, settings func() Settings) err
 	s := &Server{
 		ctx: life, project: project, store: store.New(project.Root), hub: hub, loadSettings: settings, settings: settings(),
 		ops: make(chan func()), done: make(chan struct{}), agents: map[string]*agent{}, conns: map[*conn]bool{},
-		version: 1, changed: make(chan struct{}),
+		version: 1, changed: make(chan struct{}), keys: secret.NewKeys(project.Root, api.KeyHistory()),
 	}
 	s.handlers = s.routes()
 	var conns sync.WaitGroup

@@ -144,11 +144,6 @@ func (sess *session) reusable() error {
 	return nil
 }
 
-// conceal is for the output of a command that ran in the session's environment.
-func (sess *session) conceal(text string) string {
-	return api.NewConcealer(sess.launch.env).Replace(text)
-}
-
 // quiet reports whether no process of the session is running or being ended.
 func (sess *session) quiet() bool {
 	for _, m := range sess.members {

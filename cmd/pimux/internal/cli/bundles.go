@@ -16,6 +16,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/bundle"
+	"pimux/sessions/secret"
 )
 
 func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
@@ -28,7 +29,7 @@ func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
 	}
 	source := bundle.Source{View: *view}
 	if !args.NoMask {
-		source.Mask = bundle.NewMasker(os.Environ())
+		source.Mask = secret.NewMasker(os.Environ(), c.project.Root, api.KeyHistory())
 	}
 	var write func(context.Context, io.Writer) error
 	var ending string

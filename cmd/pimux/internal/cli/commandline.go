@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pimux/sessions/api"
+	"pimux/sessions/secret"
 )
 
 func versionString(version string) string {
@@ -97,7 +98,9 @@ func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(con
 			return err
 		}
 		if caller() == api.Agent {
-			api.NewConcealer(os.Environ()).Args(args)
+			keys := secret.NewKeys(c.project.Root, "")
+			keys.Learn(os.Environ())
+			keys.HideFields(args)
 		}
 		return interruptible(func(ctx context.Context) error { return run(ctx, args) })
 	}

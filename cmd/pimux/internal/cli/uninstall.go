@@ -28,7 +28,7 @@ func (c *cli) uninstall(ctx context.Context, args api.UninstallArgs) error {
 	if result.Program, err = os.Executable(); err != nil {
 		return err
 	}
-	own := []string{filepath.Dir(config.UserFile()), filepath.Dir(filepath.Dir(c.project.Schedules())), api.KnownDir()}
+	own := []string{filepath.Dir(config.UserFile()), filepath.Dir(filepath.Dir(c.project.Schedules())), api.KnownDir(), api.KeyHistory()}
 	if extension, err := pi.ExtensionPath(); err == nil { // otherwise the file is the user's own
 		own = append(own, extension)
 	}
