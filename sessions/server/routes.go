@@ -1,10 +1,15 @@
 package server
 
-import "pimux/sessions/api"
+import (
+	"pimux/sessions/api"
+	"pimux/sessions/command"
+)
 
 // routes gives each row of the command table its handler.
 func (s *Server) routes() map[string]handler {
 	routes := map[string]handler{}
+	history := &command.History{Store: s.store, Live: s.liveViews}
+	transcripts := &command.Transcripts{}
 	for _, h := range []handler{
 		blocking(api.Run, s.run),
 		blocking(api.Start, s.start),
@@ -66,6 +71,15 @@ func (s *Server) routes() map[string]handler {
 		onView(s, api.Explain),
 		blocking(api.Health, s.health),
 		blocking(api.Prune, s.prune),
+
+		plain(api.SessionsList, history.List),
+		plain(api.SessionsResolve, history.Resolve),
+		plain(api.SessionsSearch, history.Search),
+		plain(api.SessionsStats, history.Stats),
+		plain(api.TranscriptFollow, transcripts.Follow),
+		plain(api.TranscriptUnfollow, transcripts.Unfollow),
+		plain(api.TranscriptRead, command.ReadTranscript),
+		plain(api.TranscriptFind, command.FindInTranscript),
 
 		blocking(api.StartLead, s.startLead),
 		blocking(api.Watch, s.watch),
