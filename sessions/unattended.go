@@ -23,7 +23,7 @@ func (u Unattended) Spend(account string, used Usage) {
 
 // Pause says why nothing more may be spent from an account, or returns "". A limit of zero is none.
 func (u Unattended) Pause(account string, limit float64) string {
-	if limit == 0 || u[account] < limit {
+	if limit == 0 || account == "" || u[account] < limit {
 		return ""
 	}
 	return fmt.Sprintf("the lead and its teams have spent %s since your last word %s", dollars(limit), unattendedSetting)

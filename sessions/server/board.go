@@ -32,7 +32,12 @@ func (s *Server) reject(ctx context.Context, from caller, args api.DecisionArgs)
 }
 
 func (s *Server) raise(ctx context.Context, from caller, args api.RaiseArgs) (sessions.View, error) {
-	return s.reopen(ctx, from, args.Session, func(sess *session) error { return sess.Raise(args.Budget(), time.Now()) })
+	return s.reopen(ctx, from, args.Session, func(sess *session) error {
+		if sess.Unattended != "" && !from.inPerson() {
+			return errors.New("the session waits for a person's word: type a prompt to the lead, or run this outside Pi")
+		}
+		return sess.Raise(args.Budget(), time.Now())
+	})
 }
 
 func (s *Server) onTask(ctx context.Context, from caller, args api.TaskArgs, change func(*session, *graph.Task) error) (sessions.View, error) {

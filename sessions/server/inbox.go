@@ -98,7 +98,7 @@ func (l *lead) reported(r api.Report) (api.Orders, error) {
 		l.carried = map[string]bool{}
 	}
 	// Neither Esc nor a run that cannot start is followed by another try at once.
-	if r.At == api.AtSettled && (r.Ending.Aborted && !l.cutShort || r.Unstarted) {
+	if r.At == api.AtSettled && (r.Ending.Aborted && !l.cutShort && !paused || r.Unstarted) {
 		hushed := map[string]bool{}
 		for _, m := range l.inbox() {
 			hushed[m.ID] = true
@@ -107,9 +107,10 @@ func (l *lead) reported(r api.Report) (api.Orders, error) {
 	}
 	l.fleetKeys, l.shown = l.wantsFleetKeys(), l.widget()
 	orders := api.Orders{FleetKeys: l.fleetKeys, Widget: l.shown, Warm: !paused}
-	if paused && (r.At == api.AtStart || r.At == api.AtTurn && r.Working) {
+	// Even a reply without tools may be followed by another, if an extension has queued a prompt.
+	if paused && (r.At == api.AtStart || r.At == api.AtTurn) {
 		orders.Abort = true
-		l.cutShort = true
+		l.cutShort = l.cutShort || r.At == api.AtStart || r.Working
 	}
 	if l.guest() {
 		orders.Held = l.server.claimsOf(&l.agent)

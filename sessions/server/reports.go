@@ -91,13 +91,15 @@ func (m *member) settled(end sessions.Ending, now time.Time) {
 // becomes a steer, so that it gets around no dependency and any work shows as a task.
 func (m *member) typed(in api.Input) (api.InputVerdict, error) {
 	sess := m.sess
+	// Words that end a pause become a steer, since pimux then starts the run.
+	given := m.given()
 	m.server.attend(sess.Account)
 	m.server.advance(sess)
-	if m.given() && m.report.Idle {
+	if given && m.report.Idle {
 		held := slices.DeleteFunc(sess.Queue(m.name), func(m sessions.Message) bool { return m.Later || m.Kind == sessions.KindTask })
 		return api.InputVerdict{Messages: quietly(deliveries(held))}, nil
 	}
-	if m.given() {
+	if given {
 		return api.InputVerdict{}, nil
 	}
 	if sess.Closed == sessions.Archived {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"log/slog"
 	"maps"
-	"slices"
 	"time"
 
 	"pimux/sessions"
@@ -70,8 +69,8 @@ func (s *Server) pauseOf(account string) string {
 	return s.unattended.Pause(account, s.settings.Unattended)
 }
 
-// setAccount makes an account's new sum durable, with any charges of its lead.
-func (s *Server) setAccount(account string, charges []sessions.Charge) {
+// saveAccount makes an account's new sum durable, with any charges of its lead.
+func (s *Server) saveAccount(account string, charges []sessions.Charge) {
 	lobby, err := s.lobby()
 	if err == nil {
 		lobby.RecordSpending(sessions.Spending{Charges: charges, Unattended: sessions.Unattended{account: s.unattended[account]}})
@@ -100,14 +99,14 @@ func (s *Server) chargeLead(account string, charges []sessions.Charge) {
 			s.unattended.Spend(account, c.Usage)
 		}
 	}
-	s.setAccount(account, charges)
+	s.saveAccount(account, charges)
 }
 
 // charge counts what a session has used since it had used was.
 func (s *Server) charge(sess *session, was sessions.Usage) {
 	if used := sess.Usage().Since(was); sess.Account != "" && (used.Tokens > 0 || used.Cost > 0) {
 		s.unattended.Spend(sess.Account, used)
-		s.setAccount(sess.Account, nil)
+		s.saveAccount(sess.Account, nil)
 	}
 }
 
@@ -115,16 +114,29 @@ func (s *Server) charge(sess *session, was sessions.Usage) {
 func (s *Server) attend(account string) {
 	if s.unattended[account] > 0 {
 		delete(s.unattended, account)
-		s.setAccount(account, nil)
+		s.saveAccount(account, nil)
 		s.touch()
 	}
 }
 
-// attendSession follows a command that directs a session's work. A program that an agent or pimux
-// has started is no person, even if it may do what one may.
+// inPerson reports whether a command is a person's word. One that a Pi has run is not, even an
+// extension's, which may otherwise do what a person may.
+func (from caller) inPerson() bool {
+	return from.who == api.Person && getenv(from.Env, api.EnvMark) == "" && getenv(from.Env, api.EnvParent) == ""
+}
+
+// attendSession follows a command that directs a session's work.
 func (s *Server) attendSession(sess *session, from caller) {
-	if from.who == api.Person && getenv(from.Env, api.EnvMark) == "" && getenv(from.Env, api.EnvParent) == "" {
+	if from.inPerson() {
 		s.attend(sess.Account)
+	}
+}
+
+// attendTarget follows a message.
+func (s *Server) attendTarget(t target, from caller) {
+	s.attendSession(t.sess, from)
+	if t.outsider != nil && from.inPerson() {
+		s.attend(t.outsider.account())
 	}
 }
 
@@ -144,7 +156,7 @@ func (l *lead) countSpending(r api.Report) {
 // pause says why the lead may not spend, or returns "".
 func (l *lead) pause() string {
 	if why := l.server.pauseOf(l.account()); why != "" {
-		return "paused: " + why + ". Say anything to it to go on."
+		return "paused: " + why + ". Your next prompt lets it go on."
 	}
 	return ""
 }
@@ -207,8 +219,10 @@ func (s *Server) child(from caller, args api.ChildReport) (api.Verdict, error) {
 // needs lists what waits for the person outside the sessions.
 func (s *Server) needs() []api.Need {
 	var needs []api.Need
-	for _, l := range slices.DeleteFunc(s.leads(), func(l *lead) bool { return l.pause() == "" }) {
-		needs = append(needs, api.Need{Who: l.name, Reason: l.pause()})
+	for _, l := range s.leads() {
+		if pause := l.pause(); pause != "" {
+			needs = append(needs, api.Need{Who: l.name, Reason: pause})
+		}
 	}
 	if s.timetable.book != nil {
 		for _, entry := range s.timetable.book.Schedules {

@@ -90,6 +90,7 @@ func (s *Server) message(from caller, args api.MessageArgs) (receipt api.Receipt
 		if i == 0 {
 			sp.spend()
 		}
+		s.attendTarget(target, from)
 		if err := s.commit(target.sess); err != nil {
 			return receipt, err
 		}

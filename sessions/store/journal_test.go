@@ -76,6 +76,7 @@ func TestALongLobbyStartsOverWithWhatIsQueued(t *testing.T) {
 		must(t, err)
 		lobby.Received(sessions.Lead, []string{m.ID})
 	}
+	lobby.RecordSpending(sessions.Spending{Charges: sessions.Charges{{Model: "m", Tokens: 7}}, Unattended: sessions.Unattended{sessions.Lead: 2}})
 	record, _ := lobby.Changes(time.Unix(1, 0))
 	must(t, journal.Append(record))
 
@@ -85,6 +86,9 @@ func TestALongLobbyStartsOverWithWhatIsQueued(t *testing.T) {
 	journal.Close()
 	lobby, journal, err = store.OpenLobby(time.Unix(2, 0))
 	must(t, err)
+	if spent := lobby.Spending(); spent.Charges.Total().Tokens != 7 || spent.Unattended[sessions.Lead] != 2 {
+		t.Errorf("the spending is now %v", spent)
+	}
 	kept, err := filepath.Glob(filepath.Join(journal.Dir(), journalName+".*"))
 	must(t, err)
 	if left := lobby.Awaiting("one"); len(left) != 1 || left[0].ID != queued.ID || journal.size > 1000 || len(kept) != 1 {

@@ -70,6 +70,6 @@ export function newCharges(ctx: ExtensionContext): () => Charge[] {
   return () => {
     const entries = ctx.sessionManager.getEntries().slice(count);
     count += entries.length;
-    return entries.flatMap((entry) => chargeOf(entry) ?? []);
+    return entries.flatMap((entry) => chargeOf(entry) ?? []).filter((charge) => charge.tokens > 0 || charge.cost > 0);
   };
 }

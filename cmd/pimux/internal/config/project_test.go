@@ -68,3 +68,31 @@ team.fallback_models = [1]
 		t.Error(got)
 	}
 }
+
+func TestTheUnattendedLimitFollowsTheCostAndAProjectCannotLiftIt(t *testing.T) {
+	root := newHome(t)
+	for _, c := range []struct {
+		user, project string
+		want          float64
+	}{
+		{"", "", 50},
+		{"cost = 80", "", 80},
+		{"cost = 0", "", 0},
+		{"unattended = 5\ncost = 80", "", 5},
+		{"cost = 0\nunattended = 5", "", 5},
+		{"unattended = 0", "cost = 1", 0},
+		{"", "unattended = 5", 5},
+		{"cost = 0", "unattended = 500", 500},
+		{"", "unattended = 51", 50},
+		{"", "unattended = 0", 50},
+		{"", "cost = 0", 50},
+		{"", "cost = 900", 50},
+		{"unattended = 5", "cost = 10", 5},
+	} {
+		write(t, UserFile(), "[budget]\n"+c.user)
+		write(t, projectFile(root), "[budget]\n"+c.project)
+		if got, _ := Load(root); got.Budget.Unattended != c.want {
+			t.Errorf("the user's %q and the project's %q give %v, want %v", c.user, c.project, got.Budget.Unattended, c.want)
+		}
+	}
+}
