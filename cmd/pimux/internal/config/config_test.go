@@ -90,7 +90,8 @@ keys.prefix = "enter"`)
 	c, problems := Load(root)
 	wantProblems(t, problems, `pimux.toml:1: pi = "./pi" is ignored until`, ":2: team.revisions = 9 is ignored", ":4: keys.pane.enter is ignored", ":5: keys.prefix is ignored")
 	want := defaults()
-	if want.Team.Concurrency, want.UI.Theme = 12, "paper"; !reflect.DeepEqual(c, want) {
+	want.Team.Concurrency, want.UI.Theme = 12, "paper"
+	if !reflect.DeepEqual(c, want) {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -103,7 +104,8 @@ func TestPrintedSettingsReadBackTheSame(t *testing.T) {
 	}
 	write(t, UserFile(), string(text))
 	c, problems := Load(root)
-	if wantProblems(t, problems); !reflect.DeepEqual(c.Tree(), defaults().Tree()) {
+	wantProblems(t, problems)
+	if !reflect.DeepEqual(c.Tree(), defaults().Tree()) {
 		t.Errorf("got %v", c.Tree())
 	}
 }
@@ -114,6 +116,14 @@ func TestSetKeepsTheRestOfTheFile(t *testing.T) {
 		{"# mine\npi  =  \"a#b\" # why\n", "pi", `c"d`, "# mine\npi  =  \"c\\\"d\" # why\n"},
 		{"[ui]\r\nmouse = true\r\n\r\n# next\r\n[team]", "ui.sidebar_width", "30", "[ui]\r\nmouse = true\r\nsidebar_width = 30\r\n\r\n# next\r\n[team]\r\n"},
 		{"ui.mouse = true", "ui.notify", "off", "ui.mouse = true\nui.notify = \"off\"\n"},
+		{"\ufeffpi = \"\"\"\né]\\e\n\"\"\"\t# why\r\n", "pi", "x", "\ufeffpi = \"x\"\t# why\r\n"},
+		{"  pi = 'é' # why", "pi", "x", "  pi = \"x\" # why"},
+		{"pi = /opt/pi\r\n", "pi", "x", "pi = \"x\"\r\n"},
+		{"pi = \"open\n", "pi", "x", "pi = \"x\"\n"},
+		{"pi = bare", "pi", "x", "pi = \"x\""},
+		{"pi = ''", "pi", "x", "pi = \"x\""},
+		{"pi = \n", "pi", "x", "pi = \"x\"\n"},
+		{"pi = [ # one\n  1,\n] # why\n", "pi", "x", "pi = \"x\" # why\n"},
 		{"[ui]\n", "pi", "x", "pi = \"x\"\n[ui]\n"},
 		{"[ui]\ntheme = dark\nbad = 1\n", "ui.theme", "light", "[ui]\ntheme = \"light\"\nbad = 1\n"},
 		{"[keys.confirm]\nC-x = \"no\"\n", "keys.confirm.ctrl+x", "yes", "[keys.confirm]\nC-x = \"yes\"\n"},
@@ -198,9 +208,10 @@ func TestAMistakeInABudgetOrAnApprovalIsMarked(t *testing.T) {
 
 func TestLongListsAreReadAndDeepKeysRefused(t *testing.T) {
 	root := newHome(t)
-	write(t, UserFile(), "worktree.seed = [\n"+strings.Repeat("'a.txt',\n", 200)+"]\n"+strings.Repeat("a.", 50_000)+"a = 1")
+	write(t, UserFile(), "worktree.seed = [\n"+strings.Repeat("'a.txt', # ]\n", 200)+"]\n"+strings.Repeat("a.", 50_000)+"a = 1")
 	c, problems := Load(root)
-	if wantProblems(t, problems, ":203: one setting may have at most"); len(c.Worktree.Seed) != 200 {
+	wantProblems(t, problems, ":203: one setting may have at most")
+	if len(c.Worktree.Seed) != 200 {
 		t.Errorf("got %d seeds", len(c.Worktree.Seed))
 	}
 }

@@ -17,8 +17,6 @@ const (
 	// maxMarks bounds the dots and opening brackets of one statement. The decoder needs time and
 	// memory by the square of their depth.
 	maxMarks = 500
-	// maxTries bounds the places at which a key or a value that spans lines is tried for its end.
-	maxTries = 32
 	// maxBroken is the number of statements that are not TOML after which a file is given up.
 	maxBroken = 50
 )
@@ -73,39 +71,23 @@ func decode(text string) (key []string, value any, err error) {
 	return key, value, err
 }
 
-// cutKey returns a line's key and the offset after its equals sign, even if the value is broken.
-func cutKey(line string) (key []string, at int) {
-	parts := strings.SplitAfterN(line, "=", maxTries)
-	for _, part := range parts[:len(parts)-1] {
-		at += len(part)
-		if key, _, err := decode(line[:at] + " 0"); err == nil {
-			return key, at
-		}
-	}
-	return nil, 0
-}
-
-// extend looks for the end of a value that starts with rest, the end of the statement's first line, and
-// goes on in the lines after it.
-func (s *statement) extend(lines []string, rest string) {
-	for open, end := range map[string]string{"[": "]", "{": "}", `"""`: `"""`, "'''": "'''"} {
-		if !strings.HasPrefix(strings.TrimSpace(rest), open) {
-			continue
-		}
-		for j, tries := s.line+1, 0; j < len(lines) && tries < maxTries; j++ {
-			if !strings.Contains(lines[j], end) {
-				continue
-			}
-			tries++
-			if _, value, err := decode(strings.Join(lines[s.line:j+1], "")); err == nil {
-				s.value, s.err, s.end = value, nil, j+1
-				return
-			}
-		}
+// readOn takes in the lines after a statement's first, if its value ends in one of them. rest is the
+// text of the file from the statement on.
+func (s *statement) readOn(lines []string, rest string) {
+	_, _, valueEnd := locate(rest)
+	end := s.line + 1 + strings.Count(rest[:valueEnd], "\n")
+	if _, value, err := decode(strings.Join(lines[s.line:end], "")); err == nil {
+		s.value, s.err = value, nil
+		s.end = end
 	}
 }
 
 func parse(lines []string) (all []statement) {
+	whole := strings.Join(lines, "")
+	offsets := make([]int, len(lines)+1)
+	for i, line := range lines {
+		offsets[i+1] = offsets[i] + len(line)
+	}
 	var table []string
 	lost := false // in a table whose header is broken
 	for i, broken := 0, 0; i < len(lines); i++ {
@@ -117,16 +99,17 @@ func parse(lines []string) (all []statement) {
 		s := statement{line: i, end: i + 1}
 		var key []string
 		if key, s.value, s.err = decode(text); s.err != nil && !header {
-			var at int
-			key, at = cutKey(text)
-			s.extend(lines, text[at:])
+			key, _, _ = locate(text)
+			s.readOn(lines, whole[offsets[i]:])
 		}
 		if s.err != nil {
 			broken++
 		}
-		switch i = s.end - 1; {
+		i = s.end - 1
+		switch {
 		case header:
-			if table, lost = key, s.err != nil; lost {
+			table, lost = key, s.err != nil
+			if lost {
 				s.err = fmt.Errorf("%w; this table is ignored", s.err)
 			}
 		case key == nil && s.err == nil:

@@ -74,7 +74,8 @@ func (c Config) Get(dotted string) (any, error) {
 	var value any = c.Tree()
 	for _, name := range path {
 		table, _ := value.(map[string]any)
-		if value = table[name]; value == nil {
+		value = table[name]
+		if value == nil {
 			_, err := c.find(nameOf(path))
 			return nil, cmp.Or(err, fmt.Errorf("%s is not set", nameOf(path)))
 		}

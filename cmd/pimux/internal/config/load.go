@@ -49,7 +49,8 @@ func binding(path []string) (mode, key string, ok bool) {
 	if len(path) != 3 || !strings.EqualFold(path[0], "keys") {
 		return "", "", false
 	}
-	if mode = strings.ToLower(path[1]); mode == afterPrefix {
+	mode = strings.ToLower(path[1])
+	if mode == afterPrefix {
 		mode = "prefix"
 	}
 	return mode, path[2], true
@@ -113,7 +114,8 @@ func (c *Config) apply(file string, lines []string, from source) (problems []Pro
 }
 
 func (c *Config) set(path []string, value any, from source) error {
-	name, text := nameOf(path), fmt.Sprint(value)
+	name := nameOf(path)
+	text := fmt.Sprint(value)
 	notHere := errors.New(name + " is ignored: a project cannot set it, only your own config.toml")
 	if mode, key, ok := binding(path); ok {
 		if from != user {

@@ -59,7 +59,8 @@ func set(file, dotted, text string, replace bool) error {
 			return fmt.Errorf("%s is set already, at %s:%d", dotted, file, s.line+1)
 		}
 	}
-	before, after := defaults(), defaults()
+	before := defaults()
+	after := defaults()
 	known := before.apply(file, lines, user)
 	edited, line, err := edit(lines, path, literal)
 	if err != nil {
@@ -124,15 +125,16 @@ func edit(lines, path []string, literal string) (text string, line int, err erro
 	for _, s := range parse(lines) {
 		switch _, inline := s.value.(map[string]any); {
 		case s.path != nil && sameKey(s.path, path):
-			_, at := cutKey(lines[s.line])
 			old := strings.Join(lines[s.line:s.end], "")
-			changed := old[:len(old)-len(strings.TrimLeft(old[at:], " \t"))] + literal + afterValue(old)
+			_, start, end := locate(old)
+			changed := old[:start] + literal + old[end:]
 			return strings.Join(slices.Concat(lines[:s.line], []string{changed}, lines[s.end:]), ""), s.line, nil
 		case inline && s.path != nil && strings.HasPrefix(nameOf(path), nameOf(s.path)+"."):
 			return "", 0, fmt.Errorf("line %d sets %s as an inline table; edit it there", s.line+1, nameOf(s.path))
 		case s.err != nil:
 		case nameOf(s.table) == parent, s.path != nil && nameOf(s.path[:len(s.path)-1]) == parent:
-			line, depth = s.end, len(s.table)
+			line = s.end
+			depth = len(s.table)
 		}
 	}
 	lines = slices.Clone(lines)
@@ -142,7 +144,8 @@ func edit(lines, path []string, literal string) (text string, line int, err erro
 	switch {
 	case line >= 0:
 	case len(path) == 1: // it must come before every table
-		if line = 0; len(lines) > 0 {
+		line = 0
+		if len(lines) > 0 {
 			lines[0] = strings.TrimPrefix(lines[0], "\ufeff")
 		}
 	default:
@@ -150,21 +153,8 @@ func edit(lines, path []string, literal string) (text string, line int, err erro
 			lines = append(lines, eol)
 		}
 		lines = append(lines, "["+toml.Key(path[:len(path)-1]).String()+"]"+eol)
-		line, depth = len(lines), len(path)-1
+		line = len(lines)
+		depth = len(path) - 1
 	}
 	return strings.Join(slices.Insert(lines, line, toml.Key(path[depth:]).String()+" = "+literal+eol), ""), line, nil
-}
-
-// afterValue returns what follows the value of a statement: spaces, a comment and the end of the line.
-func afterValue(statement string) string {
-	value := statement
-	for i, c := range statement {
-		if c == '#' {
-			if _, _, err := decode(statement[:i]); err == nil {
-				value = statement[:i]
-				break
-			}
-		}
-	}
-	return statement[len(strings.TrimRight(value, " \t\r\n")):]
 }

@@ -52,7 +52,8 @@ func (c *Config) find(name string) (setting, error) {
 	}
 	var names []string
 	for _, s := range c.settings() {
-		if names = append(names, s.name); s.name == name {
+		names = append(names, s.name)
+		if s.name == name {
 			return s, nil
 		}
 	}
@@ -67,7 +68,8 @@ func (s setting) parse(text string) (reflect.Value, error) {
 	var value any
 	var err error
 	var want string
-	switch text = strings.TrimSpace(text); s.field.Interface().(type) {
+	text = strings.TrimSpace(text)
+	switch s.field.Interface().(type) {
 	case time.Duration:
 		value, err = time.ParseDuration(text)
 		want = `a duration such as "30s" or "5m"`
@@ -109,7 +111,8 @@ func parseList(text string) ([]string, error) {
 // check reads text as a value that the setting may have.
 func (s setting) check(text string) (reflect.Value, error) {
 	if words := strings.Fields(s.tag.Get("oneof")); len(words) > 0 {
-		if text = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(words, text) {
+		text = strings.ToLower(strings.TrimSpace(text))
+		if !slices.Contains(words, text) {
 			return reflect.Value{}, fmt.Errorf("%s must be one of %s, not %q", s.name, strings.Join(words, ", "), text)
 		}
 	}
