@@ -104,6 +104,19 @@ func weigh(p *rig.Project) (w weight) {
 	return w
 }
 
+// wantNoLeakedGoroutines has the server write Go's goroutineleak profile to its log.
+func wantNoLeakedGoroutines(t *testing.T, p *rig.Project) {
+	must(t, syscall.Kill(p.ServerPID(), syscall.SIGUSR1))
+	var profile string
+	p.WaitFor("the profile", func() bool {
+		_, profile, _ = strings.Cut(p.Read(p.Project().Log()), "goroutineleak profile: ")
+		return strings.Contains(profile, "\n")
+	})
+	if !strings.HasPrefix(profile, "total 0\n") {
+		t.Errorf("the server has goroutines that can never wake: %s", profile)
+	}
+}
+
 // TestSoak starts, steers, cancels and attaches for PIMUX_SOAK, and wants one server to end as light
 // as it was after its first rounds.
 func TestSoak(t *testing.T) {
@@ -157,5 +170,6 @@ func TestSoak(t *testing.T) {
 			t.Errorf("the server's %s grew from %d to %d", name, before, after)
 		}
 	}
+	wantNoLeakedGoroutines(t, p)
 	t.Logf("%d rounds; a quarter in: %+v; at the end: %+v", n, weights[n/4], weights[n-1])
 }

@@ -15,6 +15,7 @@ import (
 )
 
 func (c *cli) serverRun(ctx context.Context, _ api.None) error {
+	logLeaksOnSignal()
 	return server.Run(ctx, c.project, func() server.Settings {
 		cfg, problems := config.Load(c.project.Root)
 		settings := serverSettings(cfg)
