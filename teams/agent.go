@@ -74,9 +74,13 @@ func (c *catalog) cast(d *definition, r role) (Member, []string, error) {
 	if d.Disabled {
 		return Member{}, nil, problem(d.file, d.doc.line(d.doc.either("disabled", "enabled")), "the agent %s is disabled", d.Name)
 	}
-	m, warnings := d.agent.Member, slices.Clone(d.Warnings)
-	m.Name, m.Description = memberName(r.name), cmp.Or(r.description, d.Description)
-	m.Model, m.Thinking, m.Prompt = cmp.Or(r.model, m.Model), cmp.Or(r.thinking, m.Thinking), cmp.Or(r.prompt, m.Prompt)
+	m := d.agent.Member
+	warnings := slices.Clone(d.Warnings)
+	m.Name = memberName(r.name)
+	m.Description = cmp.Or(r.description, d.Description)
+	m.Model = cmp.Or(r.model, m.Model)
+	m.Thinking = cmp.Or(r.thinking, m.Thinking)
+	m.Prompt = cmp.Or(r.prompt, m.Prompt)
 	if NamesThinking(m.Model) {
 		m.Thinking = "" // the model's own level counts
 	}

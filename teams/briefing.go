@@ -56,7 +56,8 @@ func (m Memory) Notes() ([]Note, error) {
 		for i, line := range strings.Split(text, "\n") {
 			var n Note
 			err := json.Unmarshal([]byte(line), &n)
-			if n.Kind = strings.ToLower(n.Kind); err == nil && n.Text != "" && slices.Contains(NoteKinds(), n.Kind) {
+			n.Kind = strings.ToLower(n.Kind)
+			if err == nil && n.Text != "" && slices.Contains(NoteKinds(), n.Kind) {
 				notes = append(notes, n)
 			} else if strings.TrimSpace(line) != "" && !reported {
 				reported = true
@@ -74,8 +75,10 @@ func (m Memory) Charter() (string, error) {
 	var problems []error
 	for _, file := range m.shared(charterFile, charterFile) {
 		text, err := readInside(m.root, file)
-		if problems = append(problems, err); text != "" {
-			files, texts = append(files, file), append(texts, text)
+		problems = append(problems, err)
+		if text != "" {
+			files = append(files, file)
+			texts = append(texts, text)
 		}
 	}
 	if len(paragraphs(texts...)) > maxCharter {
@@ -91,7 +94,8 @@ func (m Memory) SetCharter(text string, add bool, now time.Time) (Change, error)
 	file := path.Join(m.dir, charterFile)
 	change := Change{Done: "Updated", Path: file}
 	old, err := readInside(m.root, file)
-	if text = strings.TrimSpace(text); err == nil && text == "" {
+	text = strings.TrimSpace(text)
+	if err == nil && text == "" {
 		err = errors.New("the text of the charter is empty")
 	}
 	if err != nil {
@@ -143,13 +147,15 @@ func DescribeNotes(notes []Note, limit int) string {
 				continue
 			}
 			line := clip(n.String(), limit, "`pimux note`")
-			if size += len(line); size > limit {
+			size += len(line)
+			if size > limit {
 				lines = append(lines, "(Older ones are left out; `pimux note` shows them.)")
 				break
 			}
 			lines = append(lines, line)
 		}
-		if slices.Reverse(lines); lines != nil {
+		slices.Reverse(lines)
+		if lines != nil {
 			parts = append(parts, fmt.Sprintf("### %s%ss\n\n%s", strings.ToUpper(kind[:1]), kind[1:], strings.Join(lines, "\n")))
 		}
 	}

@@ -137,7 +137,8 @@ type shadows map[string]string
 
 func (s shadows) mark(r *Resource) {
 	key := strings.ToLower(r.Name)
-	r.ShadowedBy, s[key] = s[key], cmp.Or(s[key], r.Source)
+	r.ShadowedBy = s[key]
+	s[key] = cmp.Or(s[key], r.Source)
 }
 
 func (c *catalog) read(p place) []*definition {

@@ -34,8 +34,10 @@ func Create(root string, ref Ref, original string, e Edit) (change Change, err e
 		return change, err
 	}
 	f, dir, text := starter(ref.Kind)
-	base, others := crewDir(root), map[string]string{}
-	if ref.Layer = cmp.Or(ref.Layer, Project); ref.Layer == User {
+	base := crewDir(root)
+	others := map[string]string{}
+	ref.Layer = cmp.Or(ref.Layer, Project)
+	if ref.Layer == User {
 		base = userDir()
 	}
 	if ref.Kind == KindMember {
@@ -49,7 +51,8 @@ func Create(root string, ref Ref, original string, e Edit) (change Change, err e
 		if err != nil {
 			return change, err
 		}
-		if text = from.content(); from.folder != nil {
+		text = from.content()
+		if from.folder != nil {
 			d, err = copyFolder(*from.folder, ref, others)
 		} else if from.format.suffix != f.suffix {
 			err = fmt.Errorf("%s is not a %s file; copy it yourself", from.Source, f.suffix)
@@ -107,7 +110,8 @@ func copyFolder(from folder, ref Ref, files map[string]string) (*definition, err
 	for _, entry := range entries {
 		if file := path.Join("members", entry.Name()); memberFormat().holds(file) {
 			data, readErr := readFile(from.files, file, path.Join(from.source, file))
-			files[path.Join(to.source, file)], err = string(data), errors.Join(err, readErr)
+			files[path.Join(to.source, file)] = string(data)
+			err = errors.Join(err, readErr)
 		}
 	}
 	return to.definition(Project), err
@@ -137,7 +141,8 @@ func CopyBuiltIns(root string) ([]string, error) {
 				for _, r := range d.roles {
 					roles = append(roles, fmt.Sprintf("- %s: agent=%s%[1]s", r.name, prefix))
 				}
-				e.Body, e.Set = strings.Join(roles, "\n"), []string{"defaultWorkflow=" + prefix + d.team.Workflow}
+				e.Body = strings.Join(roles, "\n")
+				e.Set = []string{"defaultWorkflow=" + prefix + d.team.Workflow}
 			} else if d.Name == "judge" {
 				continue // no team names it, so a copy would never be used
 			}

@@ -69,14 +69,16 @@ func parseRole(doc *document, line int, name, rest string) role {
 		}
 		key, value, _ := strings.Cut(text, "=")
 		options.add(&field{key: strings.TrimSpace(key), line: line, raw: strings.TrimRight(value, ",;")})
-		words, rest = append(words, strings.Fields(rest[:at[0]])...), rest[at[0]+len(text):]
+		words = append(words, strings.Fields(rest[:at[0]])...)
+		rest = rest[at[0]+len(text):]
 	}
 	r := role{
 		name: strings.Trim(name, " \t*`"), line: line, description: strings.Trim(strings.Join(append(words, strings.Fields(rest)...), " "), " ,"),
 		agent: options.word("agent"), model: options.model("model"), thinking: options.thinking("thinking"),
 		skills: options.list("skills"), fallbacks: options.models("fallbackModels"),
 	}
-	doc.warnings, doc.problems = append(doc.warnings, options.unused()...), append(doc.problems, options.problems...)
+	doc.warnings = append(doc.warnings, options.unused()...)
+	doc.problems = append(doc.problems, options.problems...)
 	return r
 }
 

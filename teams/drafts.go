@@ -17,7 +17,9 @@ func sectionDrafts(lines []line) []draft {
 	for _, l := range lines {
 		level, title := l.heading()
 		if m := heading.FindStringSubmatch(title); m != nil {
-			drafts, bodies, open = append(drafts, draft{number: m[1], title: strings.Trim(m[2], "* ")}), append(bodies, nil), level
+			drafts = append(drafts, draft{number: m[1], title: strings.Trim(m[2], "* ")})
+			bodies = append(bodies, nil)
+			open = level
 			continue
 		}
 		if level > 0 && level <= open {
@@ -30,7 +32,8 @@ func sectionDrafts(lines []line) []draft {
 		key, value, isPair := strings.Cut(strings.ReplaceAll(strings.TrimLeft(l.text, "-* \t"), "**", ""), ":")
 		value = strings.Trim(value, " `.")
 		items := distinct(strings.Split(value, ","))
-		switch key = foldKey(key); {
+		key = foldKey(key)
+		switch {
 		case l.code || !isPair:
 		case slices.Contains([]string{"dependencies", "dependson"}, key) && value == "":
 			d.DependsOn = append(d.DependsOn, bulletsAfter(lines[l.number:])...)
@@ -78,9 +81,12 @@ func linkDrafts(drafts []draft) ([]Step, error) {
 		if titles[title] != "" {
 			titles[title] = ambiguous
 		}
-		ids[fold(d.ID)], titles[title], numbers[d.number] = d.ID, cmp.Or(titles[title], d.ID), d.ID
+		ids[fold(d.ID)] = d.ID
+		titles[title] = cmp.Or(titles[title], d.ID)
+		numbers[d.number] = d.ID
 	}
-	number, separator := regexp.MustCompile(`(?i)^(?:tasks?[ -]*)?#?(\d+)(?:$|\s*[:(])`), regexp.MustCompile(`,\s*and\s|[,;&]|\sand\s`)
+	number := regexp.MustCompile(`(?i)^(?:tasks?[ -]*)?#?(\d+)(?:$|\s*[:(])`)
+	separator := regexp.MustCompile(`,\s*and\s|[,;&]|\sand\s`)
 	find := func(name string) string {
 		id := cmp.Or(ids[fold(name)], titles[strings.ToLower(name)])
 		if m := number.FindStringSubmatch(name); id == "" && m != nil && strings.Count(strings.ToLower(name), "task") < 2 {

@@ -28,7 +28,8 @@ func editableKind(word string) (string, error) {
 }
 
 func (e Edit) apply(file, text string) (_ string, err error) {
-	if text = cmp.Or(e.Content, text); e.Body != "" {
+	text = cmp.Or(e.Content, text)
+	if e.Body != "" {
 		if text, err = setBody(file, text, e.Body); err != nil {
 			return "", err
 		}
@@ -54,7 +55,8 @@ func (c *catalog) draft(d *definition, text string, e Edit) (*definition, []stri
 	var next *definition
 	if d.folder != nil {
 		f := *d.folder
-		f.name, f.draft = cmp.Or(e.Rename, f.name), []byte(text)
+		f.name = cmp.Or(e.Rename, f.name)
+		f.draft = []byte(text)
 		next = f.definition(d.Layer)
 	} else {
 		next = d.format.define(d.Layer, d.file, []byte(text), nil)
@@ -132,13 +134,15 @@ func Update(root string, ref Ref, e Edit, now time.Time) (change Change, err err
 	if err != nil {
 		return change, err
 	}
-	name, target := cmp.Or(e.Rename, next.Name), d.Source
+	name := cmp.Or(e.Rename, next.Name)
+	target := d.Source
 	if name == d.Name && text == d.content() {
 		return change, errors.New("that changes nothing; give --set, --text, --from or --name")
 	}
 	var references map[string]string
 	if name != d.Name {
-		target, references = path.Join(path.Dir(d.Source), name+d.format.suffix), c.references(d, ref.Team, name)
+		target = path.Join(path.Dir(d.Source), name+d.format.suffix)
+		references = c.references(d, ref.Team, name)
 		if target != d.Source {
 			err = c.claim(d, ref.Team, name, target)
 		}
@@ -170,7 +174,8 @@ func Update(root string, ref Ref, e Edit, now time.Time) (change Change, err err
 
 // moveNotes lets a team that has no folder of its own keep its charter and notes under a new name.
 func (c *catalog) moveNotes(old, name string) error {
-	from, to := c.abs(MemoryOf(c.root, old).dir), c.abs(MemoryOf(c.root, name).dir)
+	from := c.abs(MemoryOf(c.root, old).dir)
+	to := c.abs(MemoryOf(c.root, name).dir)
 	var err error
 	for _, file := range []string{charterFile, typedFile, "memory"} {
 		_, source := os.Lstat(path.Join(from, file))

@@ -40,18 +40,30 @@ func (p *Plan) fold() {
 		} else if ok {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("the preStepScript of %s is not run, since a single agent does not stop between steps", step.ID))
 		}
-		stages, models, member.Tools = append(stages, stage), append(models, cmp.Or(step.Model, m.Model)), append(member.Tools, m.Tools...)
-		one.Skills, one.Risks, one.Paths = append(one.Skills, step.Skills...), append(one.Risks, step.Risks...), append(one.Paths, step.Paths...)
-		one.Reads, one.Output, outputs[step.Output] = append(one.Reads, step.Reads...), step.Output, true
+		stages = append(stages, stage)
+		models = append(models, cmp.Or(step.Model, m.Model))
+		member.Tools = append(member.Tools, m.Tools...)
+		one.Skills = append(one.Skills, step.Skills...)
+		one.Risks = append(one.Risks, step.Risks...)
+		one.Paths = append(one.Paths, step.Paths...)
+		one.Reads = append(one.Reads, step.Reads...)
+		one.Output = step.Output
+		outputs[step.Output] = true
 	}
-	if models = once(models); len(models) == 1 {
+	models = once(models)
+	if len(models) == 1 {
 		member.Model = models[0]
 	}
 	if slices.ContainsFunc(p.Steps, func(s Step) bool { return len(s.Paths) == 0 }) {
 		one.Paths = nil // a step without paths may write anywhere
 	}
 	one.Task = paragraphs(append(stages, "Call team_finish once, after the last stage.")...)
-	one.Skills, one.Risks, one.Paths, member.Tools = once(one.Skills), once(one.Risks), once(one.Paths), distinct(member.Tools)
+	one.Skills = once(one.Skills)
+	one.Risks = once(one.Risks)
+	one.Paths = once(one.Paths)
+	member.Tools = distinct(member.Tools)
 	one.Reads = once(slices.DeleteFunc(one.Reads, func(name string) bool { return outputs[name] }))
-	p.Team.Members, p.Steps, p.Before = append(p.Team.Members, member), []Step{one}, before
+	p.Team.Members = append(p.Team.Members, member)
+	p.Steps = []Step{one}
+	p.Before = before
 }

@@ -54,7 +54,8 @@ func (f folder) load() (*Team, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", f.source, err)
 	}
-	if entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !memberFormat().holds(e.Name()) }); len(entries) > maxMembers {
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !memberFormat().holds(e.Name()) })
+	if len(entries) > maxMembers {
 		return nil, fmt.Errorf("%s has %d members; the limit is %d", f.source, len(entries), maxMembers)
 	}
 	files := map[string]string{}
@@ -70,7 +71,9 @@ func (f folder) load() (*Team, error) {
 			err = fmt.Errorf("%s: %s defines the member %s too", name, other, m.Name)
 		}
 		files[strings.ToLower(m.Name)] = name
-		team.Members, team.Warnings, problems = append(team.Members, m), append(team.Warnings, warnings...), append(problems, err)
+		team.Members = append(team.Members, m)
+		team.Warnings = append(team.Warnings, warnings...)
+		problems = append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err

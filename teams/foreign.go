@@ -46,7 +46,8 @@ func (f *settingsFile) take(path, key string, convert func(gjson.Result) string)
 	if !value.Exists() || value.Type == gjson.Null {
 		return
 	}
-	if f.used = append(f.used, f.prefix+path); convert != nil {
+	f.used = append(f.used, f.prefix+path)
+	if convert != nil {
 		s.Value = convert(value)
 	} else if value.IsArray() {
 		s.List = []string{}
@@ -54,7 +55,8 @@ func (f *settingsFile) take(path, key string, convert func(gjson.Result) string)
 			s.List = append(s.List, item.String())
 		}
 	}
-	if s.From = f.at(f.prefix+path, value); s.Value != "" {
+	s.From = f.at(f.prefix+path, value)
+	if s.Value != "" {
 		f.found = append(f.found, s)
 	}
 }
@@ -120,11 +122,13 @@ func (f *settingsFile) crew() {
 	})
 	roles := 0
 	for name := range f.get("agents.overrides").ForEach {
-		if roles++; roles > maxMembers {
+		roles++
+		if roles > maxMembers {
 			break // leftOver names the rest
 		}
 		at := "agents.overrides." + gjson.Escape(name.Str)
-		if f.model(at+".model", at+".thinking", name.Str); f.get(at + ".fallbackModels").IsArray() {
+		f.model(at+".model", at+".thinking", name.Str)
+		if f.get(at + ".fallbackModels").IsArray() {
 			f.take(at+".fallbackModels", "team.fallback_models", nil)
 		}
 	}
@@ -162,7 +166,8 @@ func (f *settingsFile) leftOver(path string, value gjson.Result) (names []string
 // ForeignSettings translates the settings of pi-crew and pi-messenger, strongest first, and names
 // those that have no counterpart. With an error it still returns those of the other files.
 func ForeignSettings(root string) (settings []ForeignSetting, skipped []string, err error) {
-	c, pi := newCatalog(root), filepath.Join(home(), ".pi/agent")
+	c := newCatalog(root)
+	pi := filepath.Join(home(), ".pi/agent")
 	crewKeys := map[string]bool{} // to pi-crew the user's file beats the project's
 	for _, source := range []struct {
 		name, prefix string
@@ -199,7 +204,8 @@ func ForeignSettings(root string) (settings []ForeignSetting, skipped []string, 
 				skipped = append(skipped, s.From+": your own setting counts")
 				continue
 			}
-			settings, crewKeys[s.Key] = append(settings, s), crewKeys[s.Key] || source.crew && !s.Project
+			settings = append(settings, s)
+			crewKeys[s.Key] = crewKeys[s.Key] || source.crew && !s.Project
 		}
 		top := strings.TrimSuffix(source.prefix, ".")
 		value := gjson.Parse(f.text)

@@ -76,7 +76,8 @@ func parseDocument(name string, data []byte, lenient bool) (*document, error) {
 		}
 		switch {
 		case text == "---" && (margin < 0 || indent <= margin):
-			d.body, d.bodyStart = strings.TrimSpace(strings.Join(lines[i+1:], "\n")), i+1
+			d.body = strings.TrimSpace(strings.Join(lines[i+1:], "\n"))
+			d.bodyStart = i + 1
 			return d, nil
 		case i-start > maxSettingLines:
 			return nil, fmt.Errorf("%s:%d: the settings that start here have no closing --- within %d lines", name, start+1, maxSettingLines)
@@ -112,7 +113,8 @@ func (d *document) add(f *field) {
 	if d.byKey == nil {
 		d.byKey = map[string]*field{}
 	}
-	d.fields, d.byKey[foldKey(f.key)] = append(d.fields, f), f
+	d.fields = append(d.fields, f)
+	d.byKey[foldKey(f.key)] = f
 }
 
 // either returns the first of a setting's names that the document uses.

@@ -59,7 +59,8 @@ func (c *catalog) resources(kinds ...string) []Resource {
 // inspect follows a definition's references, and reports all that is wrong with it.
 func (c *catalog) inspect(d *definition) Resource {
 	r, err := d.Resource, d.err
-	r.Warnings, r.Steps = slices.Clone(r.Warnings), slices.Clone(r.Steps)
+	r.Warnings = slices.Clone(r.Warnings)
+	r.Steps = slices.Clone(r.Steps)
 	switch {
 	case d.Kind == KindTeam:
 		err = c.inspectTeam(d, &r)
@@ -84,10 +85,15 @@ func (c *catalog) inspectTeam(d *definition, r *Resource) error {
 	if err != nil {
 		return err
 	}
-	r.Description, r.Members, r.Assignments, r.Workflow, r.Warnings = team.Description, team.Members, team.Assignments, team.Workflow, team.Warnings
+	r.Description = team.Description
+	r.Members = team.Members
+	r.Assignments = team.Assignments
+	r.Workflow = team.Workflow
+	r.Warnings = team.Warnings
 	if d.folder != nil {
 		data, _ := d.folder.settings() // it was read a moment ago
-		if r.Warnings = append(r.Warnings, unusedKeys(d.file, string(data), "name", "description", "assignments")...); len(team.Assignments) == 0 {
+		r.Warnings = append(r.Warnings, unusedKeys(d.file, string(data), "name", "description", "assignments")...)
+		if len(team.Assignments) == 0 {
 			return nil
 		}
 	}

@@ -66,8 +66,10 @@ func repeatedKey(value gjson.Result) (found gjson.Result) {
 	seen := map[string]bool{}
 	value.ForEach(func(key, inner gjson.Result) bool {
 		name := strings.ToLower(key.Str)
-		if found = key; !value.IsObject() || !seen[name] {
-			seen[name], found = true, repeatedKey(inner)
+		found = key
+		if !value.IsObject() || !seen[name] {
+			seen[name] = true
+			found = repeatedKey(inner)
 		}
 		return !found.Exists()
 	})

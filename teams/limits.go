@@ -46,6 +46,7 @@ func (m metered) Stat(name string) (fs.FileInfo, error) {
 	if len(m.seen) == maxFiles || m.bytes+info.Size() > maxTotal {
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: errTooMuch}
 	}
-	m.seen[file], m.bytes = true, m.bytes+info.Size()
+	m.seen[file] = true
+	m.bytes = m.bytes + info.Size()
 	return info, nil
 }

@@ -34,7 +34,8 @@ func linkSteps(steps []Step, existing func(string) bool) []fault {
 		s := &steps[i]
 		given := s.ID
 		key := strings.ToLower(slug(given))
-		if s.ID = slug(given); given == "" || s.numbered {
+		s.ID = slug(given)
+		if given == "" || s.numbered {
 			for taken := true; taken; taken = existing(s.ID) || written[s.ID] {
 				next++
 				s.ID = fmt.Sprintf("task-%d", next)
@@ -68,9 +69,11 @@ func linkSteps(steps []Step, existing func(string) bool) []fault {
 				fail(i, "dependsOn", "%s depends on %q, and there is no such task", s.ID, dep)
 			}
 		}
-		s.DependsOn, s.Reads = once(deps), slices.Clone(s.Reads)
+		s.DependsOn = once(deps)
+		s.Reads = slices.Clone(s.Reads)
 		artifact := func(key string, name *string) {
-			if *name = path.Clean(*name); !filepath.IsLocal(*name) || *name == "." {
+			*name = path.Clean(*name)
+			if !filepath.IsLocal(*name) || *name == "." {
 				fail(i, key, "%s of %s is %q; give a plain name such as plan.md", key, s.ID, *name)
 			}
 		}
@@ -115,7 +118,8 @@ func levels(steps []Step) (groups [][]int, cycle []int) {
 		if depth[i] != 0 {
 			return
 		}
-		depth[i], trail = onPath, append(trail, i)
+		depth[i] = onPath
+		trail = append(trail, i)
 		deepest := 0
 		for _, dep := range steps[i].DependsOn {
 			if j, ok := index[dep]; ok {
@@ -123,7 +127,8 @@ func levels(steps []Step) (groups [][]int, cycle []int) {
 				deepest = max(deepest, depth[j])
 			}
 		}
-		depth[i], trail = deepest+1, trail[:len(trail)-1]
+		depth[i] = deepest + 1
+		trail = trail[:len(trail)-1]
 	}
 	for i := range steps {
 		visit(i)
@@ -150,7 +155,9 @@ func CheckSteps(root string, team *Team, steps []Step, existing func(id string) 
 	for _, f := range linkSteps(steps, existing) {
 		problems = append(problems, errors.New(f.text))
 	}
-	c, names, fallback := newCatalog(root), map[string]string{}, "executor"
+	c := newCatalog(root)
+	names := map[string]string{}
+	fallback := "executor"
 	if team != nil && !slices.ContainsFunc(team.Members, func(m Member) bool { return canonical(m.Name) == "executor" }) {
 		if i := slices.IndexFunc(team.Members, Member.Writes); i >= 0 {
 			fallback = team.Members[i].Name
@@ -163,7 +170,8 @@ func CheckSteps(root string, team *Team, steps []Step, existing func(id string) 
 		}
 		if _, seen := names[s.Role]; !seen {
 			m, err := c.role(team, s.Role)
-			if names[s.Role] = m.Name; err != nil {
+			names[s.Role] = m.Name
+			if err != nil {
 				problems = append(problems, fmt.Errorf("the role of %s: %w", s.ID, err))
 			}
 		}

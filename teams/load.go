@@ -69,7 +69,9 @@ func (c *catalog) assemble(d *definition) (*Team, error) {
 		return nil, problem(d.file, d.roles[maxMembers].line, "a team has at most %d roles", maxMembers)
 	}
 	team := d.team
-	team.Name, team.Description, team.Source = d.Name, d.Description, d.Source
+	team.Name = d.Name
+	team.Description = d.Description
+	team.Source = d.Source
 	team.Warnings = append([]string(nil), d.Warnings...)
 	var problems []error
 	for _, r := range d.roles {
@@ -89,7 +91,9 @@ func (c *catalog) assemble(d *definition) (*Team, error) {
 		for _, skill := range c.unknownSkills(r.skills) {
 			warnings = append(warnings, problem(d.file, r.line, "there is no skill %q", skill).Error())
 		}
-		team.Members, team.Warnings, problems = append(team.Members, m), append(team.Warnings, warnings...), append(problems, err)
+		team.Members = append(team.Members, m)
+		team.Warnings = append(team.Warnings, warnings...)
+		problems = append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err

@@ -23,14 +23,20 @@ func scan(text string, skip int) (lines []line, fences []fence, unclosed int) {
 			continue
 		}
 		text = strings.TrimRight(plainSpaces(text), " \t")
-		trimmed, inside := strings.TrimSpace(text), mark != ""
+		trimmed := strings.TrimSpace(text)
+		inside := mark != ""
 		switch rest := strings.TrimLeft(trimmed, "`~"); {
 		case inside && strings.HasPrefix(trimmed, mark) && rest == "":
-			fences, mark, unclosed = append(fences, fence{label, strings.Join(code, "\n")}), "", 0
+			fences = append(fences, fence{label, strings.Join(code, "\n")})
+			mark = ""
+			unclosed = 0
 		case inside:
 			code = append(code, text)
 		case len(trimmed)-len(rest) >= 3 && !strings.Contains(rest, "`"):
-			mark, label, code, unclosed = trimmed[:len(trimmed)-len(rest)], strings.ToLower(strings.TrimSpace(rest)), nil, i+1
+			mark = trimmed[:len(trimmed)-len(rest)]
+			label = strings.ToLower(strings.TrimSpace(rest))
+			code = nil
+			unclosed = i + 1
 		}
 		lines = append(lines, line{text, i + 1, inside || mark != ""})
 	}

@@ -46,7 +46,8 @@ func parseMember(name string, data []byte) (Member, []string, error) {
 
 func parseFolderMember(d *definition) {
 	var m Member
-	if m, d.Warnings, d.err = parseMember(d.file, []byte(d.text)); m.Name != "" {
+	m, d.Warnings, d.err = parseMember(d.file, []byte(d.text))
+	if m.Name != "" {
 		d.Name, d.Description = m.Name, m.Description
 	}
 	d.agent.Member = m
@@ -87,7 +88,8 @@ func misspells(word, name string) bool {
 		word, name = word[1:], name[1:]
 	}
 	for word != "" && name != "" && word[len(word)-1] == name[len(name)-1] {
-		word, name = word[:len(word)-1], name[:len(name)-1]
+		word = word[:len(word)-1]
+		name = name[:len(name)-1]
 	}
 	return max(len(word), len(name)) == 1 || len(word) == 2 && name == word[1:]+word[:1]
 }

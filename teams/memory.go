@@ -63,17 +63,20 @@ func (m Memory) Read() (string, error) {
 // Add appends a note. One with a kind reaches every member, and one without only those who may read
 // the memory. It takes one write, so notes of concurrent writers never mix, and is synced.
 func (m Memory) Add(author, kind, note string, now time.Time) error {
-	if note = strings.TrimSpace(note); note == "" || len(note) > MaxNote {
+	note = strings.TrimSpace(note)
+	if note == "" || len(note) > MaxNote {
 		return fmt.Errorf("a note has 1 to %d bytes, and this one has %d", MaxNote, len(note))
 	}
 	n := Note{now.UTC().Format(time.RFC3339), author, strings.ToLower(kind), note}
-	name, text := path.Join("memory", notesFile), "\n"+n.String()+"\n"
+	name := path.Join("memory", notesFile)
+	text := "\n" + n.String() + "\n"
 	if kind != "" {
 		if !slices.Contains(NoteKinds(), n.Kind) {
 			return fmt.Errorf("the kind of note is %q; use one of %s", kind, strings.Join(NoteKinds(), ", "))
 		}
 		line, _ := json.Marshal(n) // strings always encode
-		name, text = typedFile, string(line)+"\n"
+		name = typedFile
+		text = string(line) + "\n"
 	}
 	dir := filepath.Join(m.root, m.dir)
 	if err := os.MkdirAll(filepath.Join(dir, path.Dir(name)), 0o755); err != nil {
@@ -93,7 +96,8 @@ func (m Memory) Add(author, kind, note string, now time.Time) error {
 		return errors.Join(fmt.Errorf("%s is full (%d KiB); a person must shorten it", file.Name(), maxFile>>10), file.Close())
 	}
 	last := []byte{'\n'}
-	if _, _ = file.ReadAt(last, info.Size()-1); last[0] != '\n' { // an editor may have dropped it
+	_, _ = file.ReadAt(last, info.Size()-1)
+	if last[0] != '\n' { // an editor may have dropped it
 		text = "\n" + text
 	}
 	_, err = file.WriteString(text)

@@ -44,7 +44,8 @@ func slug(text string) string {
 
 // memberName is the name of the member who plays a role. pi-crew allows any text for one.
 func memberName(role string) string {
-	if role = slug(role); reserved(KindMember, role) {
+	role = slug(role)
+	if reserved(KindMember, role) {
 		return role + "-member"
 	}
 	return role

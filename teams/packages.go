@@ -85,7 +85,8 @@ type packageReader struct{ entries, files, bytes int64 }
 func (r *packageReader) sums(dir string) (map[string]string, error) {
 	sums := map[string]string{}
 	return sums, filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
-		switch r.entries++; {
+		r.entries++
+		switch {
 		case err != nil:
 			return err
 		case r.entries > maxPackageEntries || r.files > maxPackageFiles || r.bytes > maxPackageBytes:
@@ -102,7 +103,9 @@ func (r *packageReader) sums(dir string) (map[string]string, error) {
 		defer in.Close()
 		sum := sha256.New()
 		size, err := io.Copy(sum, io.LimitReader(in, maxPackageBytes))
-		r.files, r.bytes, sums[file] = r.files+1, r.bytes+size, hex.EncodeToString(sum.Sum(nil))
+		r.files = r.files + 1
+		r.bytes = r.bytes + size
+		sums[file] = hex.EncodeToString(sum.Sum(nil))
 		return err
 	})
 }

@@ -99,10 +99,12 @@ func (d *definition) parseSettings(rest func(*document)) {
 	if d.doc, d.err = parseDocument(d.file, []byte(d.text), true); d.err != nil {
 		return
 	}
-	d.Name, d.Description = cmp.Or(d.doc.word("name"), d.Name), d.doc.prose("description")
+	d.Name = cmp.Or(d.doc.word("name"), d.Name)
+	d.Description = d.doc.prose("description")
 	rest(d.doc)
 	if slug(d.Name) == "" {
 		d.doc.problems = append(d.doc.problems, problem(d.file, d.doc.line("name"), "the name %q has no letter or digit", d.Name))
 	}
-	d.Warnings, d.err = d.doc.unused(), errors.Join(d.doc.problems...)
+	d.Warnings = d.doc.unused()
+	d.err = errors.Join(d.doc.problems...)
 }

@@ -38,7 +38,8 @@ func ParsePlan(text string) ([]Step, error) {
 	case strings.HasPrefix(strings.TrimSpace(text), "template:"):
 		return nil, errors.New("there are no plan templates here: call team_plan with the tasks themselves")
 	default:
-		if drafts = sectionDrafts(lines); drafts == nil {
+		drafts = sectionDrafts(lines)
+		if drafts == nil {
 			return nil, ErrNoPlan
 		}
 	}
@@ -101,11 +102,13 @@ func jsonDrafts(text string) ([]draft, error) {
 				return nil, errors.New("the plan has too many tasks; give fewer and larger ones")
 			}
 			d, err := jsonDraft(task)
-			if d.number = fmt.Sprint(len(drafts) + 1); err != nil {
+			d.number = fmt.Sprint(len(drafts) + 1)
+			if err != nil {
 				problems = append(problems, fmt.Errorf("task %s: %w", d.number, err))
 			}
 			d.DependsOn = append(slices.Clone(earlier), d.DependsOn...)
-			drafts, these = append(drafts, d), append(these, cmp.Or(d.ID, "task-"+d.number))
+			drafts = append(drafts, d)
+			these = append(these, cmp.Or(d.ID, "task-"+d.number))
 		}
 		if these != nil {
 			earlier = these
@@ -134,7 +137,8 @@ func jsonDraft(task gjson.Result) (d draft, err error) {
 			more = append(more, key.Str+": "+strings.Join(items, "; "))
 		}
 	}
-	if d.Task = paragraphs(slices.Concat([]string{d.title}, texts, more)...); d.title == "" && texts == nil {
+	d.Task = paragraphs(slices.Concat([]string{d.title}, texts, more)...)
+	if d.title == "" && texts == nil {
 		return d, errors.New(`it has no "task" that says what to do`)
 	}
 	return d, nil

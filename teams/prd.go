@@ -13,7 +13,8 @@ const maxPRD = 100_000
 func FindPRD(root, given string) (path, text string, err error) {
 	if given != "" {
 		data, err := newCatalog(root).readSource(given)
-		if text = strings.TrimSpace(string(data)); err == nil && text == "" {
+		text = strings.TrimSpace(string(data))
+		if err == nil && text == "" {
 			err = fmt.Errorf("%s is empty", given)
 		}
 		return given, clip(text, maxPRD, given), err

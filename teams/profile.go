@@ -21,7 +21,8 @@ func parseProfile(d *definition) {
 			Labels []string
 		}
 	}
-	if d.err = cmp.Or(DecodeJSON(d.file, []byte(d.text), &profile, false), CheckName(KindTeam, slug(d.Name))); d.err != nil {
+	d.err = cmp.Or(DecodeJSON(d.file, []byte(d.text), &profile, false), CheckName(KindTeam, slug(d.Name)))
+	if d.err != nil {
 		return
 	}
 	if len(profile.Roles) > maxMembers {
@@ -40,8 +41,10 @@ func parseProfile(d *definition) {
 		d.team.RiskLabels = profile.Approval.Labels
 	}
 	for _, name := range slices.Sorted(maps.Keys(profile.Roles)) {
-		p, line := profile.Roles[name], lineOf(d.text, name)
-		if p.Thinking = strings.ToLower(p.Thinking); p.Thinking != "" && !slices.Contains(thinkingLevels(), p.Thinking) {
+		p := profile.Roles[name]
+		line := lineOf(d.text, name)
+		p.Thinking = strings.ToLower(p.Thinking)
+		if p.Thinking != "" && !slices.Contains(thinkingLevels(), p.Thinking) {
 			d.err = errors.Join(d.err, problem(d.file, line, "the thinking of %s is %q; use one of %s", name, p.Thinking, strings.Join(thinkingLevels(), ", ")))
 		}
 		if slug(name) == "" || strings.HasPrefix(p.Model, "-") {

@@ -34,11 +34,13 @@ type Match struct {
 // Recommend ranks the teams that can run a bare goal by how its words meet their hints. Among equals
 // Default comes first, then the cheaper.
 func Recommend(root, goal string) []Match {
-	c, words := newCatalog(root), setOf(stems(goal))
+	c := newCatalog(root)
+	words := setOf(stems(goal))
 	// share is the part of a text's words that the goal has.
 	share := func(text string) (found, all int) {
 		for _, word := range stems(text) {
-			if all++; words[word] {
+			all++
+			if words[word] {
 				found++
 			}
 		}
@@ -59,7 +61,8 @@ func Recommend(root, goal string) []Match {
 		weigh := func(points, percent int, reason string, hints ...string) {
 			for _, hint := range hints {
 				if found, all := share(hint); found > 0 && found*100 > all*percent {
-					m.Score, m.Reasons = m.Score+points, append(m.Reasons, fmt.Sprintf("%s %q", reason, hint))
+					m.Score = m.Score + points
+					m.Reasons = append(m.Reasons, fmt.Sprintf("%s %q", reason, hint))
 				}
 			}
 		}
@@ -79,7 +82,8 @@ func Recommend(root, goal string) []Match {
 			}
 		}
 		if found, _ := share(team.Description); found > 0 {
-			m.Score, m.Reasons = m.Score+min(found, 2), append(m.Reasons, "words of its description")
+			m.Score = m.Score + min(found, 2)
+			m.Reasons = append(m.Reasons, "words of its description")
 		}
 		rank[m.Team] = map[string]int{"free": 1, "cheap": 2, "": 3, "expensive": 4}[d.Hints.Cost]
 		if strings.EqualFold(m.Team, Default) {

@@ -61,7 +61,8 @@ func (p *Plan) fillGoal(goal string) error {
 	size := 0
 	for i := range p.Steps {
 		task := &p.Steps[i].Task
-		if size += len(*task) + strings.Count(*task, "{goal}")*len(goal); size > maxTotal {
+		size += len(*task) + strings.Count(*task, "{goal}")*len(goal)
+		if size > maxTotal {
 			return fmt.Errorf("with the goal filled in, the tasks have more than the limit of %d MiB: put the goal in a file, and name that", maxTotal>>20)
 		}
 		*task = strings.ReplaceAll(*task, "{goal}", goal)
@@ -94,7 +95,9 @@ func (c *catalog) gather(flow *definition) (*Team, error) {
 			continue
 		}
 		m, warnings, err := c.cast(agent, role{name: step.Role})
-		team.Members, team.Warnings, problems = append(team.Members, m), append(team.Warnings, warnings...), append(problems, err)
+		team.Members = append(team.Members, m)
+		team.Warnings = append(team.Warnings, warnings...)
+		problems = append(problems, err)
 	}
 	return team, errors.Join(problems...)
 }
@@ -114,8 +117,11 @@ func (c *catalog) plan(d *definition, team *Team, flow *definition) (*Plan, *def
 			return nil, nil, err
 		}
 	}
-	plan.Workflow, plan.Steps, plan.Warnings = flow.Name, slices.Clone(flow.Steps), append(plan.Warnings, flow.Warnings...)
-	plan.Concurrency, plan.Before = cmp.Or(plan.Concurrency, flow.flow.concurrency), maps.Clone(flow.flow.before)
+	plan.Workflow = flow.Name
+	plan.Steps = slices.Clone(flow.Steps)
+	plan.Warnings = append(plan.Warnings, flow.Warnings...)
+	plan.Concurrency = cmp.Or(plan.Concurrency, flow.flow.concurrency)
+	plan.Before = maps.Clone(flow.flow.before)
 	var problems []error
 	for i := range plan.Steps {
 		step := &plan.Steps[i]
@@ -145,7 +151,8 @@ func (p *Plan) cast(step *Step) error {
 	if err != nil {
 		return err
 	}
-	if step.Role = m.Name; step.Plans {
+	step.Role = m.Name
+	if step.Plans {
 		p.Team.Members[slices.IndexFunc(p.Team.Members, func(m Member) bool { return m.Name == step.Role })].Plans = true
 	}
 	return nil
@@ -165,7 +172,8 @@ func (p *Plan) assign(d *definition) error {
 		step.ID = step.Role
 		p.Steps = append(p.Steps, step)
 	}
-	if faults = append(faults, linkSteps(p.Steps, nil)...); faults == nil {
+	faults = append(faults, linkSteps(p.Steps, nil)...)
+	if faults == nil {
 		return nil
 	}
 	var problems []error
@@ -177,7 +185,8 @@ func (p *Plan) assign(d *definition) error {
 }
 
 func assignmentLines(text string) map[int]int {
-	lines, lineAt := map[int]int{}, lineFinder(text)
+	lines := map[int]int{}
+	lineAt := lineFinder(text)
 	for _, assignment := range gjson.Get(text, "assignments").ForEach {
 		lines[len(lines)] = lineAt(assignment.Index)
 	}

@@ -35,9 +35,12 @@ func setKey(file, text, key, value string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	from, to := len(head)-1, len(head)-1
+	from := len(head) - 1
+	to := len(head) - 1
 	if f := doc.find(key); f != nil {
-		key, from, to = f.key, f.line-1, f.line+strings.Count(f.raw, "\n")
+		key = f.key
+		from = f.line - 1
+		to = f.line + strings.Count(f.raw, "\n")
 	}
 	var lines []string
 	if value != "" {

@@ -7,7 +7,8 @@ import (
 
 // canonical returns the built-in role that a name is a synonym of, or else the name in lower case.
 func canonical(name string) string {
-	switch name = strings.ToLower(name); strings.ReplaceAll(name, "_", "-") {
+	name = strings.ToLower(name)
+	switch strings.ReplaceAll(name, "_", "-") {
 	case "developer", "implementer", "coder", "engineer", "worker", "delegate", "crew-worker":
 		return "executor"
 	case "tester", "qa", "test", "test-engineer":

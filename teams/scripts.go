@@ -24,7 +24,8 @@ func FindScript(root, name string) (file string, project bool, err error) {
 func ProjectScripts(root string) (map[string][]byte, error) {
 	dir := filepath.Join(root, crewDir(root), "workflows")
 	c := newCatalog(root)
-	files, scripts := metered{os.DirFS(dir), &c.meter, dir}, map[string][]byte{}
+	files := metered{os.DirFS(dir), &c.meter, dir}
+	scripts := map[string][]byte{}
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:

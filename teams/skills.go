@@ -103,9 +103,12 @@ func (c *catalog) readSkill(file, name string) Resource {
 		r.Error = err.Error()
 		return r
 	}
-	r.Name, r.Description = cmp.Or(doc.word("name"), name), strings.Join(strings.Fields(doc.prose("description")), " ")
-	if r.Disabled = doc.flag("disable-model-invocation"); r.Description == "" {
-		r.Disabled, r.Warnings = true, []string{problem(file, 1, "a skill needs a description, so this one is not offered").Error()}
+	r.Name = cmp.Or(doc.word("name"), name)
+	r.Description = strings.Join(strings.Fields(doc.prose("description")), " ")
+	r.Disabled = doc.flag("disable-model-invocation")
+	if r.Description == "" {
+		r.Disabled = true
+		r.Warnings = []string{problem(file, 1, "a skill needs a description, so this one is not offered").Error()}
 	}
 	return r
 }

@@ -11,7 +11,8 @@ func once(items []string) []string {
 	seen := map[string]bool{}
 	for _, item := range items {
 		if !seen[item] {
-			kept, seen[item] = append(kept, item), true
+			kept = append(kept, item)
+			seen[item] = true
 		}
 	}
 	return kept
@@ -21,7 +22,8 @@ func once(items []string) []string {
 func distinct(words []string) []string {
 	var items []string
 	for _, word := range words {
-		if word = strings.Trim(word, "\"' \t\n"); word != "" {
+		word = strings.Trim(word, "\"' \t\n")
+		if word != "" {
 			items = append(items, word)
 		}
 	}

@@ -49,7 +49,8 @@ func ParseTagged(name, text string) ([]Step, error) {
 		}
 		level, title := l.heading()
 		if level > 0 {
-			if last.level, last.title = level, title; open != nil && (level <= open.level || open.level == 0) {
+			last.level, last.title = level, title
+			if open != nil && (level <= open.level || open.level == 0) {
 				open = nil
 			}
 		}
@@ -84,11 +85,13 @@ func ParseTagged(name, text string) ([]Step, error) {
 		for i, role := range chain(s.tag) {
 			step := Step{ID: fmt.Sprintf("step-%02d-%s", n+1, s.tag), Role: role, Task: paragraphs(task, fmt.Sprintf("(This is the section at line %d of %s.)", s.line, name)), DependsOn: previous}
 			if i > 0 {
-				step.ID, step.Task = step.ID+"-"+role, fmt.Sprintf("Check the work of %s, whose task was:\n\n%s", previous[0], step.Task)
+				step.ID = step.ID + "-" + role
+				step.Task = fmt.Sprintf("Check the work of %s, whose task was:\n\n%s", previous[0], step.Task)
 			} else {
 				previous = nil
 			}
-			steps, previous = append(steps, step), append(previous[:len(previous):len(previous)], step.ID)
+			steps = append(steps, step)
+			previous = append(previous[:len(previous):len(previous)], step.ID)
 		}
 	}
 	if err := errors.Join(problems...); err != nil {

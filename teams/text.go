@@ -31,7 +31,8 @@ func ReadText(name string, r io.Reader, limit int) ([]byte, error) {
 	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	line := 0
 	for text := range bytes.Lines(data) {
-		if line++; !utf8.Valid(text) {
+		line++
+		if !utf8.Valid(text) {
 			return bytes.ToValidUTF8(data, []byte("\ufffd")), fmt.Errorf("%s:%d: %w", name, line, errNotUTF8)
 		}
 	}

@@ -28,11 +28,13 @@ func (c *catalog) report(resources []Resource) Report {
 		} else if res.Error != "" {
 			r.Errors = append(r.Errors, strings.Split(res.Error, "\n")...)
 		}
-		if r.Warnings = append(r.Warnings, res.Warnings...); res.ShadowedBy != "" && res.Layer == Project {
+		r.Warnings = append(r.Warnings, res.Warnings...)
+		if res.ShadowedBy != "" && res.Layer == Project {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: it is not used, since the %s %s is shadowed by %s", res.Source, res.Kind, res.Name, res.ShadowedBy))
 		}
 	}
-	r.Errors, r.Warnings = append([]string{}, once(r.Errors)...), append([]string{}, once(r.Warnings)...)
+	r.Errors = append([]string{}, once(r.Errors)...)
+	r.Warnings = append([]string{}, once(r.Warnings)...)
 	return r
 }
 
@@ -96,7 +98,9 @@ func (c *catalog) search(target string) ([]*definition, error) {
 		if err != nil {
 			return err
 		}
-		source, layer, parent := filepath.Clean(file), Project, filepath.Base(filepath.Dir(file))
+		source := filepath.Clean(file)
+		layer := Project
+		parent := filepath.Base(filepath.Dir(file))
 		if rel, err := filepath.Rel(c.root, file); err == nil && filepath.IsLocal(rel) {
 			source = rel
 		} else if strings.HasPrefix(file, userDir()+"/") {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // value returns a key's field and its value as a YAML scalar or sequence, or nils if it is not set.
@@ -77,7 +77,8 @@ func (d *document) word(key string, choices ...string) string {
 	if node.Kind != yaml.ScalarNode {
 		d.fail(f, "takes one value, not a list")
 	} else if len(choices) > 0 {
-		if word = strings.ToLower(word); !slices.Contains(choices, word) {
+		word = strings.ToLower(word)
+		if !slices.Contains(choices, word) {
 			d.fail(f, "is %q; use one of %s", node.Value, strings.Join(choices, ", "))
 			return ""
 		}

@@ -45,7 +45,8 @@ func ParseReview(text string) (Verdict, error) {
 		}
 		var claims []string
 		if m := label.FindStringSubmatch(plain); m != nil {
-			if claims = []string{m[1]}; m[1] == "" {
+			claims = []string{m[1]}
+			if m[1] == "" {
 				awaited = true
 				continue
 			}
@@ -70,7 +71,8 @@ func ParseReview(text string) (Verdict, error) {
 			}
 		}
 	}
-	switch found = once(found); len(found) {
+	found = once(found)
+	switch len(found) {
 	case 0:
 		return NeedsWork, fmt.Errorf("there is no verdict. %s", ReviewFormat)
 	case 1:

@@ -35,7 +35,8 @@ func isStepKey(key string) bool {
 // capital or because it stands apart, counts only if its value is no sentence.
 func (l line) setting(apart bool) (key, value string, ok bool) {
 	key, value, ok = strings.Cut(l.text, ":")
-	if key = strings.TrimRight(key, " "); !ok || l.code || !isKey(key) || !isStepKey(key) {
+	key = strings.TrimRight(key, " ")
+	if !ok || l.code || !isKey(key) || !isStepKey(key) {
 		return key, value, false
 	}
 	if apart || key[0] < 'a' {
@@ -94,7 +95,8 @@ func stepStarts(lines []line) []int {
 			_, _, hasSettings = lines[i+1+next].setting(false)
 		}
 		if hasSettings || title != "" && title[0] >= 'a' && strings.Trim(title, "abcdefghijklmnopqrstuvwxyz0123456789-") == "" {
-			likely, explicit = append(likely, i), explicit || hasSettings
+			likely = append(likely, i)
+			explicit = explicit || hasSettings
 		}
 	}
 	if explicit {
@@ -110,7 +112,8 @@ func (d *definition) stepSettings(lines []line) (*document, string) {
 	var task []line
 	apart := false
 	for lines = lines[1:]; len(lines) > 0; lines = lines[1:] {
-		l, last := lines[0], s.fields[len(s.fields)-1]
+		l := lines[0]
+		last := s.fields[len(s.fields)-1]
 		key, value, isSetting := l.setting(apart)
 		switch text := strings.TrimSpace(l.text); {
 		case text == "":
@@ -126,7 +129,8 @@ func (d *definition) stepSettings(lines []line) (*document, string) {
 		case !apart && isKey(key) && key[0] >= 'a' && key != l.text && (key == "depends" || misspells(foldKey(key), "dependson")):
 			s.problems = append(s.problems, problem(d.file, l.number, "%s is not a setting, so the step would start too early; write dependsOn", key))
 		case !apart && isKey(key) && key != l.text && !l.code:
-			if task = append(task, l); last.key != "" || key[0] >= 'a' {
+			task = append(task, l)
+			if last.key != "" || key[0] >= 'a' {
 				s.warn(l.number, "%s is not a setting of a step, so this line is part of the task", key)
 			}
 		default:
@@ -165,8 +169,10 @@ func (d *definition) parseStep(lines []line) {
 			d.flow.before[slug(title)] = program
 		}
 	}
-	d.doc.warnings, d.doc.problems = append(d.doc.warnings, s.unused()...), append(d.doc.problems, s.problems...)
-	d.Steps, d.flow.settings = append(d.Steps, step), append(d.flow.settings, s)
+	d.doc.warnings = append(d.doc.warnings, s.unused()...)
+	d.doc.problems = append(d.doc.problems, s.problems...)
+	d.Steps = append(d.Steps, step)
+	d.flow.settings = append(d.flow.settings, s)
 }
 
 // linkArtifacts saves a step's result under pi-crew's default name if another step reads that, and

@@ -114,7 +114,8 @@ func writeSummed(w io.Writer, object gjson.Result, prefix string) {
 			continue
 		}
 		fmt.Fprint(w, comma, key.Raw, ":")
-		if comma = ","; prefix+key.Str == "manifest" && value.IsObject() {
+		comma = ","
+		if prefix+key.Str == "manifest" && value.IsObject() {
 			writeSummed(w, value, "manifest.")
 		} else {
 			fmt.Fprint(w, value.Raw)

@@ -47,7 +47,8 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 	for i, value := range []any{view, append([]sessions.Entry{}, s.Events...)} {
 		data := encode(value)
 		out, err := create([]string{store.ImportedView, store.ImportedFeed}[i])
-		if err = cmp.Or(err, checkLists(data)); err == nil {
+		err = cmp.Or(err, checkLists(data))
+		if err == nil {
 			_, err = out.Write(s.Mask.JSON(data))
 		}
 		if err != nil {

@@ -63,7 +63,8 @@ func open(ctx context.Context, file *os.File, size int64) (func(dir string) erro
 	if ration.left < 0 {
 		return nil, err
 	}
-	if ration.left = math.MaxInt64; err != nil {
+	ration.left = math.MaxInt64
+	if err != nil {
 		return nil, fmt.Errorf("it is neither a whole bundle of `pimux export` nor a run-export.json (%w)", err)
 	}
 	headers := make([]*zip.FileHeader, len(archive.File))

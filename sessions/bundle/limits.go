@@ -82,7 +82,8 @@ type rationed struct {
 }
 
 func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= int64(len(p)); r.left < 0 {
+	r.left -= int64(len(p))
+	if r.left < 0 {
 		return 0, fmt.Errorf("it has more than the limit of %d files", MaxFiles)
 	}
 	return r.ReaderAt.ReadAt(p, offset)

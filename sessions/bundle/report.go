@@ -66,7 +66,8 @@ func (s Source) Markdown(ctx context.Context, w io.Writer) error {
 		block: func(label, text string, _ bool) string {
 			longest, run := 2, 0
 			for _, r := range text {
-				if run++; r != '`' {
+				run++
+				if r != '`' {
 					run = 0
 				}
 				longest = max(longest, run)
@@ -109,13 +110,15 @@ func (r reporter) block(label, text string, folded bool) {
 		}
 		return c
 	}, text)
-	if text = strings.Trim(r.mask.Text(text), "\n"); text != "" {
+	text = strings.Trim(r.mask.Text(text), "\n")
+	if text != "" {
 		_, _ = r.WriteString(r.markup.block(r.line(label), text, folded))
 	}
 }
 
 func (s Source) report(ctx context.Context, w io.Writer, m markup) error {
-	r, v := reporter{bufio.NewWriter(w), m, s.Mask}, s.View
+	r := reporter{bufio.NewWriter(w), m, s.Mask}
+	v := s.View
 	_, _ = r.WriteString(m.head)
 	r.heading(1, v.Headline())
 	r.block("Goal, given "+v.Created.UTC().Format(time.DateTime+" MST"), v.Goal, false)

@@ -52,7 +52,9 @@ type Block struct {
 
 // answer puts a result into the block of its call.
 func (b *Block) answer(result Block) {
-	b.Pending, b.Failed, b.Diff = false, b.Failed || result.Failed, cmp.Or(result.Diff, b.Diff)
+	b.Pending = false
+	b.Failed = b.Failed || result.Failed
+	b.Diff = cmp.Or(result.Diff, b.Diff)
 	if b.Kind == Tool || result.Failed {
 		b.Output = result.Output
 	}

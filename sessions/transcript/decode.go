@@ -86,9 +86,11 @@ func decodeMessage(m gjson.Result) []Block {
 	case "bashExecution":
 		b := Block{Kind: Tool, Title: "shell", Subject: field(m, "command"), Output: field(m, "output")}
 		if m.Get("cancelled").Bool() {
-			b.Failed, b.Output = true, b.Output+"\n(cancelled)"
+			b.Failed = true
+			b.Output = b.Output + "\n(cancelled)"
 		} else if code := m.Get("exitCode").Int(); code != 0 {
-			b.Failed, b.Output = true, fmt.Sprintf("%s\n(exit code %d)", b.Output, code)
+			b.Failed = true
+			b.Output = fmt.Sprintf("%s\n(exit code %d)", b.Output, code)
 		}
 		return []Block{b}
 	case "custom", "hookMessage":
@@ -104,7 +106,8 @@ func decodeCustom(m gjson.Result) Block {
 		b.Hidden = !m.Get("display").Bool()
 		return b
 	}
-	kind, from := cmp.Or(field(m, "details.kind"), "notice"), field(m, "details.from")
+	kind := cmp.Or(field(m, "details.kind"), "notice")
+	from := field(m, "details.from")
 	b.Title = kind + " from " + cmp.Or(from, ownType)
 	switch kind {
 	case "task":
@@ -155,12 +158,16 @@ func decodeCall(call gjson.Result) Block {
 	args := call.Get("arguments")
 	switch b.Title {
 	case "team_finish":
-		b.Kind, b.Title, b.Subject, b.Text = Handoff, "handoff", field(args, "summary"), field(args, "handoff")
+		b.Kind = Handoff
+		b.Title = "handoff"
+		b.Subject = field(args, "summary")
+		b.Text = field(args, "handoff")
 		if field(args, "status") == "blocked" {
 			b.Title, b.Failed = "blocked", true
 		}
 	case "write":
-		b.Subject, b.Text = field(args, "path"), field(args, "content")
+		b.Subject = field(args, "path")
+		b.Text = field(args, "content")
 	case "edit":
 		// The result brings a better diff, if there is a result. Older calls hold a single edit.
 		var diff strings.Builder
@@ -174,7 +181,8 @@ func decodeCall(call gjson.Result) Block {
 		}
 		parts(args.Get("edits"))(add)
 		add(gjson.Result{}, args)
-		b.Subject, b.Diff = field(args, "path"), strings.TrimSuffix(diff.String(), "\n")
+		b.Subject = field(args, "path")
+		b.Diff = strings.TrimSuffix(diff.String(), "\n")
 	default:
 		b.Subject, b.Text = arguments(args)
 	}
@@ -184,7 +192,8 @@ func decodeCall(call gjson.Result) Block {
 // arguments returns a call's main argument, and the others a line each.
 func arguments(args gjson.Result) (subject, rest string) {
 	for _, name := range []string{"command", "pattern", "path", "query", "url", "question", "goal", "action", "to", "member"} {
-		if subject = field(args, name); subject != "" {
+		subject = field(args, name)
+		if subject != "" {
 			return subject, fieldsExcept(args, name)
 		}
 	}

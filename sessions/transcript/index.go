@@ -73,7 +73,8 @@ func (x *index) scan(r io.ReaderAt) error {
 		return errTooLong
 	}
 	if x.byID == nil {
-		x.byID, x.seed = map[uint64]int32{}, maphash.MakeSeed()
+		x.byID = map[uint64]int32{}
+		x.seed = maphash.MakeSeed()
 	}
 	for len(x.refs) > 0 && x.refs[len(x.refs)-1].offset >= x.end {
 		x.refs = x.refs[:len(x.refs)-1]
@@ -187,7 +188,8 @@ func (x *index) path(leaf int32) []Item {
 		for refs[0].class == classReply && n < len(refs) && refs[n].class == classResult {
 			n++
 		}
-		items, refs = append(items, refs[:n:n]), refs[n:]
+		items = append(items, refs[:n:n])
+		refs = refs[n:]
 	}
 	return items
 }

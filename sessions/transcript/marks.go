@@ -32,7 +32,8 @@ func unmarked(text []byte) []byte {
 func withoutTargets(text []byte) (out []byte) {
 	for {
 		label, rest, found := bytes.Cut(text, linkTarget)
-		if out = append(out, label...); !found {
+		out = append(out, label...)
+		if !found {
 			return out
 		}
 		end := 0
@@ -44,7 +45,8 @@ func withoutTargets(text []byte) (out []byte) {
 				open--
 			}
 		}
-		out, text = append(out, ']'), rest[end:]
+		out = append(out, ']')
+		text = rest[end:]
 	}
 }
 

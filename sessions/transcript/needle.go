@@ -30,7 +30,8 @@ func newNeedle(text string) needle {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return rank(a) - rank(b) })
-	last, rarity := len(order)-1, 0
+	last := len(order) - 1
+	rarity := 0
 	for i := range order {
 		rarity += len(letters) - rank(i)
 	}
@@ -69,11 +70,17 @@ func skip(a, b, c []byte, x, y, z byte) int {
 		carry    = 0x7f * ones
 		tops     = 0x80 * ones
 	)
-	b, c = b[:len(a)], c[:len(a)]
-	wx, wy, wz, word := uint64(x)*ones, uint64(y)*ones, uint64(z)*ones, binary.LittleEndian
+	b = b[:len(a)]
+	c = c[:len(a)]
+	wx := uint64(x) * ones
+	wy := uint64(y) * ones
+	wz := uint64(z) * ones
+	word := binary.LittleEndian
 	i := 0
 	for ; i < len(a)-stride; i += stride {
-		a, b, c := (*[stride]byte)(a[i:i+stride]), (*[stride]byte)(b[i:i+stride]), (*[stride]byte)(c[i:i+stride])
+		a := (*[stride]byte)(a[i : i+stride])
+		b := (*[stride]byte)(b[i : i+stride])
+		c := (*[stride]byte)(c[i : i+stride])
 		differ := ((word.Uint64(a[0:])^wx)|(word.Uint64(b[0:])^wy)|(word.Uint64(c[0:])^wz))&compared + carry
 		differ &= ((word.Uint64(a[8:])^wx)|(word.Uint64(b[8:])^wy)|(word.Uint64(c[8:])^wz))&compared + carry
 		differ &= ((word.Uint64(a[16:])^wx)|(word.Uint64(b[16:])^wy)|(word.Uint64(c[16:])^wz))&compared + carry

@@ -41,7 +41,8 @@ func fold(text string) string {
 
 // Index returns the byte range of the first match in text, or -1 twice. Text must be valid UTF-8.
 func (q *Query) Index(text string) (start, end int) {
-	if start = strings.Index(fold(text), q.folded); start < 0 {
+	start = strings.Index(fold(text), q.folded)
+	if start < 0 {
 		return -1, -1
 	}
 	return start, start + len(q.folded)

@@ -68,7 +68,8 @@ func Search(ctx context.Context, paths []string, q *Query, limit int) ([]Hit, er
 	errs := []error{workers.Wait(), ctx.Err()}
 	var hits []Hit
 	for _, s := range segments {
-		hits, errs = append(hits, s.hits...), append(errs, s.err)
+		hits = append(hits, s.hits...)
+		errs = append(errs, s.err)
 	}
 	return hits[:min(limit, len(hits))], errors.Join(errs...)
 }

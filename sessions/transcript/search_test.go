@@ -62,7 +62,8 @@ func TestEveryPhraseThatIsShownIsFound(t *testing.T) {
 		source := strings.Join(parts, " ") + "\n\n[ref]: z"
 		var line bytes.Buffer
 		encoder := json.NewEncoder(&line)
-		if encoder.SetEscapeHTML(false); encoder.Encode(source) != nil {
+		encoder.SetEscapeHTML(false)
+		if encoder.Encode(source) != nil {
 			t.Fatal(source)
 		}
 		shown := strings.Fields(markdown.Readings(source)[1])

@@ -42,7 +42,8 @@ func newSieve(folded string) (s sieve) {
 	}
 	if longest != "" && (len(words) != 1 || words[0] != folded) {
 		// Up to its first \u, a match has at most an escape and some marks for each byte of the text.
-		s.anchor, s.reach = new(newNeedle(longest)), 4*len(folded)+32
+		s.anchor = new(newNeedle(longest))
+		s.reach = 4*len(folded) + 32
 		if bare := unmarked([]byte(longest)); len(bytes.TrimSpace(bare)) > 0 {
 			s.bare = new(newNeedle(string(bare)))
 		} else { // it is all marks, so others may stand at its spaces
@@ -85,13 +86,16 @@ func (s *sieve) candidates(data []byte) []int {
 			if i < 0 {
 				break
 			}
-			if at += i; at > end {
+			at += i
+			if at > end {
 				start = end + 1 + bytes.LastIndexByte(data[end+1:at], '\n') + 1
 				end = at + len(firstLine(data[at:]))
 				tries = 32 + (end-start)/max(64, s.reach) // more would cost more than decoding the line
 			}
-			if tries--; tries < 0 || s.fits(data[start:end], at-start) {
-				lines, at = append(lines, start), end
+			tries--
+			if tries < 0 || s.fits(data[start:end], at-start) {
+				lines = append(lines, start)
+				at = end
 			}
 		}
 	}
@@ -119,7 +123,8 @@ func (s *sieve) fits(line []byte, at int) bool {
 	if s.parens {
 		return s.hasWords(around(far))
 	}
-	left, right := withoutTargets(line[max(0, at-far):at]), withoutTargets(line[at:min(len(line), at+far)])
+	left := withoutTargets(line[max(0, at-far):at])
+	right := withoutTargets(line[at:min(len(line), at+far)])
 	near = slices.Concat(left[max(0, len(left)-s.reach):], right[:min(len(right), s.reach)])
 	return escape.index(near) >= 0 || s.hasWords(near) && s.hasAnchor(near)
 }

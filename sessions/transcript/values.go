@@ -76,7 +76,8 @@ func readable(value gjson.Result) string {
 		out.WriteString(v.Raw[:1])
 		comma := ""
 		for name, child := range v.ForEach {
-			if out.WriteString(comma); v.IsObject() {
+			out.WriteString(comma)
+			if v.IsObject() {
 				out.WriteString(name.Str + ": ")
 			}
 			walk(child, depth+1)
