@@ -31,7 +31,7 @@ func (all Charges) Plus(more ...Charge) Charges {
 			all = slices.Insert(all, i, Charge{Model: c.Model})
 		}
 		sum := &all[i]
-		sum.Usage = sum.Usage.Plus(c.Usage)
+		sum.Usage = sum.Plus(c.Usage)
 		sum.Input += c.Input
 		sum.Output += c.Output
 		sum.CacheRead += c.CacheRead

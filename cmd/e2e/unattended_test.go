@@ -128,6 +128,24 @@ func TestALeadsTeamsPauseWithItAndAPersonsDoNot(t *testing.T) {
 	})
 }
 
+func TestAWordInAMembersPaneLetsWhatAnAgentStartedGoOn(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Configure("[budget]", "unattended = 0.008")
+	p.Team("t", "a")
+	p.Model.On("a", scripted.Steps(scripted.Bash("true"), scripted.Bash("true"), scripted.Finish("ok")))
+	person := p.Env
+	p.Setenv("PI_SESSION_ID", "a-pi-that-has-not-joined")
+	id := p.Start("t", rig.Assign("a"))
+	p.Env = person
+	wantWords(t, "the status", waitPause(p, id, "a", "budget"), pausedWords)
+	p.WaitIdle(id + "/a")
+	p.Pane(id + "/a").Submit("Finish it.")
+	p.Wait(id).OK()
+	wantOnce(t, p.Transcript(id, "a"), "Finish it.")
+	wantRequests(t, p, "a", 3)
+}
+
 func TestAPlainPiWithoutPricesThatStartsTeamAfterTeamPauses(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
