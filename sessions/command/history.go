@@ -90,7 +90,11 @@ func (h *History) Stats(_ context.Context, scope api.Scope) (history.Stats, erro
 		})
 	}
 	defer h.forget.Reset(idleLimit)
-	return h.counter.Count(views, time.Now()), nil
+	stats := h.counter.Count(views, time.Now())
+	if len(scope.Sessions) == 0 {
+		stats.AddLeads(h.Store.LeadCharges())
+	}
+	return stats, nil
 }
 
 // within returns the sessions of a scope, newest first. It leaves out an id that names none.
