@@ -33,6 +33,8 @@ type Header struct {
 	Base string `json:"base,omitempty"`
 	// Merged is the WorkDigest that the session had when it was last merged.
 	Merged string `json:"merged,omitempty"`
+	// Seen has a line for each failure that a person has looked at.
+	Seen string `json:"seen,omitempty"`
 	// Wake says that the lead asked for the work, so its result is worth a model request.
 	Wake bool `json:"wake,omitempty"`
 	// Account is that of the lead that last set the session going, in Unattended. It is empty if none has.

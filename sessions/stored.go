@@ -31,6 +31,12 @@ const Unknown graph.Status = "unknown"
 // ErrForeign marks a session folder that pimux did not write, and so never changes.
 var ErrForeign = errors.New("another tool wrote it, so it can only be read")
 
+// ErrUntrusted is the refusal of any change to a session that cannot be shown to be the user's own.
+var ErrUntrusted = errors.New("may have come with the project's files, so it can only be read; if it is yours, run `pimux trust`")
+
+// Distrust marks the view of such a session, and drops what would lead a reader to files outside it.
+func (v *View) Distrust() { v.Untrusted, v.OwnerFile, v.Base = true, "", "" }
+
 // ErrImported is the refusal of any change to an imported session.
 var ErrImported = errors.New("was imported, so it can only be read")
 

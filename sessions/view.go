@@ -29,6 +29,10 @@ type View struct {
 	Base string `json:"base,omitempty"`
 	// Unmerged says that finished tasks have work that `pimux merge` has not brought into a branch.
 	Unmerged bool `json:"unmerged,omitempty"`
+	// UnseenFailure says that a task has failed, and no person has looked at it yet.
+	UnseenFailure bool `json:"unseen_failure,omitempty"`
+	// Untrusted marks a session that may have come with the project's files. It can only be read.
+	Untrusted bool `json:"untrusted,omitempty"`
 	// Foreign marks a folder that another tool wrote: only its transcripts can be read.
 	Foreign bool `json:"foreign,omitempty"`
 	// Imported is the id that an imported session had where it ran. Such a session is also Foreign.
@@ -75,7 +79,7 @@ type MemberView struct {
 	Presence
 }
 
-// Presence is what a running server knows about a Pi right now. It is never stored.
+// Presence is what a running server knows about a Pi right now. Of it only an unseen failure is stored.
 type Presence struct {
 	// Pane is the id of the Pi's pane. A retired Pi's pane keeps its last screen.
 	Pane string `json:"pane,omitempty"`
@@ -195,5 +199,6 @@ func (s *State) View(detail Detail) View {
 		}
 	}
 	slices.Reverse(v.Messages)
+	s.markUnseen(&v)
 	return v
 }

@@ -56,6 +56,10 @@ func listing(r *run) {
 		for _, name := range []string{"state.json", "journal.ndjson"} {
 			p.Write(p.SessionFile(copyID, name), strings.ReplaceAll(p.Read(p.SessionFile(id, name)), id, copyID))
 		}
+	}
+	p.Run("trust", "--yes").OK()
+	for i := 1; i < sessions; i++ {
+		copyID := fmt.Sprintf("%0*x", len(id), i)
 		// Opening one of these named pipes would block, so a listing that ends has opened none.
 		for _, member := range members {
 			r.must(syscall.Mkfifo(p.SessionFile(copyID, member+".jsonl"), 0o600))

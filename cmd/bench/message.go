@@ -91,7 +91,9 @@ func barePi(r *run) *recipient {
 // idleLead starts a lead whose messages go to a journal that holds earlier ones.
 func idleLead(r *run, earlier int) *recipient {
 	p := rig.New(r)
-	lobby, journal, err := store.New(p.Dir).OpenLobby(time.Now())
+	r.must(os.MkdirAll(p.SessionFile("", ""), 0o755))
+	lobby := sessions.New(sessions.Header{ID: sessions.Lobby, Created: time.Now()})
+	journal, err := store.NewJournal(p.SessionFile(sessions.Lobby, ""))
 	r.must(err)
 	for n := 1; n <= earlier; n++ {
 		m, err := lobby.Tell(sessions.Person, sessions.Lead, "earlier", strings.Repeat("An earlier message. ", 10), time.Now())
@@ -103,6 +105,7 @@ func idleLead(r *run, earlier int) *recipient {
 		}
 	}
 	journal.Close()
+	p.Run("trust", "--yes").OK()
 	p.Attach().WaitText(scripted.DefaultID, "idle")
 	p.WaitIdle(api.LeadPane)
 	client, err := api.Dial(p.Project())

@@ -55,7 +55,7 @@ func newScene(r *run, scale int) *scene {
 	const small, large = "5a110000", "1a59e000"
 	s.store(c, small, "an earlier lead", 4)
 	files := map[string]string{}
-	for _, name := range []string{".gitignore", "state.json", "journal.ndjson"} {
+	for _, name := range []string{"state.json", "journal.ndjson"} {
 		files[name] = p.Read(p.SessionFile(small, name))
 	}
 	for i := range 100*scale - 2 {
@@ -67,6 +67,7 @@ func newScene(r *run, scale int) *scene {
 	}
 	s.store(c, large, owner, 10*scale)
 	c.write(p.SessionFile(large, "executor.jsonl"), p.Dir, 100_000*scale)
+	p.Run("trust", "--yes").OK()
 	s.set("LARGE", large)
 	s.set("MOST", fmt.Sprint(90*scale))
 	syscall.Sync() // or writing all this back would fall into some command's time
@@ -75,9 +76,10 @@ func newScene(r *run, scale int) *scene {
 
 func (s *scene) set(placeholder, word string) { s.words[placeholder] = []string{word} }
 
-// store saves a finished session of n tasks in layers, each with a message and a handoff of 2 kB.
+// store saves, for `pimux trust` to take in, a finished session of n tasks in layers, each with a message and a handoff of 2 kB.
 func (s *scene) store(c *corpus, id, owner string, n int) {
-	journal, err := store.New(s.p.Dir).Create(id)
+	s.r.must(os.MkdirAll(s.p.SessionFile("", ""), 0o755))
+	journal, err := store.NewJournal(s.p.SessionFile(id, ""))
 	s.r.must(err)
 	defer journal.Close()
 	state := sessions.New(sessions.Header{ID: id, Team: "parallel", Goal: c.prose(200), Owner: owner, Created: time.Now(), Rules: &sessions.Rules{AdHoc: true}})

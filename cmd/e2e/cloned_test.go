@@ -91,7 +91,7 @@ func TestAClonedRepositoryRunsNothing(t *testing.T) {
 	p.Run("run", "--team", "linked", "goal").Exits(2, "leads out of the project")
 	wantTasks(t, p.Status("brought"), "interrupted: a=interrupted")
 	for _, line := range []string{"resume brought", "retry brought", "steer brought a hello", "adopt brought", "open brought", "close brought", "task add brought more"} {
-		p.Run(strings.Fields(line)...).Exits(1, "tracked by git")
+		p.Run(strings.Fields(line)...).Exits(1, "pimux trust")
 	}
 	wantRequests(t, p, "", 0)
 
@@ -120,17 +120,6 @@ func TestTheUsersWorkflowRunsAProjectsProgramOnlyWhenTrusted(t *testing.T) {
 	p.Run("resume", failed.ID).OK()
 	p.Wait(failed.ID).OK()
 	wantWords(t, "the prompt", newsOf(p.WaitRequest("executor", 1)), "prepared")
-}
-
-func TestASessionFromAnArchiveRunsOnlyOnceItIsMadePrivate(t *testing.T) {
-	t.Parallel()
-	p := rig.New(t)
-	must(t, os.RemoveAll(p.Path(".git")))
-	bringSession(p, "brought", "")
-	must(t, os.Chmod(p.SessionFile("brought", "journal.ndjson"), 0o644))
-	p.Run("resume", "brought").Exits(1, "chmod 600")
-	must(t, os.Chmod(p.SessionFile("brought", "journal.ndjson"), 0o600))
-	p.Run("adopt", "brought").OK()
 }
 
 func TestNoEnvironmentValueIsStoredOrPassedAsAnArgument(t *testing.T) {

@@ -33,6 +33,8 @@ func TestASessionOfFormat1OpensAndGoesOn(t *testing.T) {
 	wantWords(t, "the conversation", p.Run("show", id, "writer").OK().Stdout, "Keep it short.", "note.txt")
 	wantWords(t, "the feed", p.Run("feed", id).OK().Stdout, "edit: note.txt", "(queued): Check the spelling too.")
 
+	p.Run("resume", id).Exits(1, "pimux trust")
+	p.Run("trust", "--yes").Exits(0, id)
 	p.Run("resume", id).OK()
 	p.Wait(id).OK()
 	wantRequests(t, p, "writer", 0)

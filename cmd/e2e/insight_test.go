@@ -82,7 +82,7 @@ func TestSummaryGraphAndExplain(t *testing.T) {
 	wantWords(t, "the drawing", p.Run("graph", id).OK().Stdout, "╭", "end", "failed")
 	wantEqual(t, "the flowchart", p.Run("graph", id, "--mermaid").OK().Stdout,
 		"flowchart LR\n  t1[\"a<br>failed\"]\n  t2[\"b<br>skipped\"]\n  t3[\"end<br>skipped\"]\n  t1 --> t2\n  t2 --> t3\n")
-	wantEqual(t, "the first file", p.Run("artifacts", id, "--json").OK().Get("0.path").Str, p.SessionFile(id, "a.jsonl"))
+	wantEqual(t, "the first file", p.Run("artifacts", id, "--json").OK().Get("0.path").Str, realPath(t, p.SessionFile(id, "a.jsonl")))
 	p.Run("artifacts", id, "../../t/team.json").Exits(2, "has no file")
 	p.Run("explain", id, "z").Exits(2, "a, b, end")
 	for _, command := range []string{"summary", "artifacts", "graph", "explain"} {

@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"pimux/cmd/internal/rig"
@@ -97,45 +94,6 @@ func TestResumeGoesOnWhereTheServerDied(t *testing.T) {
 	wantEqual(t, "tokens", s.Usage.Tokens, 3300)
 }
 
-// Pi takes a conversation's working folder from its transcript, and not from where it is started.
-func TestResumeInAProjectThatHasMoved(t *testing.T) {
-	t.Parallel()
-	p := rig.New(t)
-	keepFailures(p)
-	p.Team("t", "a")
-	p.Model.On("a", scripted.Steps(scripted.Hang(), scripted.Bash("pwd -P >where"), scripted.Finish("ok")))
-	id := p.Start("t", rig.Assign("a"))
-	p.WaitRequest("a", 1)
-	p.Run("server", "stop").OK()
-
-	home, away := p.Dir, filepath.Join(p.Root, "away")
-	move := func(to string) {
-		p.Run("server", "stop").OK()
-		if err := os.Rename(p.Dir, to); err != nil {
-			t.Fatal(err)
-		}
-		p.Dir = to
-	}
-	move(away)
-	p.Run("resume", id)
-	p.Wait(id).Exits(1, home)
-	if err := os.Mkdir(home, 0o755); err != nil {
-		t.Fatal(err)
-	}
-	p.Run("resume", id)
-	p.Wait(id).Exits(1, home)
-	wantRequests(t, p, "a", 1)
-
-	if err := os.Remove(home); err != nil {
-		t.Fatal(err)
-	}
-	move(home)
-	p.Run("resume", id).OK()
-	p.Wait(id).OK()
-	wantEqual(t, "the working folder", p.Read("where"), home+"\n")
-	wantOnce(t, p.Transcript(id, "a"), "The task of a.")
-}
-
 func TestFullDiskAcknowledgesNothing(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
@@ -158,29 +116,4 @@ func TestFullDiskAcknowledgesNothing(t *testing.T) {
 	wantEqual(t, "records of the refused steer", p.Transcript(id, "a").Count("too long")+p.Journal(id).Count("too long"), 0)
 	p.Run("server", "stop").OK()
 	wantTasks(t, p.Status(id), "completed: a=completed")
-}
-
-func TestASecondServerLeavesTheFirstOnesSessionAlone(t *testing.T) {
-	t.Parallel()
-	p := rig.New(t)
-	p.Team("t", "a")
-	gate := scripted.NewGate()
-	p.Model.On("a", scripted.Steps(scripted.Finish("ok").After(gate)))
-	id := p.Start("t", rig.Assign("a"))
-	p.WaitRequest("a", 1)
-	first := p.ServerPID()
-	t.Cleanup(func() { _ = syscall.Kill(first, syscall.SIGTERM) }) // it has usually ended
-	must(t, os.Remove(p.Project().Socket()))
-	must(t, os.Remove(p.Project().Socket()+".lock"))
-
-	wantTasks(t, p.Status(id), "running: a=running")
-	for _, args := range [][]string{{"resume", id}, {"close", id, "--mode", "delete", "--yes"}, {"result", id, "--wait"}} {
-		p.Run(args...).Exits(1, "held by another pimux server")
-	}
-	gate.Open()
-	p.WaitSession(id, "completed")
-	must(t, syscall.Kill(first, syscall.SIGTERM))
-	p.WaitDead(first)
-	wantTasks(t, p.Continue(id, rig.Assign("a")).OK().Session(), "completed: a=completed a.2=completed")
-	wantRequests(t, p, "a", 2)
 }

@@ -160,18 +160,6 @@ export default async (ctx) => {
 	wantEqual(t, "the file after the merge", p.Read("chosen.txt"), "hi\n")
 }
 
-func TestASessionThatCameWithTheRepositoryRunsNothing(t *testing.T) {
-	t.Parallel()
-	p := rig.New(t)
-	userScript(p, "waits", "export default () => new Promise((done) => setTimeout(done, 1e6));")
-	id := p.Run("run", "--workflow", "waits", "--detach", "--json", "goal").OK().Session().ID
-	p.Run("server", "stop").OK()
-	p.Git("add", "--force", p.SessionFile(id, "journal.ndjson"))
-	p.Setenv("GIT_LITERAL_PATHSPECS", "1")
-	p.Run("resume", id).Exits(1, "tracked by git")
-	wantEqual(t, "the status", p.Status(id).Status, "interrupted")
-}
-
 func TestAScriptIsStoppedAtItsLimits(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)

@@ -66,7 +66,8 @@ func TestAReadOnlySessionFolderAcknowledgesNothing(t *testing.T) {
 	p.WaitRequest("a", 1)
 	pi := p.Presence(id + "/a").PID
 	p.Run("steer", id, "a", "this one is saved").OK()
-	chmod := func(mode string) { p.Spawn(p.Command("chmod", "-R", mode, p.SessionFile(id, "")))().OK() }
+	dir := realPath(t, p.SessionFile(id, ""))
+	chmod := func(mode string) { p.Spawn(p.Command("chmod", "-R", mode, dir))().OK() }
 	chmod("u-w")
 	t.Cleanup(func() { chmod("u+w") })
 	if r := p.Run("steer", id, "a", "this one is refused"); r.Code != 1 || !strings.Contains(r.Stderr, "cannot be saved") {

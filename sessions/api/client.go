@@ -14,6 +14,8 @@ import (
 
 	"github.com/creachadair/jrpc2"
 	"github.com/creachadair/jrpc2/channel"
+
+	"pimux/sessions/store"
 )
 
 // Protocol changes whenever a client and a server could misunderstand each other.
@@ -66,8 +68,23 @@ type Client struct {
 	rpc *jrpc2.Client
 }
 
-// Dial connects to a running server, or returns ErrNoServer.
+// socketWait is how long a server has to make its socket again.
+const socketWait = 5 * time.Second
+
+// Dial connects to a running server, or returns ErrNoServer. A server whose socket was removed is asked for a new one.
 func Dial(project Project) (*Client, error) {
+	deadline := time.Now().Add(socketWait)
+	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
+		client, err := DialSocket(project)
+		if !errors.Is(err, ErrNoServer) || time.Now().After(deadline) || !store.New(project.Root).Signal() {
+			return client, err
+		}
+		time.Sleep(pause)
+	}
+}
+
+// DialSocket is Dial with one try.
+func DialSocket(project Project) (*Client, error) {
 	dir, _ := os.Getwd() // a deleted working folder leaves the project's root as the default
 	if !utf8.ValidString(dir) {
 		return nil, Errorf(CodeInput, "the path of this folder, %q, is not UTF-8, which Pi needs; rename it", dir)

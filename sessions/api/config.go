@@ -1,5 +1,7 @@
 package api
 
+import "strings"
+
 // The commands that read and change settings.
 var (
 	Config = define[None, map[string]any](Command{
@@ -50,9 +52,18 @@ type Trusting struct {
 	Settings []string `json:"settings"`
 	// Scripts are the paths of the project's scripts, which all need it.
 	Scripts []string `json:"scripts,omitempty"`
+	// Sessions are the ids of those that have now become the user's own.
+	Sessions []string `json:"sessions,omitempty"`
 }
 
 func (t Trusting) String() string {
+	if len(t.Sessions) > 0 {
+		return "These sessions are yours now, and can go on: " + strings.Join(t.Sessions, ", ") + "\n" + t.files()
+	}
+	return t.files()
+}
+
+func (t Trusting) files() string {
 	switch {
 	case t.Trusted && len(t.Scripts) > 0:
 		return "The project's settings and scripts are trusted, each until it changes."

@@ -39,6 +39,9 @@ func (l Listing) String() string {
 		if parts[i] = v.Progress(); v.Problem != "" {
 			parts[i] += "\nProblem: " + v.Problem
 		}
+		if reminder := v.Reminder(); reminder != "" {
+			parts[i] += "\n" + reminder
+		}
 	}
 	return strings.Join(parts, "\n\n")
 }

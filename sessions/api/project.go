@@ -1,13 +1,12 @@
 package api
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
 
+	"pimux/sessions/store"
 	"pimux/sessions/worktree"
 )
 
@@ -35,15 +34,15 @@ func FindProject(dir string) (Project, error) {
 				return Project{at}, nil
 			}
 		}
+		if store.IsProject(at) {
+			return Project{at}, nil
+		}
 	}
 	return Project{dir}, nil
 }
 
 // Key is a short name for the project that is safe in a path.
-func (p Project) Key() string {
-	sum := sha256.Sum256([]byte(p.Root))
-	return hex.EncodeToString(sum[:8])
-}
+func (p Project) Key() string { return store.PathKey(p.Root) }
 
 // RuntimeDir holds sockets, locks and logs. It does not follow TMPDIR or XDG_RUNTIME_DIR: those
 // differ between a user's terminals, SSH sessions and services, which must all find one server.
@@ -55,13 +54,16 @@ func (p Project) Socket() string { return filepath.Join(RuntimeDir(), p.Key()+".
 // Log is the path of the server's log.
 func (p Project) Log() string { return filepath.Join(RuntimeDir(), p.Key()+".log") }
 
-// Schedules is the path of the project's schedules.
-func (p Project) Schedules() string {
+// SchedulesFile is the path of the schedules of the project with this id.
+func SchedulesFile(id string) string { return filepath.Join(StateDir(), "schedules", id+".json") }
+
+// StateDir holds the schedules.
+func StateDir() string {
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) { // a relative path would let a repository bring schedules
 		state = filepath.Join("/", os.Getenv("HOME"), ".local", "state")
 	}
-	return filepath.Join(state, "pimux", "schedules", p.Key()+".json")
+	return filepath.Join(state, "pimux")
 }
 
 // MakeRuntimeDir creates RuntimeDir, and refuses one that anybody else could enter.
@@ -80,3 +82,6 @@ func MakeRuntimeDir() error {
 	}
 	return nil
 }
+
+// KeyHistory is the file with the digests of the keys that servers have seen; see package secret.
+func KeyHistory() string { return filepath.Join(store.FixedDir(), "key-digests") }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"pimux/sessions/store"
 )
 
 // startLimit covers a previous server that is still ending its panes.
@@ -38,12 +40,15 @@ func Connect(project Project) (*Client, error) {
 			if err == nil { // another server was first
 				return Connect(project)
 			}
+			if store.New(project.Root).Signal() {
+				return nil, store.ErrLeased
+			}
 			return nil, fmt.Errorf("the server did not start (%w); see %s", err, project.Log())
 		case <-deadline:
 			return nil, silentServer(project)
 		case <-time.After(pause):
 		}
-		if client, err := Dial(project); !errors.Is(err, ErrNoServer) {
+		if client, err := DialSocket(project); !errors.Is(err, ErrNoServer) {
 			return client, err
 		}
 	}

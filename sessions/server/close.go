@@ -67,7 +67,7 @@ func (s *Server) closeSession(ctx context.Context, from caller, args api.CloseAr
 	})
 }
 
-// findDeletable returns no session, and no error, for one whose journal is damaged or that was imported.
+// findDeletable returns no session, and no error, for one whose journal is damaged, or that is imported or untrusted.
 func (s *Server) findDeletable(from caller, id string, confirmed bool) (*session, error) {
 	var view sessions.View
 	if sess := s.held(id); sess != nil {
@@ -88,7 +88,7 @@ func (s *Server) findDeletable(from caller, id string, confirmed bool) (*session
 		return nil, api.Errorf(api.CodeConfirm, "Delete session %s (%s) and its %d transcripts for good?",
 			id, sessions.Clip(view.Goal, 60), len(view.Members))
 	}
-	if s.held(id) == nil && (view.Problem != "" || view.Imported != "") {
+	if s.held(id) == nil && (view.Problem != "" || view.Imported != "" || view.Untrusted) {
 		return nil, nil
 	}
 	return s.load(id)

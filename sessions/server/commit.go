@@ -95,16 +95,19 @@ func (s *Server) snapshot(sess *session) {
 // recoverSessions holds the sessions that a crash or a stop left unfinished. None of them goes on
 // until somebody resumes it.
 func (s *Server) recoverSessions() {
-	if exists(s.store.Dir(sessions.Lobby)) {
+	if s.store.Owns(sessions.Lobby) {
 		_, _ = s.lobby() // whoever writes to it gets the error
 	}
-	for _, v := range s.allViews() {
-		if v.Closed == "" && v.Interrupted() {
+	views := s.allViews()
+	for _, v := range views {
+		if v.Closed == "" && v.Interrupted() && !v.Untrusted {
+			s.sweepFormerRoots(v.ID)
 			if _, err := s.load(v.ID); err != nil {
 				slog.Error("recover", "error", err)
 			}
 		}
 	}
+	s.holdInView(views)
 }
 
 func (s *Server) interruptAll() {

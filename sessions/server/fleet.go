@@ -39,8 +39,10 @@ func (s *Server) view(sess *session, detail sessions.Detail) sessions.View {
 	}
 	for i := range v.Members {
 		if m := sess.members[v.Members[i].Name]; m != nil {
+			unseen := m.unseen || v.Members[i].Unseen
 			v.Members[i].Presence = s.presence(&m.agent)
-			if v.Members[i].Unseen = m.unseen; m.chore != nil {
+			v.Members[i].Unseen = unseen
+			if m.chore != nil {
 				v.Members[i].Activity = m.chore.name
 			}
 		}
@@ -94,9 +96,13 @@ func (s *Server) findMember(from caller, args api.MemberArgs) (*member, error) {
 
 func (s *Server) seen(from caller, args api.MemberArgs) (api.None, error) {
 	m, err := s.findMember(from, args)
-	if err == nil && m.unseen {
+	if err != nil {
+		return api.None{}, err
+	}
+	if m.unseen {
 		m.unseen = false
 		s.touch()
 	}
-	return api.None{}, err
+	m.sess.See(m.name)
+	return api.None{}, s.commit(m.sess)
 }

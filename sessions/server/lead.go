@@ -13,6 +13,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
 	"pimux/sessions/reserve"
+	"pimux/sessions/store"
 	"pimux/teams/graph"
 )
 
@@ -133,12 +134,10 @@ func (s *Server) unfinished(owner string) bool {
 func (s *Server) lastLead() (file, owner string) {
 	views := slices.DeleteFunc(s.allViews(), func(v sessions.View) bool { return v.OwnerFile == "" })
 	slices.SortStableFunc(views, func(a, b sessions.View) int { return b.Updated.Compare(a.Updated) })
-	// A repository must not choose the conversation that the lead opens.
-	i := slices.IndexFunc(views, func(v sessions.View) bool { return s.held(v.ID) != nil || s.store.Vet(v.ID) == nil })
-	if i < 0 {
+	if len(views) == 0 {
 		return "", ""
 	}
-	last := views[i]
+	last := views[0]
 	if s.leadOf(last.Owner) == nil && slices.ContainsFunc(views, func(v sessions.View) bool { return v.Owner == last.Owner && unfinished(v) }) {
 		return last.OwnerFile, last.Owner
 	}
@@ -159,6 +158,7 @@ func (s *Server) allViews() []sessions.View {
 }
 
 func (s *Server) launchLead(with launch, file, owner string, args []string) error {
+	file = store.Conversation(file)
 	if _, err := os.Stat(file); err != nil {
 		file = "" // Pi writes a session only once it has a message
 	}
@@ -182,13 +182,13 @@ func (l *lead) joined() (api.Setup, error) {
 	}
 	l.inProject = l.join.Dir == s.project.Root
 	for _, sess := range slices.Clone(s.sessions) {
-		if previous != l.owner && sess.Owner == previous && !sess.Running() && sess.quiet() && sess.journal != nil {
+		if previous != l.owner && sess.Owner == previous && !sess.Running() && sess.quiet() && sess.journal != nil && !sess.StaysInView() {
 			s.release(sess)
 		}
 	}
 	recent := 0
 	for _, v := range s.allViews() {
-		if v.Owner != l.owner || v.Closed != "" {
+		if v.Owner != l.owner || v.Closed != "" || v.Untrusted {
 			continue
 		}
 		if recent++; recent <= recentSessions || unfinished(v) {

@@ -25,7 +25,7 @@ func acquire(ctx context.Context, project api.Project) (*flock.Flock, error) {
 		} else if ours {
 			return lock, nil
 		}
-		client, err := api.Dial(project)
+		client, err := api.DialSocket(project)
 		if err == nil {
 			client.Close()
 		}

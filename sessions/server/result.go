@@ -37,7 +37,7 @@ func (s *Server) read(from caller, prefix string) (view sessions.View, sess *ses
 	return view, sess, from.mayUse(id, view.Owner)
 }
 
-// status describes one session, or those in the fleet, or else the latest.
+// status describes one session, or those in the fleet, those that still need a person, and the latest.
 func (s *Server) status(_ context.Context, from caller, args api.StatusArgs) (api.Listing, error) {
 	if args.Session != "" {
 		view, _, err := s.read(from, args.Session)
@@ -46,14 +46,21 @@ func (s *Server) status(_ context.Context, from caller, args api.StatusArgs) (ap
 	foreign := func(v sessions.View) bool { return from.mayUse(v.ID, v.Owner) != nil }
 	var views []sessions.View
 	err := s.do(func() error { views = slices.DeleteFunc(s.views(sessions.Live), foreign); return nil })
-	if err != nil || len(views) > 0 {
-		return views, err
+	if err != nil {
+		return nil, err
 	}
 	heads, err := s.store.Heads(nil)
-	if i := slices.IndexFunc(heads, func(h *store.Head) bool { return !foreign(h.View) }); i >= 0 {
-		return api.Listing{s.store.Read(heads[i].ID, sessions.Brief)}, nil
+	heads = slices.DeleteFunc(heads, func(h *store.Head) bool { return foreign(h.View) })
+	// A fleet of reminders must not hide what happened last.
+	withLatest := !slices.ContainsFunc(views, func(v sessions.View) bool { return v.Status == graph.Running || !v.StaysInView() })
+	for i, h := range heads {
+		wanted := h.StaysInView() || i == 0 && withLatest
+		if wanted && !slices.ContainsFunc(views, func(v sessions.View) bool { return v.ID == h.ID }) {
+			views = append(views, s.store.Read(h.ID, sessions.Brief))
+		}
 	}
-	return api.Listing{}, err
+	slices.SortStableFunc(views, func(a, b sessions.View) int { return a.Created.Compare(b.Created) })
+	return append(api.Listing{}, views...), err
 }
 
 func (s *Server) result(ctx context.Context, from caller, args api.ResultArgs) (api.Outcome, error) {

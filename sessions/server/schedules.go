@@ -40,7 +40,7 @@ func (s *Server) itself() caller {
 
 func (s *Server) openTimetable() {
 	s.timetable.starting = map[string]bool{}
-	if s.timetable.book, s.timetable.err = schedule.Open(s.project.Schedules(), s.project.Root); s.timetable.err != nil {
+	if s.timetable.book, s.timetable.err = s.openBook(); s.timetable.err != nil {
 		slog.Error("schedules", "error", s.timetable.err)
 		return
 	}
@@ -54,7 +54,7 @@ func (s *Server) tick() {
 	if t.timer != nil {
 		t.timer.Stop()
 	}
-	for {
+	for s.place.hasProject() {
 		due, now := t.book.Next(), time.Now().Round(0) // by the wall clock
 		if due == nil {
 			return
@@ -128,6 +128,7 @@ func (s *Server) addSchedule(ctx context.Context, from caller, args api.Schedule
 		return nil, fmt.Errorf("a scheduled run has the server's environment, and could not work in it: %w. "+
 			"Sign in with /login, or start the server where the key is set", err)
 	}
+	s.store.Mark()
 	added := &schedule.Schedule{ID: sessions.NewID(), Goal: run.Goal, When: when, Cost: float64(run.Cost), CatchUp: args.CatchUp}
 	if added.Run, err = json.Marshal(run); err != nil {
 		return nil, err

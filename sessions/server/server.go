@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net"
 	"os"
 	"slices"
 	"sync"
@@ -62,6 +61,7 @@ var errStopping = errors.New("the pimux server is stopping")
 type Server struct {
 	ctx          context.Context // ends with the loop
 	project      api.Project
+	place        *place
 	store        store.Store
 	hub          *panes.Hub
 	keys         *secret.Keys
@@ -98,44 +98,36 @@ type Server struct {
 // Run serves a project until it is idle, it is told to stop, or ctx ends. It returns nil at once if
 // another server has the project.
 func Run(ctx context.Context, project api.Project, settings func() Settings) error {
-	lock, err := acquire(ctx, project)
-	if lock == nil {
+	place, err := occupy(ctx, project)
+	if place == nil {
 		return err
 	}
-	defer lock.Close()
-	_ = os.Remove(project.Socket()) // left by a server that was killed
-	listener, err := net.Listen("unix", project.Socket())
-	if err != nil {
-		return err
-	}
+	defer place.release()
 	hub, err := panes.NewHub()
 	if err != nil {
-		return errors.Join(err, listener.Close())
+		return err
 	}
 	life, end := context.WithCancel(context.Background())
 	defer end()
 	s := &Server{
-		ctx: life, project: project, store: store.New(project.Root), hub: hub, loadSettings: settings, settings: settings(),
+		ctx: life, project: project, place: place, store: place.store, hub: hub, loadSettings: settings, settings: settings(),
 		ops: make(chan func()), done: make(chan struct{}), agents: map[string]*agent{}, conns: map[*conn]bool{},
 		version: 1, changed: make(chan struct{}), keys: secret.NewKeys(project.Root, api.KeyHistory()),
 	}
 	s.handlers = s.routes()
 	var conns sync.WaitGroup
-	conns.Go(func() { s.accept(listener, &conns) })
+	conns.Go(func() { s.accept(place, &conns) })
 	slog.Info("serving", "root", project.Root, "pid", os.Getpid())
 
-	if err := project.Remember(); err != nil {
-		slog.Warn("`pimux uninstall` will not find this server", "error", err)
-	}
 	if err := worktree.Recover(ctx, project.Root); err != nil {
 		slog.Error("recover a merge", "error", err)
 	}
 	s.recoverSessions()
 	s.openAccounts()
 	s.openTimetable()
-	s.loop(ctx)
+	s.loop(place.lost)
 	end()
-	err = listener.Close()
+	err = place.Close()
 	if s.stopping {
 		s.interruptAll()
 	}
@@ -207,6 +199,9 @@ func (s *Server) inUse() bool {
 
 // do runs op on the loop and returns its error. It must not be called from the loop.
 func (s *Server) do(op func() error) error {
+	if !s.place.hasFolder() {
+		return errFolderGone
+	}
 	result := make(chan error, 1)
 	select {
 	case s.ops <- func() { result <- op() }:

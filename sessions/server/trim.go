@@ -17,10 +17,11 @@ func (s *Server) trim() {
 	if len(s.sessions) <= endedInFleet {
 		return
 	}
+	inView := s.inView()
 	ended := slices.DeleteFunc(slices.Clone(s.sessions), func(sess *session) bool {
 		awaited := s.leadOf(sess.Owner) != nil && sessions.Wakes(sess.Queue(sessions.Lead))
 		return sess.Running() || !sess.quiet() || awaited || sess.problem != "" || sess.Graph.Status() == graph.Interrupted ||
-			sess.journal == nil && !sess.collected
+			inView[sess] || sess.journal == nil && !sess.collected
 	})
 	used := func(sess *session) time.Time {
 		return slices.MaxFunc([]time.Time{sess.held, sess.Updated}, time.Time.Compare)

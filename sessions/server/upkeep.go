@@ -92,7 +92,7 @@ func (s *Server) planPruning(ctx context.Context, from caller, args api.PruneArg
 	if views, err = s.store.List(views); err != nil {
 		return plan, err
 	}
-	views = slices.DeleteFunc(views, func(v sessions.View) bool { return v.Foreign || v.Dir == "" })
+	views = slices.DeleteFunc(views, func(v sessions.View) bool { return v.Foreign || v.Untrusted || v.Dir == "" })
 	slices.SortStableFunc(views, func(a, b sessions.View) int { return b.Updated.Compare(a.Updated) })
 	for _, v := range views[min(keep, len(views)):] {
 		if time.Since(v.Updated) < time.Duration(args.OlderThan) || args.Only != nil && !slices.Contains(args.Only, v.ID) {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,26 +19,33 @@ const (
 
 // Import has fill write a session's files, and gives the folder its id once they are complete and sound.
 func (st Store) Import(id string, fill func(dir string) error) error {
-	if err := os.MkdirAll(st.dir, 0o755); err != nil {
+	st, err := st.registered()
+	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp(st.dir, ".import")
+	if err := st.makeSessionsDir(); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(st.Home(), ".import")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := errors.Join(os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600), fill(dir)); err != nil {
+	if err := fill(dir); err != nil {
 		return err
 	}
 	if _, err := readImported(dir, sessions.Brief); err != nil {
 		return err
 	}
-	return os.Rename(dir, st.Dir(id))
+	if err := os.Rename(dir, st.own(id)); err != nil {
+		return err
+	}
+	st.addLink(id)
+	return nil
 }
 
-func (st Store) imported(id string) bool {
-	_, err := os.Lstat(filepath.Join(st.Dir(id), ImportedView))
-	return err == nil
+func isImported(dir string) bool {
+	return exists(filepath.Join(dir, ImportedView)) && !exists(filepath.Join(dir, journalName))
 }
 
 // readImported drops all that points outside the folder or claims to be alive: anybody may have written the file.
@@ -64,10 +70,12 @@ func readImported(dir string, detail sessions.Detail) (sessions.View, error) {
 		if seen[t.ID] && err == nil {
 			err = fmt.Errorf("%s has the task %q twice", ImportedView, t.ID)
 		}
-		if seen[t.ID] = true; t.Status.Open() {
+		seen[t.ID] = true
+		if t.Status.Open() {
 			t.Status, t.Error, t.WaitsFor = graph.Interrupted, "it was still open when the session was exported", nil
 		}
-		if t.Clock(false, v.Updated); detail != sessions.Full {
+		t.Clock(false, v.Updated)
+		if detail != sessions.Full {
 			t.Text, t.Handoff = "", ""
 		}
 	}
@@ -85,7 +93,7 @@ func readImported(dir string, detail sessions.Detail) (sessions.View, error) {
 }
 
 func readJSON(dir, name string, value any) error {
-	data, err := readPlain(filepath.Join(dir, name))
+	data, err := readPlain(filepath.Join(dir, name), maxWhole)
 	if err == nil {
 		err = json.Unmarshal(data, value)
 	}

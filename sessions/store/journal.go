@@ -20,15 +20,14 @@ import (
 // A Journal appends to a session's journal.ndjson and keeps its state.json. Until it is closed,
 // no other can be had for that session.
 type Journal struct {
-	store Store
-	id    string
-	lock  *flock.Flock
-	size  int64 // of the whole records
-	lost  error // why Load failed
+	dir  string
+	lock *flock.Flock
+	size int64 // of the whole records
+	lost error // why Load failed
 }
 
 // Dir is the session's folder.
-func (j *Journal) Dir() string { return j.store.Dir(j.id) }
+func (j *Journal) Dir() string { return j.dir }
 
 // Close lets go of the session. The nil Journal has nothing to let go of.
 func (j *Journal) Close() {
@@ -40,31 +39,29 @@ func (j *Journal) Close() {
 // Load returns the state that is on disk. After an error no record is taken, since the caller's
 // state may have run ahead of it.
 func (j *Journal) Load() (s *sessions.State, err error) {
-	s, j.size, j.lost = j.store.replay(j.id)
+	s, j.size, j.lost = replay(j.dir)
 	return s, j.lost
 }
 
 // PrepareTranscript returns the path of a member's conversation, and creates the file, empty, if
 // there is none. Pi writes to a file that exists from the first message on, while it keeps a new
 // one in memory until the model has answered. Pi also goes back to the folder in which a
-// conversation began, so that must be dir.
+// conversation began, so one whose project has moved is tied to dir.
 func (j *Journal) PrepareTranscript(member, dir string) (string, error) {
 	path := filepath.Join(j.Dir(), member+sessions.TranscriptExt)
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	var header struct {
-		Cwd string `json:"cwd"`
+	if err := file.Close(); err != nil {
+		return "", err
 	}
-	if json.NewDecoder(io.LimitReader(file, 1<<16)).Decode(&header) != nil || header.Cwd == "" {
-		return path, nil //nolint:nilerr // Pi judges a file without a header
+	cwd := readHeader(Conversation(path)).Cwd
+	if cwd == "" || cwd == dir { // Pi judges a file without a header
+		return path, nil
 	}
-	was, wasErr := os.Stat(header.Cwd)
-	if is, err := os.Stat(dir); err != nil || wasErr != nil || !os.SameFile(was, is) {
-		return "", fmt.Errorf("the conversation of %s belongs to the folder %s, not %s: move the project back or link that path to it, then resume",
-			member, header.Cwd, dir)
+	if err := retie(Conversation(path), Conversation(path), dir); err != nil {
+		return "", fmt.Errorf("the conversation of %s cannot follow the project from %s: %w", member, cwd, err)
 	}
 	return path, nil
 }
@@ -92,6 +89,9 @@ func (j *Journal) Append(r sessions.Record) error {
 		return err
 	}
 	line = append(line, '\n')
+	if len(line) > sessions.MaxRecord {
+		return sessions.ErrLongRecord
+	}
 	file, err := os.OpenFile(filepath.Join(j.Dir(), journalName), os.O_RDWR, 0)
 	if err != nil {
 		return err
@@ -115,8 +115,8 @@ func (j *Journal) dropTornLine(file *os.File) error {
 	if err != nil || info.Size() == j.size {
 		return err
 	}
-	rest, err := io.ReadAll(io.NewSectionReader(file, j.size, info.Size()-j.size))
-	if err != nil || info.Size() < j.size || bytes.Contains(rest, []byte("\n")) {
+	rest, err := io.ReadAll(io.NewSectionReader(file, j.size, sessions.MaxRecord+1))
+	if err != nil || info.Size() < j.size || len(rest) > sessions.MaxRecord || bytes.Contains(rest, []byte("\n")) {
 		return cmp.Or(err, fmt.Errorf("another program has changed %s", file.Name()))
 	}
 	return file.Truncate(j.size)

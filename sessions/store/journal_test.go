@@ -26,6 +26,23 @@ func dump(t *testing.T, s *sessions.State) string {
 	return string(data)
 }
 
+// newRoot returns an empty project of a user who has never run pimux.
+func newRoot(t *testing.T) string {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_DATA_HOME", "")
+	temp, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	root := filepath.Join(temp, "project")
+	must(t, os.Mkdir(root, 0o755))
+	return root
+}
+
+func newStore(t *testing.T) Store {
+	st, err := Register(newRoot(t))
+	must(t, err)
+	return st
+}
+
 // story returns the journal of a session with one task that waits.
 func story(t *testing.T, id string) []byte {
 	s := sessions.New(sessions.Header{ID: id, Team: "t"})
@@ -38,7 +55,7 @@ func story(t *testing.T, id string) []byte {
 }
 
 func TestAppendReplacesATornLine(t *testing.T) {
-	store, story := New(t.TempDir()), story(t, "s")
+	store, story := newStore(t), story(t, "s")
 	journal, err := store.Create("s")
 	must(t, err)
 	path := filepath.Join(store.Dir("s"), journalName)
@@ -56,7 +73,7 @@ func TestAppendReplacesATornLine(t *testing.T) {
 }
 
 func TestAppendKeepsAnotherWritersRecords(t *testing.T) {
-	store, story := New(t.TempDir()), story(t, "s")
+	store, story := newStore(t), story(t, "s")
 	journal, err := store.Create("s")
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(store.Dir("s"), journalName), story, 0o600))
@@ -66,7 +83,7 @@ func TestAppendKeepsAnotherWritersRecords(t *testing.T) {
 }
 
 func TestALongLobbyStartsOverWithWhatIsQueued(t *testing.T) {
-	store := New(t.TempDir())
+	store := newStore(t)
 	lobby, journal, err := store.OpenLobby(time.Unix(1, 0))
 	must(t, err)
 	queued, err := lobby.Tell(sessions.Person, sessions.Lead, "one", "still to come", time.Unix(1, 0))

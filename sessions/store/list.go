@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -51,22 +52,21 @@ func (h *Head) AppendJSON(out []byte) ([]byte, error) {
 }
 
 func (st Store) list(live []sessions.View, whole bool) ([]*Head, error) {
-	ids, err := st.ids()
+	dirs, err := st.dirs()
 	if err != nil {
 		return nil, err
 	}
 	for _, v := range live {
-		if i, found := slices.BinarySearch(ids, v.ID); found {
-			ids = slices.Delete(ids, i, i+1)
-		}
+		delete(dirs, v.ID)
 	}
+	ids := slices.Collect(maps.Keys(dirs))
 	heads := make([]*Head, len(ids), len(ids)+len(live))
 	var wg sync.WaitGroup
 	var next atomic.Int64
 	for range runtime.GOMAXPROCS(0) {
 		wg.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(ids)); i = next.Add(1) - 1 {
-				heads[i] = st.summary(ids[i], whole)
+				heads[i] = st.summary(ids[i], dirs[ids[i]], whole)
 			}
 		})
 	}
@@ -94,10 +94,12 @@ func (st Store) Find(prefix string, live []sessions.View) (sessions.View, error)
 	return st.Read(id, sessions.Full), nil
 }
 
-// summary reads state.json, or the journal if that is ahead of it.
-func (st Store) summary(id string, whole bool) *Head {
-	dir := st.Dir(id)
-	data, err := readPlain(dir + "/" + snapshotName)
+// summary reads state.json, or the journal if that is ahead of it. It believes no state.json in the checkout.
+func (st Store) summary(id, dir string, whole bool) *Head {
+	if dir != st.own(id) {
+		return &Head{View: st.Read(id, sessions.Brief)}
+	}
+	data, err := readPlain(dir+"/"+snapshotName, maxWhole)
 	// Quotes inside a JSON string are escaped, so these can only be keys.
 	start, tasks := bytes.Index(data, []byte(`"id":`)), bytes.Index(data, []byte(`,"tasks":[`))
 	var stored []byte
@@ -116,31 +118,35 @@ func (st Store) summary(id string, whole bool) *Head {
 
 // Read describes a session that the caller's server does not hold, from its journal. It changes nothing on disk.
 func (st Store) Read(id string, detail sessions.Detail) sessions.View {
-	s, err := st.Open(id)
+	dir := st.Dir(id)
+	s, _, err := replay(dir)
 	var v sessions.View
 	if s != nil && s.Seq > 0 {
-		if !s.Running() || !st.locked(id) {
+		if !s.Running() || !locked(dir) {
 			s.Recover(sessions.ServerLost)
 		}
 		v = s.View(detail)
+		if st.vet(dir) != nil {
+			v.Distrust()
+		}
 	} else if errors.Is(err, sessions.ErrImported) {
-		v, err = readImported(st.Dir(id), detail)
+		v, err = readImported(dir, detail)
 	} else {
-		v = st.transcriptsOnly(id)
+		v = transcriptsOnly(dir)
 	}
-	v.ID, v.Dir, v.Foreign = id, st.Dir(id), errors.Is(err, sessions.ErrForeign) || v.Imported != ""
+	v.ID, v.Dir, v.Foreign = id, dir, errors.Is(err, sessions.ErrForeign) || v.Imported != ""
 	if err != nil && !errors.Is(err, sessions.ErrForeign) {
 		v.Problem = err.Error()
 	}
 	return v
 }
 
-func (st Store) transcriptsOnly(id string) sessions.View {
+func transcriptsOnly(dir string) sessions.View {
 	v := sessions.View{Status: sessions.Unknown, Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{}}
-	if info, err := os.Stat(st.Dir(id)); err == nil {
+	if info, err := os.Stat(dir); err == nil {
 		v.Created, v.Updated = info.ModTime(), info.ModTime()
 	}
-	entries, err := os.ReadDir(st.Dir(id))
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		v.Problem = err.Error()
 	}

@@ -19,25 +19,27 @@ const maxLobby = 8 << 20
 
 // OpenLobby opens the Lobby, and makes it first if there is none.
 func (st Store) OpenLobby(now time.Time) (*sessions.State, *Journal, error) {
-	journal, err := st.lock(sessions.Lobby, 0)
+	st, err := st.registered()
+	if err != nil {
+		return nil, nil, err
+	}
+	dir := st.own(sessions.Lobby) // one that came with the checkout is left alone
+	journal, err := lockDir(dir, 0)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
 	size := st.JournalSize(sessions.Lobby)
 	if journal == nil || size <= 0 {
 		defer journal.Close()
-		if err := os.RemoveAll(st.Dir(sessions.Lobby)); err != nil {
+		if err := os.RemoveAll(dir); err != nil {
 			return nil, nil, err
 		}
 		fresh, err := st.Create(sessions.Lobby)
 		return sessions.New(sessions.Header{ID: sessions.Lobby, Created: now}), fresh, err
 	}
-	var state *sessions.State
-	if err = st.Vet(sessions.Lobby); err == nil {
-		state, err = journal.Load()
-	}
+	state, err := journal.Load()
 	if err == nil && size >= maxLobby {
-		if err = startOver(state, filepath.Join(st.Dir(sessions.Lobby), journalName), now); err == nil {
+		if err = startOver(state, filepath.Join(dir, journalName), now); err == nil {
 			state, err = journal.Load()
 		}
 	}

@@ -4,7 +4,7 @@ import "pimux/sessions"
 
 // LeadCharges returns what the project's leads and guests have spent themselves. With an error, it is what could be read.
 func (st Store) LeadCharges() (sessions.Charges, error) {
-	if st.JournalSize(sessions.Lobby) <= 0 {
+	if st.JournalSize(sessions.Lobby) <= 0 || st.Vet(sessions.Lobby) != nil {
 		return nil, nil
 	}
 	state, err := st.Open(sessions.Lobby)

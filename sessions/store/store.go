@@ -6,70 +6,172 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"pimux/sessions"
 )
 
-// A Store is a project's folder of sessions.
-type Store struct{ dir string }
+// A Store is a project's sessions. Its own lie in the user's data folder, and only those can be held.
+// Those that lie in the checkout can be read.
+type Store struct {
+	root    string
+	project *project // nil until it is registered
+	// original is the project that this folder is a copy of.
+	original *project
+	err      error // why the registry cannot say
+	// trackedNames asks git once, however many sessions lie in the checkout.
+	trackedNames func() map[string]bool
+}
 
-// New returns the store of the project at root. It creates nothing.
-func New(root string) Store { return Store{filepath.Join(root, ".pi", "teams", "session")} }
+// Home is the folder of the project's own sessions. It is empty until the project is registered.
+func (st Store) Home() string {
+	if st.project == nil {
+		return ""
+	}
+	return st.project.Sessions
+}
 
-// Dir is the folder of a session.
-func (st Store) Dir(id string) string { return filepath.Join(st.dir, id) }
+// own is a session's folder in Home, or empty.
+func (st Store) own(id string) string {
+	if st.project == nil {
+		return ""
+	}
+	return filepath.Join(st.project.Sessions, id)
+}
+
+// places returns the folders that have sessions. Of two with one id, the first counts.
+func (st Store) places() []string {
+	places := []string{LinksDir(st.root)}
+	if st.project != nil {
+		places = slices.Insert(places, 0, st.project.Sessions)
+	}
+	if root, ok := st.Orphaned(); ok && root == st.root { // as after a restore from a backup
+		places = append(places, st.original.Sessions)
+	}
+	return places
+}
+
+// Dir is the folder of a session, or the one that it would have.
+func (st Store) Dir(id string) string {
+	places := st.places()
+	for _, place := range places {
+		if info, err := os.Lstat(filepath.Join(place, id)); err == nil && info.IsDir() {
+			return filepath.Join(place, id)
+		}
+	}
+	return filepath.Join(places[0], id)
+}
+
+// Owns reports whether the session lies in the user's data folder.
+func (st Store) Owns(id string) bool { return exists(st.own(id)) }
+
+// registered is for a write.
+func (st Store) registered() (Store, error) {
+	if st.project != nil {
+		return st, nil
+	}
+	return Register(st.root)
+}
+
+func (st Store) makeSessionsDir() error {
+	dir := st.project.Sessions
+	if exists(dir) {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return errors.Join(Sync(filepath.Dir(dir)), Sync(filepath.Dir(filepath.Dir(dir))))
+}
+
+// addLink is tried again by the next command if it fails, and the session works without.
+func (st Store) addLink(id string) {
+	if st.makeLinksDir() == nil {
+		_ = st.link(id)
+	}
+}
 
 // Create makes a session's folder, with an empty journal.
 func (st Store) Create(id string) (*Journal, error) {
-	if err := os.MkdirAll(st.dir, 0o755); err != nil {
+	st, err := st.registered()
+	if err != nil {
 		return nil, err
 	}
-	dir := st.Dir(id)
+	if err := st.makeSessionsDir(); err != nil {
+		return nil, err
+	}
+	journal, err := NewJournal(st.own(id))
+	if err == nil {
+		st.addLink(id)
+	}
+	return journal, err
+}
+
+// NewJournal makes a folder with an empty journal.
+func NewJournal(dir string) (*Journal, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}
 	// The first record's sync covers the journal itself, and these the way to it.
-	err := errors.Join(
-		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600),
-		os.WriteFile(filepath.Join(dir, journalName), nil, 0o600),
-		Sync(dir), Sync(st.dir))
-	if err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, journalName), nil, 0o600), Sync(dir), Sync(filepath.Dir(dir))); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	return st.lock(id, readersLook)
+	return lockDir(dir, readersLook)
 }
 
 // Hold opens a session to change it.
 func (st Store) Hold(id string) (*sessions.State, *Journal, error) {
-	journal, err := st.lock(id, readersLook)
+	st = New(st.root) // `pimux trust` may have changed the entry
+	if !st.Owns(id) {
+		if err := st.bringIn(id); err != nil {
+			return nil, nil, err
+		}
+	}
+	journal, err := lockDir(st.Dir(id), readersLook)
 	if err != nil {
 		return nil, nil, err
 	}
 	state, err := journal.Load()
-	if err == nil {
-		err = st.Vet(id)
-	}
 	if err != nil {
 		journal.Close()
 		return nil, nil, err
 	}
+	st.followScript(state)
 	return state, journal, nil
+}
+
+// bringIn moves a session that could not be moved before, as when an earlier release held it, or says why not.
+func (st Store) bringIn(id string) error {
+	if _, err := st.Open(id); err != nil {
+		return err
+	}
+	if err := st.Vet(id); err != nil {
+		return err
+	}
+	return change(st.root, func(st Store) error {
+		if err := st.enter(); err != nil || st.Owns(id) {
+			return err
+		}
+		defer st.addLink(id)
+		return st.take(st.Dir(id), false)
+	})
 }
 
 // Open reads a session. With an error, the state is what could be read, or nil.
 func (st Store) Open(id string) (*sessions.State, error) {
-	s, _, err := st.replay(id)
+	s, _, err := replay(st.Dir(id))
 	return s, err
 }
 
-func (st Store) replay(id string) (*sessions.State, int64, error) {
-	path := filepath.Join(st.Dir(id), journalName)
+func replay(dir string) (*sessions.State, int64, error) {
+	id, path := filepath.Base(dir), filepath.Join(dir, journalName)
 	file, err := openPlain(path)
-	if errors.Is(err, fs.ErrNotExist) && st.imported(id) {
+	if errors.Is(err, fs.ErrNotExist) && isImported(dir) {
 		return nil, 0, fmt.Errorf("session %s %w", id, sessions.ErrImported)
 	} else if errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, fmt.Errorf("session %s has no %s: %w", id, journalName, sessions.ErrForeign)
@@ -93,37 +195,51 @@ func (st Store) replay(id string) (*sessions.State, int64, error) {
 // Delete removes a session's folder. The journal goes last, so that a folder that could only be
 // removed in part is still known as pimux's own.
 func (st Store) Delete(id string) error {
-	journal, err := st.lock(id, readersLook)
+	dir := st.Dir(id)
+	if dir != st.own(id) && filepath.Dir(dir) != LinksDir(st.root) {
+		return st.vet(dir)
+	}
+	journal, err := lockDir(dir, readersLook)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // it was not saved
 	} else if err != nil {
 		return err
 	}
 	defer journal.Close()
-	entries, err := os.ReadDir(st.Dir(id))
+	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if err == nil && entry.Name() != journalName && entry.Name() != ".gitignore" {
-			err = os.RemoveAll(filepath.Join(st.Dir(id), entry.Name()))
+		if err == nil && !slices.Contains([]string{journalName, ImportedView, ".gitignore"}, entry.Name()) {
+			err = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(st.Dir(id))
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	link := filepath.Join(LinksDir(st.root), id)
+	if target, _ := os.Readlink(link); target == dir {
+		_ = os.Remove(link) // the next command removes a link that leads nowhere
+	}
+	return nil
 }
 
-func (st Store) ids() ([]string, error) {
-	entries, err := os.ReadDir(st.dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var ids []string
-	for _, entry := range entries {
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			ids = append(ids, entry.Name())
+// dirs returns the folder of every session, by id.
+func (st Store) dirs() (map[string]string, error) {
+	dirs, failure := map[string]string{}, st.err
+	for _, place := range slices.Backward(st.places()) {
+		entries, err := os.ReadDir(place)
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			failure = errors.Join(failure, err)
+		}
+		for _, entry := range entries {
+			if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+				dirs[entry.Name()] = place + "/" + entry.Name()
+			}
 		}
 	}
-	return ids, err
+	return dirs, failure
 }
 
 // has spares a whole id the listing. It takes only ids like NewID's, whose letter case is certain.
@@ -146,12 +262,12 @@ func (st Store) Resolve(prefix string, more []string) (string, error) {
 	if slices.Contains(more, prefix) || st.has(prefix) {
 		return prefix, nil
 	}
-	ids, err := st.ids()
+	dirs, err := st.dirs()
 	if err != nil {
 		return "", err
 	}
 	var found []string
-	for _, id := range append(ids, more...) {
+	for _, id := range append(slices.Sorted(maps.Keys(dirs)), more...) {
 		if id == prefix {
 			return id, nil
 		}

@@ -27,6 +27,7 @@ func (c *cli) findProject() error {
 	if err != nil {
 		return fmt.Errorf("the working folder is missing; restore it or change to another: %w", err)
 	}
+	_ = store.Refresh(c.project.Root) // a command that needs the sessions meets the same error, and the others work
 	return nil
 }
 

@@ -58,6 +58,9 @@ func (c *cli) doctor(ctx context.Context, args api.DoctorArgs) error {
 	detail, err = checkTerminal()
 	note("terminal", checkWarning, detail, err)
 
+	detail, err = checkSessions(c.store())
+	note("sessions", checkWarning, detail, err)
+
 	entries, err := teams.List(c.project.Root)
 	if err != nil {
 		note("teams", checkFailed, "", err)

@@ -30,6 +30,9 @@ func (c *cli) sessions(ctx context.Context, _ api.None) error {
 	}
 	if len(views) == 0 {
 		fmt.Println("There are no team sessions. `pimux run GOAL` starts one.")
+		if from, ok := c.store().Orphaned(); ok {
+			fmt.Printf("This is a copy of a project that is no longer in %s. `pimux trust` gives it that one's sessions.\n", printable(from))
+		}
 		return nil
 	}
 	out, now := bufio.NewWriter(os.Stdout), time.Now()
@@ -40,6 +43,8 @@ func (c *cli) sessions(ctx context.Context, _ api.None) error {
 		switch {
 		case v.Problem != "":
 			state, about = "damaged", v.Problem
+		case v.Untrusted:
+			state = "untrusted"
 		case v.Imported != "":
 			state = "imported"
 		case v.Foreign:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
 )
@@ -60,7 +61,19 @@ func (c *cli) result(ctx context.Context, args api.ResultArgs) error {
 	if err != nil {
 		return err
 	}
-	return c.report(out, args.Wait || args.Timeout > 0)
+	waited := args.Wait || args.Timeout > 0
+	if !waited && !c.json && caller() == api.Person { // a script that waits or reads JSON is nobody's eyes
+		c.markSeen(ctx, out.View)
+	}
+	return c.report(out, waited)
+}
+
+func (c *cli) markSeen(ctx context.Context, v sessions.View) {
+	for _, m := range v.Members {
+		if m.Unseen && v.StaysInView() {
+			_, _ = call(ctx, c, api.Seen, api.MemberArgs{Session: v.ID, Member: m.Name}) // it then stays in view
+		}
+	}
 }
 
 // report prints an outcome, and names on standard error why it is no success.

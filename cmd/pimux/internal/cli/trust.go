@@ -38,7 +38,10 @@ func (c *cli) trust(ctx context.Context, args api.TrustArgs) error {
 	case configErr != nil || scriptErr != nil:
 		err = api.BadInput(errors.Join(configErr, scriptErr))
 	default:
-		result.Trusted, err = len(request.Settings)+len(scripts) > 0, grant(ctx, root, request, scripts, args.Yes)
+		var pleas []plea
+		pleas, result.Sessions = sessionPleas(ctx, root)
+		result.Trusted = len(request.Settings)+len(scripts) > 0
+		err = grant(ctx, root, request, scripts, pleas, args.Yes)
 	}
 	if err != nil {
 		return err
@@ -47,7 +50,7 @@ func (c *cli) trust(ctx context.Context, args api.TrustArgs) error {
 }
 
 // grant shows what is not trusted yet, and trusts all of it or none.
-func grant(ctx context.Context, root string, request config.Request, scripts map[string][]byte, agreed bool) error {
+func grant(ctx context.Context, root string, request config.Request, scripts map[string][]byte, more []plea, agreed bool) error {
 	packages, err := teams.ImportedPackages(scripts)
 	if err != nil {
 		return api.BadInput(err)
@@ -57,7 +60,7 @@ func grant(ctx context.Context, root string, request config.Request, scripts map
 		lines := strings.Split(strings.TrimRight(string(scripts[path]), "\n"), "\n")
 		pleas = append(pleas, filePleas(path, scripts[path], "is a program that runs with your rights", lines)...)
 	}
-	pleas = append(pleas, packagePleas(root, packages)...)
+	pleas = slices.Concat(pleas, packagePleas(root, packages), more)
 	for _, p := range pleas {
 		fmt.Fprintf(os.Stderr, "%s:\n\n", spelledOut(p.says))
 		for _, line := range p.lines {

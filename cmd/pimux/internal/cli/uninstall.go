@@ -20,15 +20,16 @@ func (c *cli) uninstall(ctx context.Context, args api.UninstallArgs) error {
 	if os.Getenv(api.EnvPane) != "" {
 		return errors.New("uninstalling would end this pane half way; run it in a terminal outside pimux")
 	}
-	projects, err := api.KnownProjects()
+	stores, err := store.All()
 	if err != nil {
 		return err
 	}
+	projects := projectsOf(stores)
 	result := api.Removal{Stopped: []string{}, Removed: []string{}, Kept: []string{}}
 	if result.Program, err = os.Executable(); err != nil {
 		return err
 	}
-	own := []string{filepath.Dir(config.UserFile()), filepath.Dir(filepath.Dir(c.project.Schedules())), api.KnownDir(), api.KeyHistory()}
+	own := []string{filepath.Dir(config.UserFile()), api.StateDir(), store.EarlierDir(), api.KeyHistory()}
 	if extension, err := pi.ExtensionPath(); err == nil { // otherwise the file is the user's own
 		own = append(own, extension)
 	}
@@ -48,7 +49,13 @@ func (c *cli) uninstall(ctx context.Context, args api.UninstallArgs) error {
 		if stopped {
 			result.Stopped = append(result.Stopped, project.Root)
 		}
-		result.Kept = append(result.Kept, store.New(project.Root).Dir(""))
+	}
+	for _, stored := range stores {
+		err = errors.Join(err, stored.Unregister())
+		result.Kept = append(result.Kept, stored.Home())
+	}
+	for _, root := range store.EarlierRoots() { // whose sessions may still lie in the checkout
+		result.Kept = append(result.Kept, store.LinksDir(root))
 	}
 	for _, path := range append(own, runtimeFiles(projects)...) {
 		if failure := os.RemoveAll(path); failure != nil {
@@ -57,11 +64,24 @@ func (c *cli) uninstall(ctx context.Context, args api.UninstallArgs) error {
 			result.Removed = append(result.Removed, path)
 		}
 	}
-	for _, dir := range []string{worktree.Home(), filepath.Dir(worktree.Home())} {
+	for _, dir := range []string{store.RegistryDir(), worktree.Home(), filepath.Dir(worktree.Home())} {
 		_ = os.Remove(dir) // it stays unless it is empty
 	}
-	result.Kept = slices.DeleteFunc(append(result.Kept, worktree.Home()), missing)
+	result.Kept = slices.DeleteFunc(append(result.Kept, store.RegistryDir(), worktree.Home()), missing)
 	return errors.Join(c.print(result), err)
+}
+
+// projectsOf returns a project for each path at which a server may have run.
+func projectsOf(stores []store.Store) (projects []api.Project) {
+	roots := store.EarlierRoots()
+	for _, stored := range stores {
+		roots = append(append(roots, stored.Root()), stored.FormerRoots()...)
+	}
+	slices.Sort(roots)
+	for _, root := range slices.Compact(roots) {
+		projects = append(projects, api.Project{Root: root})
+	}
+	return projects
 }
 
 // runtimeFiles returns the runtime folder, or only the projects' files in it if it also serves
