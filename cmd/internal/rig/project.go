@@ -52,6 +52,9 @@ func New(t T) *Project {
 	p.Setenv("PATH", binDir(checkout)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	p.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(p.Root, "race"))
 	t.Cleanup(p.cleanUp)
+	if format := os.Getenv("PIMUX_FORMAT"); format != "" {
+		p.Format(scripted.Format(format))
+	}
 	return p
 }
 

@@ -1,4 +1,4 @@
-// Package scripted is a language model played by Go code. It serves the OpenAI chat-completions protocol on loopback,
+// Package scripted is a language model played by Go code. It serves the wire formats of four providers on loopback,
 // so that real Pi runs its real tools, retries and transcripts with no account.
 package scripted
 
@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// Names for On and Requests, beside those of members and model ids.
+// Names for On and Requests, beside those of members, model ids and providers.
 const (
 	Lead      = "lead" // any Pi that is not a team member
 	AnyMember = "*"
@@ -23,9 +23,11 @@ type Model struct {
 	url    string
 	server *http.Server
 
-	mu       sync.Mutex
-	scripts  map[string]Script
-	requests []Request
+	mu        sync.Mutex
+	scripts   map[string]Script
+	requests  []Request
+	onRefresh func()
+	sloppy    *sloppy // nil for a model that never slips
 }
 
 // Start serves a model on a free loopback port. Until On says otherwise, members finish at once with the summary
@@ -35,12 +37,13 @@ func Start() (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the scripted model: %w", err)
 	}
-	m := &Model{url: "http://" + listener.Addr().String() + "/v1", scripts: map[string]Script{
+	m := &Model{url: "http://" + listener.Addr().String(), scripts: map[string]Script{
 		Lead:      Steps(Say("Understood.")),
 		AnyMember: func(r Request) Reply { return Finish(r.Member + " is done") },
 	}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", m.answer)
+	mux.HandleFunc("POST /{provider}/{format}/{path...}", m.answer)
+	mux.HandleFunc("POST /token", m.refresh)
 	m.server = &http.Server{Handler: mux}
 	go m.server.Serve(listener) //nolint:errcheck // it ends with Close
 	return m, nil
@@ -49,7 +52,8 @@ func Start() (*Model, error) {
 // Close stops the model and hangs up on every Pi.
 func (m *Model) Close() error { return m.server.Close() }
 
-// On sets the script for a member's name, a model id, AnyMember or Lead. A request takes the first of these that has one.
+// On sets the script for a member's name, a model id, a provider's name, AnyMember or Lead. A request takes the first of
+// these that has one.
 func (m *Model) On(name string, script Script) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -67,9 +71,9 @@ func (m *Model) Requests(name string) []Request {
 
 func (r Request) names() []string {
 	if r.Member == "" {
-		return []string{r.Model, Lead}
+		return []string{r.Model, r.Provider, Lead}
 	}
-	return []string{r.Member, r.Model, AnyMember}
+	return []string{r.Member, r.Model, r.Provider, AnyMember}
 }
 
 func (m *Model) answer(w http.ResponseWriter, h *http.Request) {
@@ -78,9 +82,15 @@ func (m *Model) answer(w http.ResponseWriter, h *http.Request) {
 	if err != nil {
 		return
 	}
-	request := parseRequest(body, arrived)
+	format := Format(h.PathValue("format"))
+	if protocols[format] == nil {
+		http.NotFound(w, h)
+		return
+	}
+	request := Request{Provider: h.PathValue("provider"), Format: format, Body: body, Arrived: arrived}
+	request.parse(h.PathValue("path"))
 	index, script := m.record(request)
-	err = send(h.Context(), w, script(request))
+	err = send(h.Context(), w, request, script(request))
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -95,6 +105,9 @@ func (m *Model) record(r Request) (index int, script Script) {
 		if script = m.scripts[name]; script != nil {
 			break
 		}
+	}
+	if m.sloppy != nil {
+		script = m.sloppy.wrap(script)
 	}
 	return len(m.requests) - 1, script
 }

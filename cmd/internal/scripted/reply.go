@@ -20,8 +20,22 @@ type Reply struct {
 	Delay time.Duration // before the first byte, after the gate
 	Pace  time.Duration // between words; zero sends each part whole
 
-	Status int    // an HTTP error to give instead of a reply
-	Error  string // the provider's words for it
+	End    Ending
+	Status int               // an HTTP error to give instead of a reply
+	Error  string            // the provider's words for that error, or for a Broken stream
+	Body   string            // the whole body of the HTTP error, in place of the provider's
+	Header map[string]string // more headers
+
+	limit limit
+	wait  time.Duration // of a rateLimit
+	reset time.Time     // of a usageLimit
+}
+
+func (r Reply) usage() Usage {
+	if r.Usage == nil {
+		return DefaultUsage
+	}
+	return *r.Usage
 }
 
 // ToolCall asks Pi to run a tool. Args is anything that marshals to a JSON object.
@@ -33,8 +47,11 @@ type ToolCall struct {
 // Args is the usual form of a tool call's arguments.
 type Args = map[string]any
 
-// Usage is the token count that a reply reports.
-type Usage struct{ Input, Output, CacheRead int }
+// Usage is the token count that a reply reports. Google has no cache writes, and reports them as input.
+type Usage struct{ Input, Output, CacheRead, CacheWrite int }
+
+// prompt is the input as the providers count it that include the cache in it.
+func (u Usage) prompt() int { return u.Input + u.CacheRead + u.CacheWrite }
 
 // DefaultUsage comes to 1,100 tokens and $0.0045.
 var DefaultUsage = Usage{Input: 1000, Output: 100}
@@ -50,9 +67,6 @@ func Bash(command string) Reply { return Call("bash", Args{"command": command}) 
 
 // Finish ends a member's task.
 func Finish(summary string) Reply { return Call("team_finish", Args{"summary": summary}) }
-
-// Fail answers with an HTTP error.
-func Fail(status int, words string) Reply { return Reply{Status: status, Error: words} }
 
 // Hang never answers: it lasts until Pi hangs up.
 func Hang() Reply { return Reply{Gate: NewGate()} }

@@ -11,13 +11,16 @@ import (
 
 // Request is one call that a Pi made to the model.
 type Request struct {
+	Provider string
+	Format   Format
 	Model    string    // the model id, without the provider
 	Member   string    // the team member who asks, or "" for any other Pi
 	System   string    // every system message, joined
 	Messages []Message // the conversation, without system messages
 	Tools    []Tool
+	Effort   string // the thinking level, such as "low", or "" for none
 	Turn     int    // how many replies the conversation holds already
-	Body     []byte // the JSON as it was sent
+	Body     []byte // the JSON as it was sent, which differs by format
 
 	Arrived time.Time
 	Ended   time.Time // when the last byte of the reply left; zero until then
@@ -29,6 +32,8 @@ type Message struct {
 	Role string // "user", "assistant" or "tool"
 	Text string
 	Tool string // for a result, the tool that gave it
+
+	failed bool // the result is an error; known only to a sloppy model
 }
 
 // Tool is a tool that Pi offers to the model.
@@ -85,31 +90,35 @@ func (r Request) ToolNames() []string {
 	return names
 }
 
-func parseRequest(body []byte, arrived time.Time) Request {
-	doc := gjson.ParseBytes(body)
-	r := Request{Model: doc.Get("model").Str, Body: body, Arrived: arrived}
-	called := map[string]string{}
-	for _, m := range doc.Get("messages").Array() {
-		role, text := m.Get("role").Str, contentText(m.Get("content"))
-		switch role {
-		case "system", "developer":
-			r.System += text + "\n"
-			continue
-		case "assistant":
-			r.Turn++
-			for _, call := range m.Get("tool_calls").Array() {
-				called[call.Get("id").Str] = call.Get("function.name").Str
-			}
-		}
-		r.Messages = append(r.Messages, Message{Role: role, Text: text, Tool: called[m.Get("tool_call_id").Str]})
-	}
-	for _, t := range doc.Get("tools.#.function").Array() {
-		r.Tools = append(r.Tools, Tool{t.Get("name").Str, t.Get("description").Str, json.RawMessage(t.Get("parameters").Raw)})
-	}
+func (r *Request) parse(path string) {
+	protocols[r.Format].read(r, gjson.ParseBytes(r.Body), path)
 	if _, rest, ok := strings.Cut(r.System, `You are the team member "`); ok {
 		r.Member, _, _ = strings.Cut(rest, `"`)
 	}
-	return r
+}
+
+// add appends a message that is no tool's result.
+func (r *Request) add(role, text string) {
+	switch role {
+	case "system", "developer":
+		r.System += text + "\n"
+		return
+	case "assistant":
+		r.Turn++
+	}
+	r.Messages = append(r.Messages, Message{Role: role, Text: text})
+}
+
+func (r *Request) addResult(tool, text string) {
+	text, failed := strings.CutPrefix(text, failedMark)
+	r.Messages = append(r.Messages, Message{Role: "tool", Text: text, Tool: tool, failed: failed})
+}
+
+// addTools reads a list of tools, whose formats differ only in the key of the schema.
+func (r *Request) addTools(tools gjson.Result, schemaKey string) {
+	for _, t := range tools.Array() {
+		r.Tools = append(r.Tools, Tool{t.Get("name").Str, t.Get("description").Str, json.RawMessage(t.Get(schemaKey).Raw)})
+	}
 }
 
 // contentText reads a message's content, which is a string or a list of parts.

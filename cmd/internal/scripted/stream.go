@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -12,17 +13,18 @@ import (
 
 type object = map[string]any
 
-// stream writes one reply as chat-completion chunks. After the first error it does nothing.
+// stream writes one reply as server-sent events. After the first error it does nothing.
 type stream struct {
-	ctx  context.Context
-	w    http.ResponseWriter
-	pace time.Duration
-	err  error
+	ctx   context.Context
+	w     http.ResponseWriter
+	model string
+	pace  time.Duration
+	err   error
 }
 
 // send writes the reply. The end of it stays buffered until the handler returns.
-func send(ctx context.Context, w http.ResponseWriter, r Reply) error {
-	s := &stream{ctx: ctx, w: w, pace: r.Pace}
+func send(ctx context.Context, w http.ResponseWriter, request Request, r Reply) error {
+	s := &stream{ctx: ctx, w: w, model: request.Model, pace: r.Pace}
 	if r.Gate != nil {
 		select {
 		case <-r.Gate.open:
@@ -30,56 +32,45 @@ func send(ctx context.Context, w http.ResponseWriter, r Reply) error {
 			return ctx.Err()
 		}
 	}
-	if s.pause(r.Delay); s.err != nil {
+	s.pause(r.Delay)
+	if s.err != nil {
 		return s.err
 	}
-	if r.Status != 0 {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(r.Status)
-		return json.NewEncoder(w).Encode(object{"error": object{"message": r.Error}})
+	protocol := protocols[request.Format]
+	if r.Status == 0 {
+		setHeaders(w, "text/event-stream", r.Header)
+		protocol.write(s, r)
+		return s.err
 	}
-
-	w.Header().Set("Content-Type", "text/event-stream")
-	s.words(r.Thinking, func(word string) object { return object{"reasoning_content": word} })
-	s.words(r.Text, func(word string) object { return object{"content": word} })
-	reason := "stop"
-	for i, call := range r.Calls {
-		reason = "tool_calls"
-		s.call(i, call)
+	if r.Body == "" {
+		r = protocol.refuse(r)
 	}
-	usage := DefaultUsage
-	if r.Usage != nil {
-		usage = *r.Usage
+	contentType := "application/json"
+	if !json.Valid([]byte(r.Body)) {
+		contentType = http.DetectContentType([]byte(r.Body))
 	}
-	s.chunk(object{
-		"choices": []object{{"index": 0, "delta": object{}, "finish_reason": reason}},
-		"usage": object{
-			"prompt_tokens":         usage.Input + usage.CacheRead,
-			"completion_tokens":     usage.Output,
-			"prompt_tokens_details": object{"cached_tokens": usage.CacheRead},
-		},
-	})
-	s.event([]byte("[DONE]"))
-	return s.err
+	setHeaders(w, contentType, r.Header)
+	w.WriteHeader(r.Status)
+	_, err := io.WriteString(w, r.Body)
+	return err
 }
 
-func (s *stream) call(index int, call ToolCall) {
-	s.delta(object{"tool_calls": []object{{
-		"index": index, "id": "call_" + rand.Text(), "type": "function", "function": object{"name": call.Name},
-	}}})
-	s.words(string(s.marshal(call.Args)), func(word string) object {
-		return object{"tool_calls": []object{{"index": index, "function": object{"arguments": word}}}}
-	})
+func setHeaders(w http.ResponseWriter, contentType string, more map[string]string) {
+	w.Header().Set("Content-Type", contentType)
+	for name, value := range more {
+		w.Header().Set(name, value)
+	}
 }
 
-func (s *stream) words(text string, wrap func(string) object) {
+// words hands text to emit whole, or word by word at the reply's pace.
+func (s *stream) words(text string, emit func(string)) {
 	switch {
 	case text == "":
 	case s.pace == 0:
-		s.delta(wrap(text))
+		emit(text)
 	default:
 		for word := range strings.SplitAfterSeq(text, " ") {
-			s.delta(wrap(word))
+			emit(word)
 			if word != " " && s.err == nil { // indentation takes no time
 				s.err = http.NewResponseController(s.w).Flush()
 				s.pause(s.pace)
@@ -88,26 +79,27 @@ func (s *stream) words(text string, wrap func(string) object) {
 	}
 }
 
-func (s *stream) delta(delta object) {
-	s.chunk(object{"choices": []object{{"index": 0, "delta": delta}}})
+// data sends an event without a name.
+func (s *stream) data(text string) { s.printf("data: %s\n\n", text) }
+
+// event sends an event whose name is also the type of its data.
+func (s *stream) event(name string, fields object) {
+	fields["type"] = name
+	s.printf("event: %s\ndata: %s\n\n", name, s.marshal(fields))
 }
 
-func (s *stream) chunk(chunk object) {
-	chunk["id"], chunk["object"] = "scripted", "chat.completion.chunk"
-	s.event(s.marshal(chunk))
-}
-
-func (s *stream) event(data []byte) {
+func (s *stream) printf(format string, args ...any) {
 	if s.err == nil {
-		_, s.err = fmt.Fprintf(s.w, "data: %s\n\n", data)
+		_, s.err = fmt.Fprintf(s.w, format, args...)
 	}
 }
 
-func (s *stream) marshal(v any) (data []byte) {
+func (s *stream) marshal(v any) string {
+	var data []byte
 	if s.err == nil {
 		data, s.err = json.Marshal(v)
 	}
-	return data
+	return string(data)
 }
 
 func (s *stream) pause(d time.Duration) {
@@ -120,3 +112,5 @@ func (s *stream) pause(d time.Duration) {
 		s.err = s.ctx.Err()
 	}
 }
+
+func newID(prefix string) string { return prefix + rand.Text() }
