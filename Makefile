@@ -3,12 +3,13 @@
 VERSION ?= $(shell git describe --tags --always --dirty)
 FUZZTIME ?= 30s
 PIMUX_KILLS ?= 200
+PIMUX_SEEDS ?= 50
 PIMUX_MEMBERS ?= 64
 PIMUX_SOAK ?= 30m
 # A test may run five Pi processes, so more tests than cores only adds waiting.
 GO_TEST = .dev/with pi tmux -- go test -race -p 2 -timeout 30m
 
-.PHONY: build run demo test lint format crash load fuzz bench reference dist clean
+.PHONY: build run demo test lint format crash sloppy load fuzz bench reference dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/pimux ./cmd/pimux
@@ -34,6 +35,9 @@ format:
 
 crash:
 	PIMUX_KILLS=$(PIMUX_KILLS) $(GO_TEST) -timeout 2h -count=1 -run TestKills ./cmd/e2e
+
+sloppy:
+	PIMUX_SEEDS=$(PIMUX_SEEDS) $(GO_TEST) -timeout 2h -count=1 -run TestSloppyModel ./cmd/e2e
 
 load:
 	PIMUX_MEMBERS=$(PIMUX_MEMBERS) PIMUX_SOAK=$(PIMUX_SOAK) .dev/with pi tmux -- go test -v -timeout 2h -count=1 -parallel 1 -run 'TestManyMembers|TestSoak' ./cmd/e2e

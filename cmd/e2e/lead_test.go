@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"pimux/cmd/internal/rig"
 	"pimux/cmd/internal/scripted"
 	"pimux/sessions/api"
@@ -28,7 +26,7 @@ func TestLeadWaitsForATeam(t *testing.T) {
 	p.Attach().WaitText("lead")
 	result := me.order("team_start", args)
 	request := p.WaitRequest("a", 1)
-	wantEqual(t, "the inherited model", request.Model+" "+gjson.GetBytes(request.Body, "reasoning_effort").Str, scripted.OtherID+" low")
+	wantEqual(t, "the inherited model", request.Model+" "+request.Effort, scripted.OtherID+" low")
 	me.WaitText("a: running")
 	first.Open()
 	wantWords(t, "the result", result(), "completed", "first result")

@@ -32,7 +32,7 @@ func TestMemberKeysReachPi(t *testing.T) {
 
 	a, b := p.WaitRequest("a", 1), p.WaitRequest("b", 1)
 	wantEqual(t, "the model of a", a.Model, scripted.OtherID)
-	wantEqual(t, "the thinking of a", gjson.GetBytes(a.Body, "reasoning_effort").Str, "high")
+	wantEqual(t, "the thinking of a", a.Effort, "high")
 	wantEqual(t, "the built-in tools of a", slices.DeleteFunc(a.ToolNames(), func(name string) bool { return strings.HasPrefix(name, "team_") }), []string{"grep", "read"})
 	wantNoWords(t, "the tools of a", strings.Join(a.ToolNames(), " "), "team_start", "team_request_revision", "team_memory")
 	wantWords(t, "the system prompt of a", a.System, "The role of a.", "Keeper of wool", "All about knitting")

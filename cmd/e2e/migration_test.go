@@ -45,7 +45,7 @@ func TestLeadReadsSessionsAndHearsOfOtherToolsActions(t *testing.T) {
 		wantWords(t, action, me.call("team", scripted.Args{"action": action, "session_id": id}), words)
 	}
 	wantWords(t, "health", me.call("team", scripted.Args{"action": "health"}), "Nothing is stuck")
-	sent := gjson.GetBytes(p.WaitRequest(scripted.Lead, 1).Body, `tools.#(function.name%"team*")#.function`).Raw
+	sent := gjson.Get(p.JSON(p.WaitRequest(scripted.Lead, 1).Tools), `#(Name%"team*")#`).Raw
 	wantWords(t, "the tools that Pi sent", sent, "team_start", "explain(")
 	wantFewTokens(t, sent)
 }
