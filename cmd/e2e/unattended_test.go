@@ -68,6 +68,7 @@ func TestALeadThatLoopsPausesUntilAPersonSpeaks(t *testing.T) {
 	lead.WaitText("pimux paused")
 	p.WaitFor("the title", func() bool { return strings.Contains(term.Var("pane_title"), "needs you") })
 	wantWords(t, "the status", p.Run("status").OK().Stdout, "lead needs you", "$0.01", "budget.unattended")
+	wantWords(t, "the findings", p.Run("health").Exits(1).Stdout, "lead needs you")
 	waitNeed(p, "lead: paused")
 
 	// None of these is a person's word.

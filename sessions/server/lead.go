@@ -212,7 +212,7 @@ func (l *lead) place() reserve.Place {
 	return reserve.Place{Dir: l.join.Dir, Root: l.server.project.Root, Home: getenv(l.env, "HOME")}
 }
 
-// note leaves out the edits of a lead that works alone, so that using Pi creates no files of pimux.
+// note leaves out the edits of a lead that works alone, which concern no other agent.
 func (l *lead) note(kind sessions.EventKind, text string) {
 	if s := l.server; len(s.guests) > 0 || kind == sessions.EventReserve || slices.ContainsFunc(s.sessions, (*session).Running) {
 		s.noteOutside(kind, l.name, text)

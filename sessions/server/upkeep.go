@@ -19,10 +19,20 @@ import (
 func (s *Server) health(ctx context.Context, from caller, _ api.None) (api.Findings, error) {
 	var live []sessions.View
 	var failure error
-	if err := s.do(func() error { live, failure = s.views(sessions.Brief), s.metrics.failure; return nil }); err != nil {
+	var needs []api.Need
+	err := s.do(func() error {
+		live = s.views(sessions.Brief)
+		failure = s.metrics.failure
+		needs = s.needs()
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	found, err := health.Check(ctx, s.project, live, func(v sessions.View) bool { return from.mayUse(v.ID, v.Owner) == nil })
+	for _, need := range needs {
+		found = append(found, api.Finding{Kind: "waiting", Detail: need.Who + " needs you", Next: need.Reason})
+	}
 	if failure != nil {
 		found = append(found, api.Finding{Kind: "metrics", Detail: failure.Error(), Next: "Give each project its own port in metrics.listen, then run `pimux server stop`."})
 	}
