@@ -73,12 +73,15 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 	}
 	s.Unpause(member, graph.PauseDialog, graph.PauseBudget)
 	report := *t.Progress.Report
+	unverified := len(s.Rules.Verify) > 0 && s.Writes(t) && len(found.Verified) < len(s.Rules.Verify)
 	s.Graph.Edit(t.ID, func(t *graph.Task) {
 		t.Progress.Closing, t.Progress.Report = false, nil
 		t.Summary, t.Handoff, t.Commit, t.Warning = report.Summary, report.Handoff, cmp.Or(found.Commit, t.Commit), ""
-		if t.Verified = found.Verified; found.Unchanged && s.Writes(t) {
+		t.Verified, t.Unverified = found.Verified, unverified
+		if found.Unchanged && s.Writes(t) {
 			t.Warning = "it could write, and changed no file"
 		}
+		t.Warning = strings.TrimSpace(t.Lost + " " + t.Warning)
 		if found.Uncommitted {
 			t.Warning = uncommitted
 		}
@@ -124,12 +127,13 @@ func (s *State) useRound(t *graph.Task, about string, limits Limits) bool {
 func (s *State) leaveToPerson(t *graph.Task, why string) {
 	s.Unpause(t.Member, graph.PauseBudget)
 	s.Pause(t.Member, graph.PauseRounds, why)
-	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Undecided = why })
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Undecided, t.Disputes = why, "" })
 }
 
 // sendBack reopens a finished task with the feedback of one that depends on it, if that has a round left.
 func (s *State) sendBack(own, target *graph.Task, feedback string, limits Limits, now time.Time) bool {
 	if !s.useRound(own, fmt.Sprintf("it wants from %s: %s", target.Member, feedback), limits) {
+		s.Graph.Edit(own.ID, func(t *graph.Task) { t.Disputes = target.ID })
 		return false
 	}
 	s.Note(EventCheck, own.Member, fmt.Sprintf("sends %s back: %s", target.ID, feedback))

@@ -106,7 +106,10 @@ func (s *State) Approve(name string, now time.Time) error {
 			return refuse("%s cannot be accepted, because %s: mend its worktree and steer it, or reject it", t.ID, uncommitted)
 		}
 		s.Note(EventApproval, Person, "accepted "+t.ID+" as it is")
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warning, t.Undecided = "accepted by the user when it was "+t.Reason, "" })
+		s.Graph.Edit(t.ID, func(t *graph.Task) {
+			t.Warning = "accepted by the user when it was " + t.Reason
+			t.Undecided, t.Unverified = "", false
+		})
 		s.end(t, graph.Completed, "", now)
 		return nil
 	}
@@ -130,7 +133,7 @@ func (s *State) Reject(name string, now time.Time) error {
 	}
 	s.Note(EventApproval, Person, "rejected "+t.ID)
 	if t.Progress.Pause == graph.PauseRounds {
-		s.end(t, graph.Failed, "rejected by the user when it was "+t.Reason, now)
+		s.rejectResult(t, now)
 		return nil
 	}
 	plan := t.Holds[0] == graph.HoldPlan
@@ -140,4 +143,26 @@ func (s *State) Reject(name string, now time.Time) error {
 		}
 	}
 	return nil
+}
+
+// rejectResult fails a task that ran out of rounds. If it is a check, so does the task that it was
+// checking, whose work is what the person turns down. One on which others have built keeps its status,
+// and is withheld from a merge all the same.
+func (s *State) rejectResult(t *graph.Task, now time.Time) {
+	reason := t.Reason
+	s.end(t, graph.Failed, "rejected by the user when it was "+reason, now)
+	subject := s.Graph.Get(t.Subject)
+	inUse := func(later *graph.Task) bool { return later.Status.Active() || later.Status.Finished() }
+	if subject != nil && subject.Status == graph.Completed && !s.Graph.Leads(subject.ID, inUse) {
+		s.end(subject, graph.Failed, fmt.Sprintf("rejected by the user when %s was %s", t.ID, reason), now)
+	}
+}
+
+// undoRejections gives their results back to the tasks that rejectResult failed, so that their checks ask again.
+func (s *State) undoRejections() {
+	for _, t := range s.Graph.Tasks() {
+		if subject := s.Graph.Get(t.Subject); subject != nil && subject.Status == graph.Failed && t.Undecided != "" {
+			s.Graph.Edit(subject.ID, func(t *graph.Task) { t.Status, t.Error = graph.Completed, "" })
+		}
+	}
 }

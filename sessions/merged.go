@@ -13,11 +13,11 @@ func (s *State) Unmerged() bool {
 	return work != "" && work != s.Merged
 }
 
-// WorkDigest sums up the commits of the finished tasks, for Header.Merged. It is empty if they made none.
+// WorkDigest sums up the commits of the finished and the approved tasks, for Header.Merged. It is empty if they made none.
 func (s *State) WorkDigest() string {
 	var commits []string
 	for _, t := range s.Graph.Tasks() {
-		if t.Status.Finished() && t.Commit != "" && t.Commit != s.Base {
+		if (t.Status.Finished() || t.Approved()) && t.Commit != "" && t.Commit != s.Base {
 			commits = append(commits, t.Commit)
 		}
 	}

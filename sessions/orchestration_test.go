@@ -142,7 +142,7 @@ func TestReviewSendsBackAndThenAPersonDecides(t *testing.T) {
 	w.restart()
 	w.want("a=completed a.review=rounds b=waiting")
 	must(t, w.Reject("", w.now))
-	w.want("a=completed a.review=failed b=skipped")
+	w.want("a=failed a.review=failed b=skipped")
 	must(t, w.Resume(w.now))
 	w.want("a=completed a.review=rounds b=waiting")
 	w.has(w.Graph.Get("a.review").Summary, "if the tests pass")

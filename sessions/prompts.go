@@ -76,7 +76,7 @@ func (s *State) TaskPrompt(t *graph.Task) string {
 		if dep.Warning != "" {
 			fmt.Fprintf(&b, "\nNote from pimux: %s\n", dep.Warning)
 		}
-		if dep.Commit != "" {
+		if dep.Commit != "" && dep.Check == "" {
 			fmt.Fprintf(&b, "\nIts work is in your folder, as of commit %.12s. The session started from %.12s.\n", dep.Commit, s.Base)
 		}
 		if plan := s.drafts[dep.ID]; plan != nil {

@@ -32,6 +32,7 @@ func (s *State) nothingStopped() error {
 
 // Resume reopens every task that ended without a result.
 func (s *State) Resume(now time.Time) error {
+	s.undoRejections()
 	stopped := slices.DeleteFunc(s.Graph.Tasks(), func(t *graph.Task) bool { return !t.Status.Stopped() })
 	if len(stopped) == 0 {
 		return s.nothingStopped()

@@ -60,12 +60,28 @@ func (s *State) Steer(st Steering, now time.Time) (sent []Message, note string, 
 		note = fmt.Sprintf("%s has finished and gets this with its next task; team_continue gives it one", m.To)
 	default:
 		id := s.nextTaskID(m.To)
-		if err := s.Graph.Add([]graph.Task{{ID: id, Member: m.To, Text: followUpTask}}); err != nil {
+		if err := s.addFollowUp(id, m); err != nil {
 			return nil, "", err
 		}
 		m.Later, note = false, fmt.Sprintf("%s had finished, so this starts the follow-up task %s", m.To, id)
 	}
 	return []Message{s.post(m, now)}, note, nil
+}
+
+// addFollowUp adds the task in which a member that had finished takes a person's message. It has the checks
+// of any task, and no holds, since the person has asked for it.
+func (s *State) addFollowUp(id string, m Message) error {
+	tasks, members, err := s.expand([]graph.Task{{ID: id, Member: m.To, Text: followUpTask}}, nil)
+	if err != nil {
+		return err
+	}
+	for i := range tasks {
+		tasks[i].Holds = nil
+		if tasks[i].Check != "" {
+			tasks[i].Text += "\n\nThe message, from the user, was:\n\n" + Clip(m.Text, MaxText/4)
+		}
+	}
+	return s.insert(tasks, members)
 }
 
 // rouse reports whether a message will reach its member now. Only a person's words end a pause,

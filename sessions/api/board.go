@@ -6,7 +6,7 @@ import "pimux/sessions"
 var (
 	Approve = define[DecisionArgs, sessions.View](Command{
 		Name: "approve", Group: GroupBoard, Who: Person,
-		Summary: "Approve the plan, a risky or blocked task, or one that ran out of rounds",
+		Summary: "Approve the plan, a task that is held or ran out of rounds, or work that a merge leaves out",
 	})
 	Reject = define[DecisionArgs, sessions.View](Command{
 		Name: "reject", Group: GroupBoard, Who: Person,

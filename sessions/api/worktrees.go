@@ -3,20 +3,23 @@ package api
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"pimux/sessions"
 	"pimux/sessions/worktree"
+	"pimux/teams/graph"
 )
 
 // The commands for a session whose members have worktrees.
 var (
 	Diff = define[DiffArgs, Changes](Command{
 		Name: "diff", Group: GroupTeams, Who: Anyone, Tool: "team:diff",
-		Summary: "Show what a session or a member changed in its worktrees", Guide: "changes in worktrees",
+		Summary: "Show what merging a session would change, or what a member changed", Guide: "changes in worktrees",
 	})
 	Merge = define[MergeArgs, Merging](Command{
 		Name: "merge", Group: GroupTeams, Who: Person,
-		Summary: "Merge the members' work into your branch",
+		Summary: "Merge a session's accepted work into your branch",
 		Confirm: "Merge this session's work into your branch?",
 	})
 	Worktrees = define[SessionArgs, WorktreeList](Command{
@@ -29,35 +32,92 @@ var (
 type DiffArgs struct {
 	SessionArgs
 	Member string `json:"member,omitempty" cli:"[MEMBER]"`
+	All    bool   `json:"all,omitempty" cli:"--all" jsonschema:"show all the work as it stands, with what a merge would leave out"`
 }
 
 // Changes are the result of Diff.
 type Changes struct {
 	ID     string `json:"id"`
 	Member string `json:"member,omitempty"`
-	// Patch is in git's format, and includes uncommitted work.
+	// Patch is in git's format. Unless Preview is set, it is exactly what Merge would do to Branch.
 	Patch string `json:"patch"`
+	// Preview says that the patch is work as it stands, accepted or not, and Running that the session goes on.
+	Preview bool `json:"preview,omitempty"`
+	Running bool `json:"running,omitempty"`
+	// Change names what would land, for MergeArgs.Expect. The patch leads from the commit Head to Tree.
+	Change string `json:"change,omitempty"`
+	Head   string `json:"head,omitempty"`
+	Tree   string `json:"tree,omitempty"`
+	// Squash says that the work would land as one commit, without its history.
+	Squash bool `json:"squash,omitempty"`
+	// LeftOut is the work that would not land.
+	LeftOut []worktree.LeftOut `json:"left_out,omitempty"`
 	// Conflicts lists the files in which members disagree.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Branch would get the session's work, and Clashes lists the files in which that conflicts with it.
 	Branch  string   `json:"branch,omitempty"`
 	Clashes []string `json:"clashes,omitempty"`
+	// Obstacle says why the checkout can take no merge now.
+	Obstacle string `json:"obstacle,omitempty"`
 	// Cut says that the patch is only the start of a longer one.
 	Cut bool `json:"cut,omitempty"`
 }
 
-// Remarks are what a reader of the patch has to know.
+// ChangesOf describes what merging a session would do.
+func ChangesOf(id string, c worktree.Change) Changes {
+	return Changes{
+		ID: id, Patch: c.Patch, Change: c.ID(), Head: c.Head, Tree: c.Tree, Squash: c.Onto != c.Head && c.Patch != "",
+		LeftOut: c.LeftOut, Conflicts: c.Conflicts, Branch: c.Branch, Clashes: c.Clashes, Obstacle: c.Obstacle,
+	}
+}
+
+// PreviewOf describes the work of a session, or of one member, as it stands.
+func PreviewOf(id, member string, d worktree.Diff, left []worktree.LeftOut) Changes {
+	if member != "" {
+		left = worktree.Of(left, member)
+	}
+	return Changes{ID: id, Member: member, Patch: d.Patch, Preview: true, LeftOut: left, Conflicts: d.Conflicts, Branch: d.Branch, Clashes: d.Clashes}
+}
+
+// Shortened cuts the patch at the end of a line, to at most most bytes.
+func (c Changes) Shortened(most int) Changes {
+	if len(c.Patch) > most {
+		c.Patch, c.Cut = c.Patch[:strings.LastIndexByte(c.Patch[:most], '\n')+1], true
+	}
+	return c
+}
+
+// Remarks are what a reader of the patch has to know, one line each.
 func (c Changes) Remarks() (remarks []string) {
-	if c.Patch == "" {
+	switch {
+	case c.Patch == "" && c.Preview:
 		remarks = append(remarks, cmp.Or(c.Member, "The session")+" has changed nothing.")
+	case c.Patch == "":
+		remarks = append(remarks, "A merge would change nothing in "+cmp.Or(c.Branch, "your checkout")+".")
+	case c.Running:
+		remarks = append(remarks, "The session is still running: this is its unfinished work, not what would land.")
+	case c.Preview && (c.Member == "" || len(c.LeftOut) > 0):
+		remarks = append(remarks, fmt.Sprintf("This is the work as it stands, not what would land: `pimux diff %s` shows that.", c.ID))
+	}
+	remarks = append(remarks, describeLeftOut(c.ID, c.LeftOut)...)
+	if len(c.LeftOut) > 0 && !c.Preview {
+		remarks = append(remarks, fmt.Sprintf("`pimux diff %s --all` shows what is left out too.", c.ID))
+	}
+	if c.Squash {
+		remarks = append(remarks, "The work would land as one commit, since your branch does not have the commits that it builds on.")
 	}
 	if len(c.Conflicts) > 0 {
 		remarks = append(remarks, "The members' work conflicts in "+strings.Join(c.Conflicts, ", ")+".")
 	}
 	if len(c.Clashes) > 0 {
-		remarks = append(remarks, fmt.Sprintf("The work conflicts with your branch %s in %s.", c.Branch, strings.Join(c.Clashes, ", ")))
+		remarks = append(remarks, fmt.Sprintf("The work conflicts with your branch %s in %s.", cmp.Or(c.Branch, "HEAD"), strings.Join(c.Clashes, ", ")))
 	}
-	if c.Cut {
+	if c.Obstacle != "" {
+		remarks = append(remarks, "Nothing can be merged now, because "+c.Obstacle+".")
+	}
+	if c.Cut && c.Tree != "" {
+		remarks = append(remarks, fmt.Sprintf("The diff is cut short: `git diff %.12s %.12s` shows all of it.", c.Head, c.Tree))
+	} else if c.Cut {
 		remarks = append(remarks, fmt.Sprintf("The diff is cut short: git shows all of the branches pimux/%s/*.", c.ID))
 	}
 	return remarks
@@ -65,10 +125,28 @@ func (c Changes) Remarks() (remarks []string) {
 
 func (c Changes) String() string { return c.Patch + strings.Join(c.Remarks(), "\n") }
 
+// namedLeftOut is how many tasks are named in text. JSON has all.
+const namedLeftOut = 20
+
+func describeLeftOut(id string, left []worktree.LeftOut) (lines []string) {
+	for _, l := range left[:min(len(left), namedLeftOut)] {
+		line := "Left out: " + strings.TrimSuffix(sessions.OneLine(l.String()), ".") + "."
+		if l.Approve != "" {
+			line += fmt.Sprintf(" `pimux approve %s %s` lets it in.", id, l.Approve)
+		}
+		lines = append(lines, line)
+	}
+	if len(left) > namedLeftOut {
+		lines = append(lines, fmt.Sprintf("Left out: %d more, which --json lists.", len(left)-namedLeftOut))
+	}
+	return lines
+}
+
 // MergeArgs are the arguments of Merge.
 type MergeArgs struct {
 	SessionArgs
 	Resolve string `json:"resolve,omitempty" cli:"--resolve" jsonschema:"the member who gets a conflict as a task"`
+	Expect  string `json:"expect,omitempty" cli:"--expect" jsonschema:"merge only this change, as diff --json names it"`
 }
 
 // A Merging is the result of Merge.
@@ -78,6 +156,8 @@ type Merging struct {
 	// Commit is where the branch stands now, and Files are those that the merge changed.
 	Commit string   `json:"commit"`
 	Files  []string `json:"files,omitempty"`
+	// LeftOut is the work that did not land.
+	LeftOut []worktree.LeftOut `json:"left_out,omitempty"`
 	// Conflicts lists the files that stopped the merge, and Task is the one that resolves them.
 	Conflicts []string `json:"conflicts,omitempty"`
 	Task      string   `json:"task,omitempty"`
@@ -86,7 +166,49 @@ type Merging struct {
 	Cleanup
 }
 
-func (m Merging) String() string { return m.Note + m.Cleanup.String() }
+// ConflictOf describes a change that cannot land. resolver is the member who gets it as a task, if any does.
+func ConflictOf(id string, c worktree.Change, resolver string) Merging {
+	m := Merging{ID: id, Branch: c.Branch, Commit: c.Head, LeftOut: c.LeftOut, Conflicts: c.Unresolved()}
+	m.Note = "Nothing was merged: the work conflicts in " + strings.Join(m.Conflicts, ", ") + ". "
+	if resolver == "" {
+		m.Note += fmt.Sprintf("`pimux merge %s --resolve MEMBER` gives that to a member as a task.", id)
+	} else {
+		m.Note += resolver + " is resolving that."
+	}
+	return m
+}
+
+// MergingOf describes a change that has landed.
+func MergingOf(view sessions.View, c worktree.Change, landed worktree.Landed) Merging {
+	m := Merging{ID: view.ID, Branch: c.Branch, Commit: landed.Commit, Files: c.Files, LeftOut: c.LeftOut}
+	switch {
+	case m.Refused():
+		m.Note = "Nothing was merged: there is no accepted work that " + m.Branch + " lacks."
+	case len(m.Files) == 0:
+		m.Note = m.Branch + " has all the accepted work already."
+	case len(m.Files) == 1:
+		m.Note = fmt.Sprintf("Merged into %s: %s changed.", m.Branch, m.Files[0])
+	default:
+		m.Note = fmt.Sprintf("Merged into %s: %d files changed.", m.Branch, len(m.Files))
+	}
+	if view.Status != graph.Completed {
+		m.Note += fmt.Sprintf(" Not every task was completed: the session is %s.", view.Status)
+	}
+	if len(landed.Saved) > 0 {
+		m.Note += fmt.Sprintf(" You saved %s meanwhile: your version stays, as an uncommitted change.", strings.Join(landed.Saved, ", "))
+	}
+	return m
+}
+
+// Refused reports whether nothing landed although work is waiting: for a conflict, or for an approval.
+func (m Merging) Refused() bool {
+	waits := slices.ContainsFunc(m.LeftOut, func(l worktree.LeftOut) bool { return l.Approve != "" })
+	return len(m.Conflicts) > 0 || len(m.Files) == 0 && waits
+}
+
+func (m Merging) String() string {
+	return strings.Join(append([]string{m.Note}, describeLeftOut(m.ID, m.LeftOut)...), "\n") + m.Cleanup.String()
+}
 
 // A WorktreeList describes the worktrees of some members.
 type WorktreeList []worktree.State

@@ -52,7 +52,7 @@ func (s *Server) cleanUp(ctx context.Context, view sessions.View, force, forget 
 	set := worktree.Open(s.project.Root, view.ID, view.Base, worktree.Options{})
 	err = s.undisturbed(ctx, view.ID, func() error {
 		if c.Kept, c.Discarded = set.Clean(ctx, force); forget && len(c.Kept) == 0 {
-			return set.Forget()
+			return set.Forget(ctx)
 		}
 		return nil
 	})

@@ -58,7 +58,7 @@ func (m *member) examine(t *graph.Task) {
 	m.startChore(cmp.Or(strings.Join(commands, "; "), "committing"), func(ctx context.Context) func() {
 		if isolated {
 			committed, err := trees.Commit(ctx, m.name, message)
-			if _, marked := errors.AsType[*worktree.ConflictError](err); marked {
+			if _, notReady := errors.AsType[*worktree.NotReadyError](err); notReady {
 				found.Feedback = err.Error()
 			} else if err != nil {
 				found.Error = err.Error()

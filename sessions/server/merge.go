@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -42,27 +43,48 @@ func memberOf(view sessions.View, name string) (string, error) {
 	return "", api.Errorf(api.CodeInput, "session %s has no member %q; it has %s", view.ID, name, strings.Join(names, ", "))
 }
 
+// workOf hands a session's decisions to its worktrees.
+func workOf(view sessions.View) (work []worktree.Work) {
+	for _, w := range view.Work() {
+		work = append(work, worktree.Work(w))
+	}
+	return work
+}
+
 func (s *Server) diff(ctx context.Context, from caller, args api.DiffArgs) (changes api.Changes, err error) {
 	view, set, err := s.isolated(from, args.Session)
+	if err == nil && args.Member != "" {
+		args.Member, err = memberOf(view, args.Member)
+	}
 	if err != nil {
 		return changes, err
 	}
+	var change worktree.Change
+	running := view.Status == graph.Running
+	if !running {
+		if change, err = set.Change(ctx, workOf(view)); err != nil {
+			return changes, err
+		}
+	}
 	var diff worktree.Diff
-	if args.Member == "" {
+	switch {
+	case args.Member != "":
+		diff, err = set.MemberDiff(ctx, args.Member)
+		changes = api.PreviewOf(view.ID, args.Member, diff, change.LeftOut)
+	case args.All || running:
 		diff, err = set.Diff(ctx)
-	} else if changes.Member, err = memberOf(view, args.Member); err == nil {
-		diff, err = set.MemberDiff(ctx, changes.Member)
+		changes = api.PreviewOf(view.ID, "", diff, change.LeftOut)
+	default:
+		changes = api.ChangesOf(view.ID, change)
+		if from.who == api.Person {
+			err = set.NoteShown(change)
+		}
 	}
-	changes.ID, changes.Patch, changes.Conflicts = view.ID, diff.Patch, diff.Conflicts
-	changes.Branch, changes.Clashes = diff.Branch, diff.Clashes
-	most := maxPatch
+	changes.Running = running
 	if from.tool != nil {
-		most = maxToolPatch
+		return changes.Shortened(maxToolPatch), err
 	}
-	if len(diff.Patch) > most {
-		changes.Patch, changes.Cut = diff.Patch[:strings.LastIndexByte(diff.Patch[:most], '\n')+1], true
-	}
-	return changes, err
+	return changes.Shortened(maxPatch), err
 }
 
 func (s *Server) listWorktrees(ctx context.Context, from caller, args api.SessionArgs) (api.WorktreeList, error) {
@@ -84,34 +106,33 @@ func (s *Server) merge(ctx context.Context, from caller, args api.MergeArgs) (ap
 	if err != nil {
 		return api.Merging{}, err
 	}
-	goal, _, _ := strings.Cut(strings.TrimSpace(view.Goal), "\n")
-	merged, err := set.Merge(ctx, fmt.Sprintf("Merge %s: %s\n\nThe work of the pimux session %s.", view.Team, sessions.Clip(goal, 60), view.ID))
+	change, err := set.Change(ctx, workOf(view))
 	if err != nil {
 		return api.Merging{}, fmt.Errorf("nothing was merged: %w", err)
 	}
-	m := api.Merging{ID: view.ID, Branch: merged.Branch, Commit: merged.Commit, Files: merged.Files, Conflicts: merged.Conflicts}
-	if len(m.Conflicts) > 0 {
-		m.Note = "Nothing was merged: the work conflicts in " + strings.Join(m.Conflicts, ", ") + ". "
-		if args.Resolve == "" {
-			m.Note += fmt.Sprintf("`pimux merge %s --resolve MEMBER` gives that to a member as a task.", view.ID)
-			return m, nil
+	if args.Expect != "" && args.Expect != change.ID() {
+		return api.Merging{}, fmt.Errorf("nothing was merged: what would land is no longer the change %s: look again with `pimux diff %s`", args.Expect, view.ID)
+	}
+	if len(change.Unresolved()) > 0 && change.Obstacle == "" {
+		m := api.ConflictOf(view.ID, change, args.Resolve)
+		if args.Resolve != "" {
+			m.Task, err = s.assignConflict(ctx, from, set, view.ID, args.Resolve, change)
 		}
-		m.Note += args.Resolve + " is resolving that."
-		m.Task, err = s.assignConflict(ctx, from, set, view.ID, args.Resolve, merged)
 		return m, err
 	}
-	switch len(m.Files) {
-	case 0:
-		m.Note = m.Branch + " has all the committed work already."
-	case 1:
-		m.Note = fmt.Sprintf("Merged into %s: %s changed.", m.Branch, m.Files[0])
-	default:
-		m.Note = fmt.Sprintf("Merged into %s: %d files changed.", m.Branch, len(m.Files))
+	goal, _, _ := strings.Cut(strings.TrimSpace(view.Goal), "\n")
+	landed, err := set.Land(ctx, change, fmt.Sprintf("Merge %s: %s\n\nThe work of the pimux session %s.", view.Team, sessions.Clip(goal, 60), view.ID))
+	if errors.Is(err, worktree.ErrNotAsShown) {
+		err = fmt.Errorf("%w: look again with `pimux diff %s`", err, view.ID)
 	}
-	if view.Status != graph.Completed {
-		m.Note += fmt.Sprintf(" Not every task was completed: the session is %s.", view.Status)
+	if err != nil {
+		return api.Merging{}, fmt.Errorf("nothing was merged: %w", err)
 	}
-	if err := s.recordMerge(view.ID); err != nil {
+	m := api.MergingOf(view, change, landed)
+	if m.Refused() {
+		return m, nil
+	}
+	if err := s.recordOn(view.ID, func(state *sessions.State) { state.Merged = state.WorkDigest() }); err != nil {
 		m.Note += fmt.Sprintf(" The session does not record the merge: %v.", err)
 	}
 	if m.Cleanup, err = s.cleanUp(ctx, view, false, false); err != nil {
@@ -120,7 +141,8 @@ func (s *Server) merge(ctx context.Context, from caller, args api.MergeArgs) (ap
 	return m, nil
 }
 
-func (s *Server) recordMerge(id string) error {
+// recordOn makes a change that sets nothing going, so an archived session takes it too.
+func (s *Server) recordOn(id string, change func(*sessions.State)) error {
 	return s.do(func() error {
 		wasHeld := s.held(id) != nil
 		sess, err := s.load(id)
@@ -130,13 +152,46 @@ func (s *Server) recordMerge(id string) error {
 		if !wasHeld {
 			defer s.release(sess)
 		}
-		sess.Merged = sess.WorkDigest()
+		change(sess.State)
 		return s.commit(sess)
 	})
 }
 
+// approveWork approves work that a merge would leave out. Any other approval is a decision about a task that waits.
+func (s *Server) approveWork(ctx context.Context, from caller, args api.DecisionArgs) (sessions.View, error) {
+	view, set, err := s.isolated(from, args.Session)
+	if err != nil || !view.TakesWorkApproval(args.Task) {
+		return s.approve(ctx, from, args)
+	}
+	change, err := set.Change(ctx, workOf(view))
+	if err != nil {
+		return view, err
+	}
+	id, err := change.FindApproval(args.Task)
+	if err != nil {
+		return view, err
+	} else if id == "" {
+		return s.approve(ctx, from, args)
+	}
+	t := view.Task(id)
+	if err := s.undisturbed(ctx, view.ID, func() error {
+		commit, err := set.Accept(ctx, worktree.Work{Task: t.ID, Member: t.Member, Commit: t.Commit}, t.ID+": approved by the user as it is")
+		if err != nil {
+			return fmt.Errorf("the work of %s cannot be approved: %w", t.ID, err)
+		}
+		return s.recordOn(view.ID, func(state *sessions.State) { state.ApproveWork(t.ID, commit) })
+	}); err != nil {
+		return view, err
+	}
+	view, _, err = s.read(from, view.ID)
+	return view, err
+}
+
 // assignConflict brings the conflict into a member's worktree, and gives it the task of resolving it.
-func (s *Server) assignConflict(ctx context.Context, from caller, set *worktree.Set, id, member string, merged worktree.Merged) (task string, err error) {
+func (s *Server) assignConflict(ctx context.Context, from caller, set *worktree.Set, id, member string, change worktree.Change) (task string, err error) {
+	if left := worktree.Of(change.LeftOut, member); len(left) > 0 {
+		return "", fmt.Errorf("%s cannot resolve the conflict, because its worktree holds work that is left out: %s. Approve that, or name another member", member, left[0])
+	}
 	if err := s.do(func() error {
 		sess, err := s.findWritable(from, id)
 		if err != nil {
@@ -144,17 +199,17 @@ func (s *Server) assignConflict(ctx context.Context, from caller, set *worktree.
 		}
 		return sess.reusable()
 	}); err != nil {
-		return "", fmt.Errorf("the work conflicts in %s, and %w", strings.Join(merged.Conflicts, ", "), err)
+		return "", fmt.Errorf("the work conflicts in %s, and %w", strings.Join(change.Unresolved(), ", "), err)
 	}
 	if err := s.undisturbed(ctx, id, func() error {
-		_, err := set.Prepare(ctx, member, "", merged.Sides)
+		_, err := set.Prepare(ctx, member, "", change.Sides())
 		return err
 	}); err != nil {
 		return "", err
 	}
 	out, err := s.extend(ctx, from, api.ContinueArgs{Session: id,
 		Assignments: []teams.Assignment{{Member: member, Task: fmt.Sprintf(
-			"The user wants to merge the team's work into their branch %s. Make all of it work together in your folder, and change nothing else.", merged.Branch)}}})
+			"The user wants to merge the team's work into their branch %s. Make all of it work together in your folder, and change nothing else.", change.Branch)}}})
 	for _, t := range out.Tasks {
 		if t.Member == member {
 			task = t.ID

@@ -31,7 +31,7 @@ func (m *member) dir() string {
 // environ is the environment of what runs in the member's folder.
 func (m *member) environ() []string {
 	if m.sess.Isolated(m.name) {
-		return worktree.Environ(m.sess.launch.env)
+		return m.worktrees().Environ(m.sess.launch.env)
 	}
 	return slices.Clone(m.sess.launch.env)
 }
@@ -63,7 +63,7 @@ func (m *member) prepare(t *graph.Task) bool {
 		return false
 	}
 	id, trees, shell, isolated := t.ID, m.worktrees(), m.shell(), sess.Isolated(m.name)
-	root, trusted, commits := m.server.project.Root, m.server.settings.Trusted, upstreamCommits(sess, t)
+	root, trusted, commits := m.server.project.Root, m.server.settings.Trusted, sess.UpstreamCommits(t)
 	m.startChore("preparing", func(ctx context.Context) func() {
 		var prepared worktree.Prepared
 		var err error
@@ -77,6 +77,7 @@ func (m *member) prepare(t *graph.Task) bool {
 			note = strings.TrimSpace(note + "\n\n" + output)
 		}
 		return func() {
+			sess.NoteLoss(m.name, prepared.Lost)
 			if err != nil {
 				sess.Fail(m.name, m.server.keys.Hide(err.Error()), time.Now())
 				return
@@ -90,16 +91,4 @@ func (m *member) prepare(t *graph.Task) bool {
 		}
 	})
 	return false
-}
-
-// upstreamCommits lists the work of all that a task depends on. Its direct dependencies are not
-// enough: one further up may have been revised since, or have been passed on by a task that never ran.
-func upstreamCommits(sess *session, t *graph.Task) (commits []string) {
-	seen := map[string]bool{}
-	for queue := slices.Clone(t.DependsOn); len(queue) > 0; queue = queue[1:] {
-		if dep := sess.Graph.Get(queue[0]); !seen[dep.ID] {
-			seen[dep.ID], commits, queue = true, append(commits, dep.Commit), append(queue, dep.DependsOn...)
-		}
-	}
-	return commits
 }

@@ -42,7 +42,7 @@ func (s *Server) routes() map[string]handler {
 		onFiles(s, api.Note),
 		onFiles(s, api.NoteAdd),
 
-		blocking(api.Approve, s.approve),
+		blocking(api.Approve, s.approveWork),
 		blocking(api.Reject, s.reject),
 		blocking(api.Raise, s.raise),
 		blocking(api.TaskAdd, s.addTask),

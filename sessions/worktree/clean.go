@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -47,8 +48,16 @@ func (s *Set) Shown(states []State) (before bool, err error) {
 const shownFile = ".shown"
 
 // Forget removes the records of a session that is deleted. Call it only after Clean has kept nothing.
-func (s *Set) Forget() error {
-	err := os.RemoveAll(s.recordPath(""))
+func (s *Set) Forget(ctx context.Context) error {
+	g := s.repo
+	// The repository may be gone.
+	if deletions, _ := g.run(ctx, "for-each-ref", "--format=delete %(refname)", keptPrefix+s.id); deletions != "" {
+		g.stdin = deletions + "\n"
+		if err := g.do(ctx, "update-ref", "--stdin"); err != nil {
+			return err
+		}
+	}
+	err := errors.Join(os.RemoveAll(s.recordPath("")), os.RemoveAll(s.binDir()))
 	_ = os.Remove(filepath.Join(s.dir, projectFile))
 	_ = os.Remove(filepath.Join(s.dir, prefixFile))
 	_ = os.Remove(s.dir) // it stays if anything else is in it
@@ -60,14 +69,17 @@ func (s *Set) Forget() error {
 func (s *Set) remove(ctx context.Context, member string, discard bool) error {
 	defer lock(s.repo.dir)()
 	r, tip := new(record), s.repo.commit(ctx, s.ref(member))
-	if !discard {
-		var err error
-		if r, err = s.load(member); err != nil {
-			return err
+	var err error
+	if discard {
+		_ = s.repo.do(ctx, "update-ref", "-d", s.keptRef(member)) // the repository may be gone
+	} else if r, err = s.load(member); err == nil && tip != "" {
+		r.Tip = tip
+		if s.repo.contains(ctx, tip, cmp.Or(r.Last, tip)) {
+			err = s.keep(ctx, member, tip)
 		}
-		if tip != "" {
-			r.Tip = tip
-		}
+	}
+	if err != nil {
+		return err
 	}
 	if err := s.save(member, r); err != nil {
 		return err

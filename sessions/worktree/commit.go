@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,15 +18,76 @@ type Committed struct {
 	Changed bool
 }
 
-// Commit commits what the member has done, with the user's hooks and signer. It returns a
-// *ConflictError while conflict markers remain. After any error the files are as the member left them.
+// A NotReadyError says what the member has to put right before its work can be committed.
+type NotReadyError struct{ Advice string }
+
+func (e *NotReadyError) Error() string { return e.Advice }
+
+// Commit commits what the member has done, with the user's hooks and signer. It returns a *NotReadyError
+// for work that would be committed wrong or in part. After any error the files are as the member left them.
 func (s *Set) Commit(ctx context.Context, member, message string) (Committed, error) {
 	defer lock(s.top(member))()
 	done, err := s.commit(ctx, member, message)
-	if _, conflict := errors.AsType[*ConflictError](err); err != nil && !conflict {
+	if _, notReady := errors.AsType[*NotReadyError](err); err != nil && !notReady {
 		err = fmt.Errorf("cannot commit the work in %s, whose files are kept: %w", s.top(member), err)
 	}
 	return done, err
+}
+
+// Accept returns the commit that holds all the work of a task that has ended, for the user to approve.
+// It commits what the task, or somebody after it, has left in the worktree.
+func (s *Set) Accept(ctx context.Context, w Work, message string) (string, error) {
+	pending, err := s.uncommitted(ctx, w.Member, []Work{w})
+	if err != nil {
+		return "", err
+	}
+	if len(pending[w.Task]) > 0 {
+		if err := s.Ensure(ctx, w.Member); err != nil { // only the branch may be left
+			return "", err
+		}
+		done, err := s.Commit(ctx, w.Member, message)
+		return done.Commit, err
+	}
+	r, err := s.load(w.Member)
+	if err != nil {
+		return "", err
+	}
+	for _, c := range slices.Backward(r.Commits) {
+		if c.Task == w.Task {
+			return c.Commit, nil
+		}
+	}
+	return w.Commit, nil
+}
+
+// checkReady finds what keeps the worktree from being committed as the member means it.
+func (s *Set) checkReady(ctx context.Context, member string, r *record) error {
+	g := s.git(member)
+	if err := s.noteConflicts(ctx, member, r); err != nil {
+		return err
+	}
+	if what, err := g.underWay(ctx); err != nil {
+		return err
+	} else if what == "rebase" {
+		return &NotReadyError{"a rebase is under way in the worktree: resolve its conflicts and continue it, or abort it"}
+	}
+	if err := s.onBranch(ctx, member); err != nil {
+		return err
+	}
+	marked, err := s.newlyMarked(ctx, member, r)
+	if err != nil {
+		return err
+	}
+	if marked = union(marked, s.marked(ctx, member, r.Conflicts)); len(marked) > 0 {
+		return conflictError(s.relative(marked))
+	}
+	foreign, err := g.otherRepositories(ctx, r)
+	if len(foreign) > 0 {
+		return &NotReadyError{"no commit can hold the files in " + some(s.relative(foreign)) + ", which belong to another git repository. " +
+			"To make a folder part of the work, delete its .git, and `git rm --cached` the folder if you have added it. " +
+			"Otherwise delete or ignore it. In a submodule, commit the changes there or undo them"}
+	}
+	return err
 }
 
 func (s *Set) commit(ctx context.Context, member, message string) (Committed, error) {
@@ -36,11 +98,8 @@ func (s *Set) commit(ctx context.Context, member, message string) (Committed, er
 	if err != nil {
 		return Committed{}, err
 	}
-	if err := errors.Join(s.noteConflicts(ctx, member, r), s.onBranch(ctx, member)); err != nil {
+	if err := s.checkReady(ctx, member, r); err != nil {
 		return Committed{}, err
-	}
-	if marked := s.marked(ctx, member, r.Conflicts); len(marked) > 0 {
-		return Committed{}, &ConflictError{s.relative(marked)}
 	}
 	if slices.Contains(r.Conflicts, filepath.Join(s.prefix, unmarkedFile)) {
 		if err := os.RemoveAll(filepath.Join(s.Dir(member), unmarkedFile)); err != nil {
@@ -48,7 +107,7 @@ func (s *Set) commit(ctx context.Context, member, message string) (Committed, er
 		}
 	}
 	g := s.git(member)
-	hooked := g.author(ctx)
+	hooked := s.asMember(g.author(ctx))
 	if hooked.hooks, err = s.hooks(ctx, member); err != nil {
 		return Committed{}, err
 	}
@@ -65,7 +124,39 @@ func (s *Set) commit(ctx context.Context, member, message string) (Committed, er
 		}
 	}
 	r.Conflicts = nil
+	if commit, err = s.rejoin(ctx, member, r, commit); err != nil {
+		return Committed{}, err
+	}
+	if err := s.recordCommit(ctx, member, r, commit); err != nil {
+		return Committed{}, err
+	}
 	return Committed{commit, !g.same(ctx, r.Start[0], commit)}, s.save(member, r)
+}
+
+// rejoin makes the branch contain what it did before the member amended, rebased or reset it, and returns
+// its tip. The member's own earlier commits stay as history only, so that what it has dropped stays dropped.
+// The work of others is merged again.
+func (s *Set) rejoin(ctx context.Context, member string, r *record, tip string) (_ string, err error) {
+	g := s.git(member)
+	if last := cmp.Or(r.Last, s.base); !g.contains(ctx, tip, last) {
+		if tip, err = g.author(ctx).commitTree(ctx, tip+"^{tree}", "Replace the earlier work of "+member, tip, last); err != nil {
+			return "", err
+		}
+		if err := g.do(ctx, "reset", "-q", "--soft", tip); err != nil {
+			return "", err
+		}
+	}
+	if !slices.ContainsFunc(r.Needs, func(need string) bool { return !g.contains(ctx, tip, need) }) {
+		return tip, nil
+	}
+	heads, _, err := s.takeIn(ctx, member, r.Needs, r)
+	if err = errors.Join(err, s.noteConflicts(ctx, member, r)); err != nil {
+		return "", err
+	}
+	if len(r.Conflicts) > 0 {
+		return "", conflictError(s.relative(r.Conflicts))
+	}
+	return heads[0], nil
 }
 
 // commitAll commits the worktree, unless that would record nothing, and returns HEAD.
@@ -101,7 +192,7 @@ func (s *Set) onBranch(ctx context.Context, member string) error {
 		return nil
 	}
 	if g.commit(ctx, ref) != "" && !g.contains(ctx, "HEAD", ref) {
-		return fmt.Errorf("it has left the branch %s: switch back to it there", s.Branch(member))
+		return &NotReadyError{fmt.Sprintf("the worktree %s has left the branch %s: switch back to it, and bring the work along", s.top(member), s.Branch(member))}
 	}
 	if err := g.do(ctx, "update-ref", ref, "HEAD"); err != nil {
 		return err

@@ -11,11 +11,9 @@ import (
 	"strings"
 )
 
-// A ConflictError says that files still hold conflict markers.
-type ConflictError struct{ Files []string }
-
-func (e *ConflictError) Error() string {
-	return "conflict markers remain in " + some(e.Files) + ": resolve the conflicts, keeping the intent of both sides"
+func conflictError(files []string) error {
+	return &NotReadyError{"conflict markers remain in " + some(files) + ": resolve the conflicts, keeping the intent of both sides. " +
+		"A file that only quotes markers needs `conflict-marker-size=32` in .gitattributes"}
 }
 
 // noteConflicts saves git's list of conflicts, which is gone as soon as someone stages the files.

@@ -12,7 +12,7 @@ import (
 // MaxPatch is the most that is of use in a Patch. One that is longer may lack its end.
 const MaxPatch = 16 << 20
 
-// A Diff is a change, uncommitted work included.
+// A Diff is work as it stands, whether or not it is committed or accepted. A Change is what would land.
 type Diff struct {
 	// Patch is in git's format, with paths from the top of the repository.
 	Patch string
@@ -104,10 +104,30 @@ func (s *Set) latest(ctx context.Context, member string) (*record, string, error
 		return nil, "", err
 	}
 	if r.Stage != "" || !s.present(member) {
-		return r, cmp.Or(s.repo.commit(ctx, s.ref(member)), s.repo.commit(ctx, r.Tip), s.base), nil
+		return r, s.tip(ctx, member, r), nil
 	}
 	commit, err := s.git(member).snapshot(ctx, r)
 	return r, commit, err
+}
+
+// tip is where the member's branch stands, or would if it were made again.
+func (s *Set) tip(ctx context.Context, member string, r *record) string {
+	for _, name := range []string{s.ref(member), r.Tip, s.keptRef(member)} {
+		if commit := s.repo.commit(ctx, name); commit != "" {
+			return commit
+		}
+	}
+	return s.base
+}
+
+// files returns the tree that a commit of the worktree would have now.
+func (g git) files(ctx context.Context, r *record) (string, error) {
+	scratch, remove, err := g.aside(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	return scratch.stage(ctx, r)
 }
 
 func (g git) snapshot(ctx context.Context, r *record) (string, error) {
@@ -115,12 +135,7 @@ func (g git) snapshot(ctx context.Context, r *record) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	scratch, remove, err := g.aside(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer remove()
-	tree, err := scratch.stage(ctx, r)
+	tree, err := g.files(ctx, r)
 	if err != nil || len(heads) == 1 && g.same(ctx, heads[0], tree) {
 		return heads[0], err
 	}
@@ -136,7 +151,7 @@ func (g git) independent(ctx context.Context, commits []string) ([]string, error
 func (g git) patch(ctx context.Context, from, to string) (string, error) {
 	g.most = MaxPatch + 1
 	out, err := g.run(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
-		"--ignore-submodules=none", from, to)
+		"--ignore-submodules=none", from, to, "--")
 	if errors.Is(err, errLong) {
 		return out, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2"
 )
@@ -23,7 +24,11 @@ func (s *Set) ensure(ctx context.Context, member string) (*record, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.installGit(ctx); err != nil {
+		return nil, err
+	}
 	if r.Stage == checkingOut || !s.present(member) {
+		r.Lost = cmp.Or(s.lost(ctx, member, r), r.Lost)
 		if err := s.checkOut(ctx, member, r); err != nil {
 			return nil, fmt.Errorf("cannot make the worktree %s: %w", s.top(member), err)
 		}
@@ -38,6 +43,15 @@ func (s *Set) ensure(ctx context.Context, member string) (*record, error) {
 }
 
 func (s *Set) present(member string) bool { return exists(filepath.Join(s.top(member), ".git")) }
+
+// lost says what went with a worktree in which a task had begun, if somebody other than pimux has removed it.
+func (s *Set) lost(ctx context.Context, member string, r *record) string {
+	if r.Stage != "" || r.Tip != "" || r.Task == "" || s.present(member) {
+		return ""
+	}
+	return fmt.Sprintf("The worktree of %s was removed: whatever the task %s had not committed is gone. It starts again from commit %.12s, in %s.",
+		member, r.Task, s.tip(ctx, member, r), s.top(member))
+}
 
 func (s *Set) checkOut(ctx context.Context, member string, r *record) error {
 	top := s.top(member)
@@ -62,7 +76,7 @@ func (s *Set) checkOut(ctx context.Context, member string, r *record) error {
 	if err := s.git(member).do(ctx, "reset", "-q", "--hard"); err != nil {
 		return err
 	}
-	r.Stage, r.Given, r.Tip = settingUp, nil, ""
+	r.Stage, r.Given, r.Tip, r.Conflicts = settingUp, nil, "", nil
 	return s.save(member, r)
 }
 
@@ -70,9 +84,12 @@ func (s *Set) checkOut(ctx context.Context, member string, r *record) error {
 func (s *Set) register(ctx context.Context, member string, r *record) error {
 	defer lock(s.repo.dir)()
 	if s.repo.commit(ctx, s.ref(member)) == "" {
-		start := cmp.Or(s.repo.commit(ctx, r.Tip), s.base)
+		start := s.tip(ctx, member, r)
 		if start != r.Tip {
-			*r = record{Spans: []span{{From: []string{start}}}}
+			s.rewind(ctx, r, start)
+			if err := s.keep(ctx, member, start); err != nil {
+				return err
+			}
 		}
 		if err := s.repo.do(ctx, "update-ref", s.ref(member), start, ""); err != nil {
 			return err
@@ -82,12 +99,23 @@ func (s *Set) register(ctx context.Context, member string, r *record) error {
 	return s.repo.do(ctx, "worktree", "add", "-q", "-f", "-f", "--no-checkout", s.top(member), s.Branch(member))
 }
 
+// rewind makes a record fit a branch that begins, or begins again, at start.
+func (s *Set) rewind(ctx context.Context, r *record, start string) {
+	lacks := func(commit string) bool { return !s.repo.contains(ctx, start, commit) }
+	r.Spans = slices.DeleteFunc(r.Spans, func(sp span) bool { return slices.ContainsFunc(sp.From, lacks) })
+	if len(r.Spans) == 0 {
+		r.Spans = []span{{From: []string{start}}}
+	}
+	r.Spans[len(r.Spans)-1].To = ""
+	r.Start, r.Last, r.Seen, r.Pending = []string{start}, start, start, nil
+}
+
 func (s *Set) setUp(ctx context.Context, member string, r *record) error {
 	if err := seed(s.root, s.Dir(member), s.options.Seed); err != nil {
 		return err
 	}
 	if s.options.Setup != "" {
-		shell := newGit(s.Dir(member), s.options.Env).with("PWD="+s.Dir(member), "PIMUX_PROJECT_DIR="+s.root, "PIMUX_WORKTREE_MEMBER="+member)
+		shell := s.asMember(newGit(s.Dir(member), s.options.Env)).with("PWD="+s.Dir(member), "PIMUX_PROJECT_DIR="+s.root, "PIMUX_WORKTREE_MEMBER="+member)
 		if _, err := shell.exec(ctx, "/bin/sh", "-c", "exec >&2; "+s.options.Setup); err != nil {
 			return fmt.Errorf("worktree.setup (%s) failed: %w", s.options.Setup, err)
 		}
@@ -96,8 +124,12 @@ func (s *Set) setUp(ctx context.Context, member string, r *record) error {
 	if err != nil {
 		return err
 	}
+	foreign, err := s.git(member).otherRepositories(ctx, r)
+	if err != nil {
+		return err
+	}
 	r.Stage, r.Given = "", map[string]string{}
-	for _, name := range union(untracked, ignored) {
+	for _, name := range union(untracked, ignored, foreign) {
 		r.Given[name] = stamp(s.top(member), name)
 	}
 	return s.save(member, r)

@@ -41,8 +41,8 @@ func (g git) exec(ctx context.Context, name string, args ...string) (string, err
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir, cmd.Env = g.dir, g.env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.stdin), stdout, stderr
-	if g.holds != nil {
-		cmd.ExtraFiles = []*os.File{g.holds}
+	if g.keepsOpen != nil {
+		cmd.ExtraFiles = []*os.File{g.keepsOpen}
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// On SIGTERM git removes its lock files.

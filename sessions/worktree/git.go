@@ -18,8 +18,8 @@ type git struct {
 	hooks string
 	// most, if not zero, bounds the output.
 	most int
-	// holds is a file that stays open for as long as git runs.
-	holds *os.File
+	// keepsOpen is a file that stays open for as long as git runs.
+	keepsOpen *os.File
 }
 
 // steady overrides the settings that hide changes from git, or make it act on its own.
@@ -45,8 +45,8 @@ var misleading = []string{
 // Environ returns a copy of env in which git finds the repository of the folder that it runs in.
 func Environ(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(misleading, name)
+		name, value, _ := strings.Cut(entry, "=")
+		return slices.Contains(misleading, name) || name == "GIT_EXEC_PATH" && strings.Contains(value, "/"+binName+"/") // another session's
 	})
 }
 
@@ -80,6 +80,11 @@ func (g git) author(ctx context.Context) git {
 
 // run returns git's output without its last newline, also when git fails.
 func (g git) run(ctx context.Context, args ...string) (string, error) {
+	out, err := g.output(ctx, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+func (g git) output(ctx context.Context, args ...string) (string, error) {
 	var flags []string
 	for _, setting := range steady {
 		flags = append(flags, "-c", setting)
@@ -96,7 +101,7 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	if err != nil {
 		err = fmt.Errorf("git %s: %w", args[0], err)
 	}
-	return strings.TrimSuffix(out, "\n"), err
+	return out, err
 }
 
 func (g git) do(ctx context.Context, args ...string) error {

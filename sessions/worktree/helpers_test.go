@@ -75,7 +75,7 @@ func equal[T comparable](t *testing.T, got, want T) {
 func (f fixture) user(script string) string { f.t.Helper(); return sh(f.t, f.root, script) }
 func (f fixture) in(member, script string) string {
 	f.t.Helper()
-	return sh(f.t, f.Dir(member), script)
+	return sh(f.t, f.Dir(member), "export PATH="+quote(f.binDir())+":$PATH GIT_EXEC_PATH="+quote(f.commandsDir())+"\n"+script)
 }
 
 func (f fixture) start(member string, after ...string) Prepared {
@@ -100,11 +100,51 @@ func (f fixture) task(member, script string, after ...string) string {
 	return f.finish(member).Commit
 }
 
-func (f fixture) merged() Merged {
-	f.t.Helper()
-	m, err := f.Merge(f.t.Context(), "Merge the team")
+// work accepts the latest commit of every task, except those of the tasks that are withheld.
+func (f fixture) work(withheld ...string) (work []Work) {
+	members, err := f.Members(f.t.Context())
 	check(f.t, err)
-	return m
+	for _, member := range members {
+		r, err := f.load(member)
+		check(f.t, err)
+		for _, c := range append(r.Commits, taskCommit{Task: r.Task}) {
+			if i := slices.IndexFunc(work, func(w Work) bool { return w.Task == c.Task }); i < 0 {
+				work = append(work, Work{Task: c.Task, Member: member, Commit: c.Commit})
+			} else if c.Commit != "" {
+				work[i].Commit = c.Commit
+			}
+		}
+	}
+	for i, w := range work {
+		if w.Commit == "" || slices.Contains(withheld, w.Task) {
+			work[i].Withheld = "it failed"
+		}
+	}
+	return work
+}
+
+func (f fixture) change(withheld ...string) Change {
+	f.t.Helper()
+	c, err := f.Change(f.t.Context(), f.work(withheld...))
+	check(f.t, err)
+	return c
+}
+
+func (f fixture) tryMerge() error {
+	_, err := f.Land(f.t.Context(), f.change(), "Merge the team")
+	return err
+}
+
+// merged lands the change, and checks that the branch got exactly its patch.
+func (f fixture) merged(withheld ...string) Change {
+	f.t.Helper()
+	c := f.change(withheld...)
+	_, err := f.Land(f.t.Context(), c, "Merge the team")
+	check(f.t, err)
+	patch, err := f.repo.patch(f.t.Context(), c.Head, "HEAD")
+	check(f.t, err)
+	equal(f.t, patch, c.Patch)
+	return c
 }
 
 func (f fixture) clean(force bool) []State {

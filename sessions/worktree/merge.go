@@ -4,85 +4,73 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
-// Merged is the outcome of Merge.
-type Merged struct {
-	// Branch is the user's branch, and Commit is where it stands now.
-	Branch, Commit string
-	// Files lists what the merge changed.
-	Files []string
-	// Conflicts lists the files that stopped the merge, which then changed nothing. Sides are the
-	// commits that have to be reconciled: give them to Prepare.
-	Conflicts, Sides []string
+// Landed is the outcome of Land.
+type Landed struct {
+	// Commit is where the user's branch stands now.
+	Commit string
+	// Saved lists the files that the user saved while git was writing. They hold the user's version.
+	Saved []string
 }
 
-// Merge brings the members' commits into the branch that the user has checked out: all of them or
-// none. The result is worked out apart from the checkout, which is then fast-forwarded to it.
-func (s *Set) Merge(ctx context.Context, message string) (Merged, error) {
+// Land makes a change, whole or not at all. The commit is made apart from the user's checkout, which is
+// then fast-forwarded to it.
+func (s *Set) Land(ctx context.Context, c Change, message string) (Landed, error) {
 	defer lock(s.repo.dir)()
 	g := s.repo.author(ctx)
-	if err := g.recover(ctx); err != nil {
-		return Merged{}, err
+	switch err := g.recover(ctx); {
+	case err != nil:
+		return Landed{}, err
+	case c.Obstacle != "":
+		return Landed{}, errors.New(c.Obstacle)
+	case len(c.Unresolved()) > 0:
+		return Landed{}, fmt.Errorf("the work conflicts in %s", some(c.Unresolved()))
+	case len(c.Tips) == 0, len(c.Files) == 0 && c.Onto != c.Head:
+		return Landed{Commit: c.Head}, nil
 	}
-	branch, head, err := s.target(ctx)
+	if err := s.checkShown(c); err != nil {
+		return Landed{}, err
+	}
+	commit, err := s.commitChange(ctx, g, c, message)
 	if err != nil {
-		return Merged{}, err
+		return Landed{}, err
 	}
-	tips, err := s.tips(ctx)
+	// A signer may have waited for the user, who was free to use git meanwhile.
+	if branch, head, err := s.target(ctx); err != nil {
+		return Landed{}, err
+	} else if branch != c.Branch || head != c.Head {
+		return Landed{}, errors.New("your checkout changed during the merge: try again")
+	}
+	saved, err := g.advance(ctx, c, commit)
 	if err != nil {
-		return Merged{}, err
+		return Landed{}, err
 	}
-	m := Merged{Branch: branch, Commit: head}
-	result := head
-	for _, tip := range tips {
-		if g.contains(ctx, tip, result) {
-			result = tip
-			continue
-		}
-		tree, conflicts, err := g.mergeTrees(ctx, result, tip)
-		if err != nil {
-			return m, err
-		}
-		if len(conflicts) > 0 {
-			sides := append([]string{head}, tips...)
-			_, all, err := g.combine(ctx, sides)
-			m.Conflicts, m.Sides = union(conflicts, all), sides
-			return m, err
-		}
-		if g.contains(ctx, result, tip) {
-			continue
-		}
-		if result, err = g.mergeCommit(ctx, tree, result, tip, message); err != nil {
-			return m, err
-		}
+	_ = os.Remove(s.recordPath(shownChangeFile)) // the user may not have looked
+	return Landed{commit, saved}, nil
+}
+
+// commitChange returns a commit that contains the branch's head, and has the change's tree.
+func (s *Set) commitChange(ctx context.Context, g git, c Change, message string) (string, error) {
+	switch {
+	case c.Onto != c.Head:
+		message += fmt.Sprintf("\n\n%s: %s %s", squashTrailer, s.id, strings.Join(c.Tips, " "))
+		return g.commitTree(ctx, c.Tree, message, c.Head)
+	case len(c.Tips) == 1 && g.contains(ctx, c.Tips[0], c.Head):
+		return c.Tips[0], nil
 	}
-	if result == head {
-		return m, nil
-	}
-	if m.Files, err = g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--ignore-submodules=none", head, result); err != nil {
-		return m, err
-	}
-	m.Commit = result
-	return m, g.advance(ctx, head, m)
+	return g.commitTree(ctx, c.Tree, message, c.Sides()...)
 }
 
 // target returns the user's branch, if it is in a state to take a merge.
 func (s *Set) target(ctx context.Context) (branch, head string, err error) {
-	dir, err := s.repo.run(ctx, "rev-parse", "--absolute-git-dir")
-	if err != nil {
+	if what, err := s.repo.underWay(ctx); err != nil {
 		return "", "", err
-	}
-	for file, what := range map[string]string{
-		"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "rebase-merge": "rebase", "rebase-apply": "rebase",
-	} {
-		// In a repository with reftable, some of them are no files.
-		if exists(filepath.Join(dir, file)) || strings.HasSuffix(file, "_HEAD") && s.repo.commit(ctx, file) != "" {
-			return "", "", fmt.Errorf("your checkout is in the middle of a %s: finish or abort it first", what)
-		}
+	} else if what != "" {
+		return "", "", fmt.Errorf("your checkout is in the middle of a %s: finish or abort it first", what)
 	}
 	branch, _ = s.repo.run(ctx, "branch", "--show-current")
 	if head = s.repo.commit(ctx, "HEAD"); branch == "" || head == "" {
@@ -91,36 +79,27 @@ func (s *Set) target(ctx context.Context) (branch, head string, err error) {
 	return branch, head, nil
 }
 
-// tips returns the fewest commits that hold all the members' committed work.
-func (s *Set) tips(ctx context.Context) ([]string, error) {
-	members, err := s.Members(ctx)
+// underWay names the command that has stopped halfway in the checkout, if one has.
+func (g git) underWay(ctx context.Context) (string, error) {
+	dir, err := g.run(ctx, "rev-parse", "--absolute-git-dir")
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	var tips []string
-	for _, member := range members {
-		r, err := s.load(member)
-		if err != nil {
-			return nil, err
-		}
-		tip := s.repo.commit(ctx, s.ref(member))
-		if tip == "" || s.repo.contains(ctx, s.base, tip) {
-			continue
-		}
-		// Of several conflicting merges in a row, all but the last are committed with their markers.
-		if len(r.Conflicts) > 0 && s.repo.ok(ctx, slices.Concat([]string{"grep", "-qE", "^>+ [0-9a-f]{40}", tip, "--"}, literal(r.Conflicts))...) {
-			return nil, fmt.Errorf("%s has not resolved the conflicts in %s: let it finish its task first", member, some(r.Conflicts))
-		}
-		tips = append(tips, tip)
+	if exists(filepath.Join(dir, "rebase-merge")) || exists(filepath.Join(dir, "rebase-apply")) {
+		return "rebase", nil
 	}
-	if len(tips) == 0 {
-		return nil, nil
+	for name, what := range map[string]string{"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"} {
+		// In a repository with reftable, some of them are no files.
+		if exists(filepath.Join(dir, name)) || exists(filepath.Join(dir, "reftable")) && g.commit(ctx, name) != "" {
+			return what, nil
+		}
 	}
-	return s.repo.independent(ctx, tips)
+	return "", nil
 }
 
-func (g git) mergeCommit(ctx context.Context, tree, ours, theirs, message string) (string, error) {
-	args := []string{"commit-tree", "-p", ours, "-p", theirs, tree}
+// commitTree commits with the user's signer, and without hooks.
+func (g git) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	args := append([]string{"commit-tree", tree}, parentFlags(parents)...)
 	// Unlike commit, commit-tree does not read this setting.
 	if sign, _ := g.run(ctx, "config", "--type=bool", "commit.gpgSign"); sign == "true" {
 		args = append(args, "-S")
@@ -129,27 +108,35 @@ func (g git) mergeCommit(ctx context.Context, tree, ours, theirs, message string
 	return g.run(ctx, args...)
 }
 
-// advance fast-forwards the user's checkout from head.
-func (g git) advance(ctx context.Context, head string, m Merged) error {
+// advance fast-forwards the user's checkout to the commit of a change.
+func (g git) advance(ctx context.Context, c Change, commit string) (saved []string, err error) {
+	watch := watchFiles(g.dir, c.Files)
+	defer watch.close()
 	dirty, err := g.dirty(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	touched := union(m.Files)
-	clashes := slices.DeleteFunc(dirty, func(name string) bool { return !has(touched, name) })
-	if len(clashes) > 0 {
-		return fmt.Errorf("the merge would overwrite your uncommitted changes to %s: commit or stash them first", some(clashes))
+	if clashes := common(dirty, union(c.Files)); len(clashes) > 0 {
+		return nil, fmt.Errorf("the merge would overwrite your uncommitted changes to %s: commit or stash them first", some(clashes))
+	}
+	if stripped, err := g.stripped(ctx, c.Head, c.Files); err != nil {
+		return nil, err
+	} else if len(stripped) > 0 {
+		return nil, fmt.Errorf("the merge would overwrite %s, of which a filter keeps a part out of git: "+
+			"move that away and `git restore` it first", some(stripped))
 	}
 	// Stopping now would leave half of the files written.
 	ctx = context.WithoutCancel(ctx)
 	g = g.with("GIT_REFLOG_ACTION=pimux merge", "PIMUX_NO_OPTIONS=")
-	return g.wholly(ctx, head, m.Commit, func(g git) error {
+	err = g.wholly(ctx, c.Head, commit, func(g git) error {
 		// The user's own options (--squash) and strategy (ours) would overrule the fast-forward.
-		err := g.do(ctx, "--config-env=branch."+m.Branch+".mergeOptions=PIMUX_NO_OPTIONS",
-			"merge", "-q", "--ff-only", "--strategy=ort", "--no-autostash", "--no-verify-signatures", "--no-overwrite-ignore", m.Commit)
-		if err == nil || g.commit(ctx, "HEAD") == m.Commit {
+		err := g.do(ctx, "--config-env=branch."+c.Branch+".mergeOptions=PIMUX_NO_OPTIONS",
+			"merge", "-q", "--ff-only", "--strategy=ort", "--no-autostash", "--no-verify-signatures", "--no-overwrite-ignore", commit)
+		saved = g.restoreSaves(ctx, watch, c.Head, commit)
+		if err == nil || g.commit(ctx, "HEAD") == commit {
 			return nil
 		}
 		return fmt.Errorf("git refused the merge: %w", errors.Unwrap(err))
 	})
+	return saved, err
 }

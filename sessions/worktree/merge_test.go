@@ -22,7 +22,7 @@ func TestMergeLeavesTheCheckoutAloneWhenItStops(t *testing.T) {
 		f.task("a", "echo a >a.txt; echo b >b.txt")
 		f.user(script)
 		before := f.user(checkoutState)
-		_, err := f.Merge(t.Context(), "Merge")
+		err := f.tryMerge()
 		fails(t, err, words)
 		equal(t, f.user(checkoutState), before)
 	}
@@ -34,11 +34,12 @@ func TestMergeConflictGoesToAMember(t *testing.T) {
 	f.task("b", "echo b >b.txt")
 	f.user("echo user >a.txt; git commit -qam user; echo staged >staged.txt; git add staged.txt; echo draft >draft.txt")
 	before := f.user(checkoutState)
-	m := f.merged()
-	equal(t, fmt.Sprint(m.Conflicts), "[a.txt]")
+	m := f.change()
+	equal(t, fmt.Sprint(m.Clashes), "[a.txt]")
+	fails(t, f.tryMerge(), "conflicts in a.txt")
 	equal(t, f.user(checkoutState), before)
 
-	f.task("a", "echo both >a.txt", m.Sides...)
+	f.task("a", "echo both >a.txt", m.Sides()...)
 	equal(t, fmt.Sprint(f.merged().Files), "[a.txt b.txt]")
 	equal(t, f.user("cat *.txt; git status --porcelain"), "both\nb\ndraft\nstaged\nA  staged.txt\n?? draft.txt")
 	equal(t, len(f.merged().Files), 0)
@@ -67,7 +68,7 @@ func TestCleanKeepsWorkUntilForced(t *testing.T) {
 			t.Errorf("after %q, kept %s, want %q", script, kept, words)
 		}
 		equal(t, len(f.clean(true)), 0)
-		check(t, f.Forget())
+		check(t, f.Forget(t.Context()))
 		equal(t, gone(f.dir), true)
 		equal(t, f.user("git branch --list 'pimux/s1/*'"), "")
 	}
@@ -124,7 +125,7 @@ func TestAMergeThatFailsMidwayIsUndone(t *testing.T) {
 	_, err := f.Prepare(t.Context(), "b", "next", []string{work})
 	fails(t, err, "filter")
 	equal(t, f.in("b", everything), beforeB)
-	_, err = f.Merge(t.Context(), "Merge")
+	err = f.tryMerge()
 	fails(t, err, "filter")
 	equal(t, f.user(everything), before)
 

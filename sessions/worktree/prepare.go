@@ -14,17 +14,19 @@ import (
 type Prepared struct {
 	// Conflicts lists the files that the member has to resolve, relative to its folder.
 	Conflicts []string
-	// Reload is set if files changed that Pi reads when it starts.
+	// Reload is set if files changed that Pi reads when it starts, or its folder was made again.
 	Reload bool
+	// Lost says what earlier work is gone, for the member and the user.
+	Lost string
 }
 
-// Note tells the member about the conflicts. It is empty if there are none.
+// Note tells the member what is lost and what conflicts. It is empty if nothing is or does.
 func (p Prepared) Note() string {
 	if len(p.Conflicts) == 0 {
-		return ""
+		return p.Lost
 	}
-	return "The work that this task builds on was merged into your folder, and it conflicts in: " + strings.Join(p.Conflicts, ", ") +
-		". Resolve these files first, keeping the intent of both sides and removing every conflict marker. Do not abort the merge."
+	return strings.TrimSpace(p.Lost + "\n\nThe work that this task builds on was merged into your folder, and it conflicts in: " + strings.Join(p.Conflicts, ", ") +
+		". Resolve these files first, keeping the intent of both sides and removing every conflict marker. Do not abort the merge.")
 }
 
 // Prepare makes the member's worktree include the commits before the task starts or goes on.
@@ -35,27 +37,77 @@ func (s *Set) Prepare(ctx context.Context, member, task string, commits []string
 	if err != nil {
 		return Prepared{}, err
 	}
-	reload, err := s.prepare(ctx, member, task, commits, r)
+	p, err := s.prepare(ctx, member, task, commits, r)
 	if err != nil {
 		return Prepared{}, fmt.Errorf("cannot bring earlier work into %s, whose files are kept: %w", s.top(member), err)
 	}
-	return Prepared{s.relative(r.Conflicts), reload}, nil
+	return p, nil
 }
 
-func (s *Set) prepare(ctx context.Context, member, task string, commits []string, r *record) (reload bool, err error) {
+func (s *Set) prepare(ctx context.Context, member, task string, commits []string, r *record) (p Prepared, err error) {
 	g := s.git(member)
 	if err := g.recover(ctx); err != nil {
-		return false, err
+		return p, err
 	}
-	heads, err := g.heads(ctx)
+	tree, err := g.files(ctx, r)
 	if err != nil {
-		return false, err
+		return p, err
 	}
+	if err := s.account(ctx, r, tree); err != nil {
+		return p, err
+	}
+	needs, missing, err := s.available(ctx, commits)
+	if err != nil {
+		return p, err
+	}
+	spans := len(r.Spans)
+	heads, reload, err := s.takeIn(ctx, member, needs, r)
+	if len(r.Spans) > spans { // what was merged in is not the task's own change
+		seen, failed := g.files(context.WithoutCancel(ctx), r)
+		r.Seen = seen
+		err = errors.Join(err, failed, s.save(member, r))
+	}
+	if err != nil {
+		return p, err
+	}
+	if r.Task != task {
+		r.Task, r.Start = task, heads
+	}
+	p = Prepared{Reload: reload || r.Lost != "", Lost: strings.TrimSpace(r.Lost + " " + missing)}
+	r.Needs, r.Lost = needs, ""
+	err = s.noteConflicts(ctx, member, r)
+	p.Conflicts = s.relative(r.Conflicts)
+	return p, err
+}
+
+// available returns the fewest commits that hold the given ones. For those that the repository no longer
+// has it takes the user's own, where a squash will have put their work, and then says so.
+func (s *Set) available(ctx context.Context, commits []string) (found []string, missing string, err error) {
 	commits = slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return commit == "" })
-	if len(commits) > 1 {
-		if commits, err = g.independent(ctx, commits); err != nil {
-			return false, err
+	if len(commits) == 0 {
+		return nil, "", nil
+	}
+	if found, err = s.repo.independent(ctx, commits); err == nil {
+		return found, "", nil
+	}
+	head := s.repo.commit(ctx, "HEAD")
+	for i, commit := range commits {
+		if s.repo.commit(ctx, commit) == "" {
+			commits[i] = head
+			missing = fmt.Sprintf("The commit %.12s, which this task builds on, is gone from the repository. "+
+				"The project's current commit %.12s was merged into the worktree in its place.", commit, head)
 		}
+	}
+	found, err = s.repo.independent(ctx, commits)
+	return found, missing, err
+}
+
+// takeIn merges the commits that the worktree lacks. It returns the worktree's heads, and whether files
+// changed that Pi reads when it starts.
+func (s *Set) takeIn(ctx context.Context, member string, commits []string, r *record) (heads []string, reload bool, err error) {
+	g := s.git(member)
+	if heads, err = g.heads(ctx); err != nil {
+		return nil, false, err
 	}
 	for _, commit := range commits {
 		if slices.ContainsFunc(heads, func(head string) bool { return g.contains(ctx, head, commit) }) {
@@ -63,10 +115,10 @@ func (s *Set) prepare(ctx context.Context, member, task string, commits []string
 		}
 		before, err := s.merge(ctx, member, commit, r)
 		if err != nil {
-			return false, err
+			return nil, false, err
 		}
 		if heads, err = g.heads(ctx); err != nil {
-			return false, err
+			return nil, false, err
 		}
 		if n := len(r.Spans); n > 0 {
 			r.Spans[n-1].To = before
@@ -74,14 +126,11 @@ func (s *Set) prepare(ctx context.Context, member, task string, commits []string
 		r.Spans, r.Start = append(r.Spans, span{From: heads}), heads
 		changed, err := g.list(ctx, "diff-index", "--cached", "--name-only", "-z", before)
 		if err = errors.Join(err, s.save(member, r)); err != nil {
-			return false, err
+			return nil, false, err
 		}
 		reload = reload || slices.ContainsFunc(changed, func(name string) bool { return piReads(s.prefix, name) })
 	}
-	if r.Task != task {
-		r.Task, r.Start = task, heads
-	}
-	return reload, s.noteConflicts(ctx, member, r)
+	return heads, reload, nil
 }
 
 // merge merges one commit, leaving a conflict in the files. It returns the commit it merged into.
@@ -149,7 +198,7 @@ func (g git) uncommit(ctx context.Context, began, saved, commit, message string)
 		if err != nil || len(conflicts) > 0 {
 			return saved, err
 		}
-		if commit, err = g.mergeCommit(ctx, tree, began, commit, message); err != nil {
+		if commit, err = g.commitTree(ctx, tree, message, began, commit); err != nil {
 			return saved, err
 		}
 	}

@@ -21,6 +21,17 @@ type record struct {
 	// Task is the latest task, and Start the commits whose merge it began with.
 	Task  string   `json:"task,omitempty"`
 	Start []string `json:"start,omitempty"`
+	// Needs are the commits that were handed to the latest task.
+	Needs []string `json:"needs,omitempty"`
+	// Last is the latest commit of a task. Every later one contains it.
+	Last string `json:"last,omitempty"`
+	// Seen is the worktree's tree at the last look. Pending maps tasks to the files that they changed
+	// between Last and then, and Commits holds what they changed before.
+	Seen    string              `json:"seen,omitempty"`
+	Pending map[string][]string `json:"pending,omitempty"`
+	Commits []taskCommit        `json:"commits,omitempty"`
+	// Lost says what went with a worktree that somebody removed, until the member's next task has been told.
+	Lost string `json:"lost,omitempty"`
 	// Conflicts lists the files that the member has yet to resolve.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Spans are the stretches of the branch that the member wrote itself. The last one is open.

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -81,45 +80,25 @@ func (g git) takeBack(ctx context.Context, n note, t transition) error {
 		return nil
 	}
 	g.unlock(ctx, n)
-	differing, err := g.differing(ctx, t.To)
-	if err != nil {
-		return err
-	}
 	checkout, err := os.OpenRoot(g.dir)
 	if err != nil {
 		return err
 	}
 	defer checkout.Close()
-	gone, err := g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--diff-filter=D", t.From, t.To)
-	if err != nil {
-		return err
-	}
 	g.rewindIndex(ctx, t)
 	staged, err := g.list(ctx, "diff-index", "--cached", "--name-only", "-z", t.From, "--")
 	if err != nil {
 		return err
 	}
-	differing, staged = union(differing, gone), union(staged)
+	staged = union(staged)
 	written := func(names []string) []string {
 		return slices.DeleteFunc(t.touched(g.dir, names), func(name string) bool { return has(staged, name) })
 	}
 	replaced := written(t.Replaced)
-	removeFiles(checkout, slices.DeleteFunc(slices.Concat(written(t.Added), replaced), func(name string) bool {
-		return has(differing, name) && !g.halfWritten(ctx, t.To, name)
-	}))
+	g.removeWritten(ctx, checkout, t.To, slices.Concat(written(t.Added), replaced))
 	// The copies were not synced, so git writes the old files.
 	missing := slices.DeleteFunc(replaced, func(name string) bool { return exists(filepath.Join(g.dir, name)) })
 	return g.reading(missing).do(ctx, "checkout-index", "-q", "-u", "-z", "--stdin")
-}
-
-// halfWritten reports whether a file holds the start of what it holds in a tree.
-func (g git) halfWritten(ctx context.Context, tree, name string) bool {
-	start, err := readPlain(filepath.Join(g.dir, name))
-	if err != nil || len(start) == 0 {
-		return err == nil
-	}
-	whole, err := g.run(ctx, "cat-file", "--filters", tree+":"+name)
-	return err == nil && strings.HasPrefix(whole, string(start))
 }
 
 // unlock removes the lock files of the dead git. Those that were made long after the note are another's.

@@ -17,7 +17,8 @@ func TestMain(m *testing.M) {
 		if commit := os.Getenv("MERGE_COMMIT"); commit != "" {
 			_, _ = set.Prepare(context.Background(), "b", "next", []string{commit})
 		} else {
-			_, _ = set.Merge(context.Background(), "Merge")
+			change, _ := set.Change(context.Background(), []Work{{Task: "a", Member: "a", Commit: set.repo.commit(context.Background(), set.ref("a"))}})
+			_, _ = set.Land(context.Background(), change, "Merge")
 		}
 		os.Exit(0)
 	}
@@ -51,7 +52,7 @@ func TestAMergeThatACrashCutShortIsTakenBack(t *testing.T) {
 	f.user("echo staged >staged; git add staged")
 	before := f.user(everything)
 	f.crash("")
-	equal(t, f.user("cat a.txt; ls .git/index.lock; printf ne >b/c/new"), "new\n.git/index.lock")
+	equal(t, f.user("cat a.txt; ls .git/index.lock"), "new\n.git/index.lock")
 
 	afterGit(t, func() error { return Recover(t.Context(), f.root) })
 	equal(t, f.user(everything), before)
@@ -105,7 +106,7 @@ func TestAGitThatIsKilledAloneLeavesNoLock(t *testing.T) {
 	f := begin(t, filtered, Options{})
 	f.task("a", reshape)
 	f.user(`git config filter.f.clean cat; git config filter.f.smudge 'kill -9 $PPID'`)
-	_, err := f.Merge(t.Context(), "Merge")
+	err := f.tryMerge()
 	fails(t, err, "killed")
 	f.user(repairFilter)
 	f.merged()

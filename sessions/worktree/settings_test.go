@@ -88,7 +88,10 @@ func TestEarlierWorkReplacesNoIgnoredFile(t *testing.T) {
 
 func TestFilesInAnEmptySubmoduleAreKept(t *testing.T) {
 	f := begin(t, submodule, Options{})
-	f.task("a", "echo work >lib/new")
+	f.start("a")
+	f.in("a", "echo work >lib/new")
+	_, err := f.Commit(t.Context(), "a", "Work")
+	fails(t, err, "no commit can hold the files in lib,")
 	equal(t, strings.Contains(fmt.Sprint(f.clean(false)), "uncommitted lib/"), true)
 	equal(t, f.in("a", "cat lib/new"), "work")
 }

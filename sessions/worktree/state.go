@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -95,12 +94,22 @@ func (s *Set) unmergedCommits(ctx context.Context, tip string) (int, error) {
 		return 0, err
 	}
 	// After a squash or a cherry-pick, merging the commits would change nothing.
-	tree, conflicts, err := s.repo.mergeTrees(ctx, "HEAD", tip)
-	if branch, _ := s.repo.run(ctx, "branch", "--show-current"); err == nil && len(conflicts) == 0 &&
-		branch != "" && !strings.HasPrefix(branch, branchPrefix) && s.repo.same(ctx, tree, "HEAD") && !s.repo.same(ctx, base, tip) {
+	branch, _ := s.repo.run(ctx, "branch", "--show-current")
+	if branch != "" && !strings.HasPrefix(branch, branchPrefix) && !s.repo.same(ctx, base, tip) && s.absorbed(ctx, tip) {
 		return 0, nil
 	}
 	return strconv.Atoi(out)
+}
+
+// absorbed reports whether the user's branch has all the changes of a commit.
+func (s *Set) absorbed(ctx context.Context, commit string) bool {
+	head := s.repo.commit(ctx, "HEAD")
+	merged, err := s.mergedWork(ctx, head, nil)
+	if err != nil {
+		return false
+	}
+	onto, err := s.onto(ctx, head, merged)
+	return err == nil && s.repo.addsNothing(ctx, onto, commit)
 }
 
 // unsaved lists the files that removing the worktree would lose.
@@ -117,29 +126,24 @@ func (g git) unsaved(ctx context.Context, r *record) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	filled, err := g.filledSubmodules(ctx)
+	submodules, err := g.submodules(ctx)
 	if err != nil {
 		return nil, err
+	}
+	for _, name := range submodules {
+		if g.filled(name) {
+			hidden = append(hidden, name+"/")
+		}
 	}
 	modules, err := g.path(ctx, "modules")
 	if err == nil && exists(modules) {
 		err = errors.New("its submodules may have commits of their own")
 	}
-	ignored = slices.DeleteFunc(ignored, func(name string) bool { return cache(filepath.Join(g.dir, name)) })
-	return slices.DeleteFunc(union(dirty, ignored, hidden, filled), func(name string) bool { return r.untouched(g.dir, name) }), err
-}
-
-// filledSubmodules lists the submodules that are not checked out and hold files, which git does not look at.
-func (g git) filledSubmodules(ctx context.Context) (filled []string, err error) {
-	entries, err := g.list(ctx, "ls-files", "-z", "--stage")
-	for _, entry := range entries {
-		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
-			if files, _ := os.ReadDir(filepath.Join(g.dir, name)); len(files) > 0 && !exists(filepath.Join(g.dir, name, ".git")) {
-				filled = append(filled, name+"/")
-			}
-		}
+	if err == nil && g.hasStash(ctx) {
+		err = errors.New("it has a stash of its own, which `git stash list` shows in the member's shell")
 	}
-	return filled, err
+	ignored = slices.DeleteFunc(ignored, func(name string) bool { return cache(filepath.Join(g.dir, name)) })
+	return slices.DeleteFunc(union(dirty, ignored, hidden), func(name string) bool { return r.untouched(g.dir, name) }), err
 }
 
 // differing lists the files that are there and not as in a tree. It reads them all, since the index

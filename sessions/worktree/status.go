@@ -132,13 +132,33 @@ func (g git) combine(ctx context.Context, commits []string) (commit string, conf
 	return commit, conflicts, nil
 }
 
-// draft makes a commit that is only for looking at.
+// draft makes a commit that is only for working out and looking at. The same arguments give the same commit.
 func (g git) draft(ctx context.Context, tree string, parents ...string) (string, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "draft", tree}
-	for _, parent := range parents {
-		args = append(args, "-p", parent)
+	newest, err := g.run(ctx, slices.Concat([]string{"rev-list", "--timestamp", "--max-count=1"}, parents, []string{"--"})...)
+	if err != nil {
+		return "", err
 	}
-	return g.author(ctx).run(ctx, args...)
+	seconds, _, _ := strings.Cut(newest, " ")
+	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
+		g = g.with(role+"_NAME=pimux", role+"_EMAIL=pimux@localhost", role+"_DATE=@"+seconds+" +0000")
+	}
+	return g.run(ctx, append([]string{"commit-tree", "--no-gpg-sign", "-m", "draft", tree}, parentFlags(parents)...)...)
+}
+
+func parentFlags(parents []string) (flags []string) {
+	for _, parent := range parents {
+		flags = append(flags, "-p", parent)
+	}
+	return flags
+}
+
+func (g git) tree(ctx context.Context, commit string) (string, error) {
+	return g.run(ctx, "rev-parse", "--verify", commit+"^{tree}")
+}
+
+// changed lists the files in which two commits or trees differ.
+func (g git) changed(ctx context.Context, from, to string) ([]string, error) {
+	return g.list(ctx, "diff-tree", "-r", "--name-only", "-z", "--ignore-submodules=none", from, to, "--")
 }
 
 // heads returns HEAD and, during a merge, the commit that is being merged.

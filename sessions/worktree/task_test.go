@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -65,12 +64,11 @@ func TestConflictsAreLeftToTheMember(t *testing.T) {
 	for range 2 {
 		equal(t, fmt.Sprint(f.start("d", commits...).Conflicts), "[a.txt b.txt]")
 	}
-	_, err := f.Merge(t.Context(), "Merge")
-	fails(t, err, "d has not resolved")
+	err := f.tryMerge()
+	fails(t, err, "conflicts in a.txt, b.txt")
 	f.in("d", "echo ab >a.txt; git add -A")
 	_, err = f.Commit(t.Context(), "d", "Resolve")
-	conflict, _ := errors.AsType[*ConflictError](err)
-	equal(t, fmt.Sprint(conflict.Files), "[b.txt]")
+	fails(t, err, "markers remain in b.txt:")
 	f.in("d", "echo bc >b.txt")
 	equal(t, f.finish("d").Changed, true)
 	f.merged()

@@ -94,7 +94,7 @@ func (g git) wholly(ctx context.Context, from, to string, change func(git) error
 		return err
 	}
 	writer := g
-	writer.holds = n.File
+	writer.keepsOpen = n.File
 	if err = change(writer); err == nil {
 		return nil
 	}
@@ -104,7 +104,9 @@ func (g git) wholly(ctx context.Context, from, to string, change func(git) error
 	}
 	g.rewindIndex(ctx, t)
 	replaced := t.touched(g.dir, t.Replaced)
-	removeFiles(checkout, slices.Concat(t.touched(g.dir, t.Added), replaced))
+	if kept := g.removeWritten(ctx, checkout, t.To, slices.Concat(t.touched(g.dir, t.Added), replaced)); len(kept) > 0 {
+		err = fmt.Errorf("%w\n%s changed meanwhile, and pimux has left that as it is", err, some(kept))
+	}
 	for _, name := range replaced {
 		if failed := copyAll(copies, checkout, name); failed != nil && !errors.Is(failed, fs.ErrNotExist) {
 			err = fmt.Errorf("%w\n%s could not be put back, so `git restore` it: %w", err, name, failed)
@@ -119,11 +121,20 @@ func (g git) rewindIndex(ctx context.Context, t transition) {
 	_ = g.do(ctx, "read-tree", "-m", "-i", t.To, t.From)
 }
 
-// removeFiles also removes the folders that this empties.
-func removeFiles(checkout *os.Root, names []string) {
+// removeWritten removes the files that are exactly as a tree has them, with the folders that this empties,
+// and returns the others. Part of a file may be what git got to write or what the user has left of it.
+func (g git) removeWritten(ctx context.Context, checkout *os.Root, tree string, names []string) (kept []string) {
 	for _, name := range names {
+		if info, err := checkout.Lstat(name); err != nil || info.IsDir() {
+			continue
+		}
+		if !g.holds(ctx, tree, name) {
+			kept = append(kept, name)
+			continue
+		}
 		for name != "." && checkout.Remove(name) == nil {
 			name = path.Dir(name)
 		}
 	}
+	return kept
 }

@@ -47,10 +47,10 @@ func Open(root, id, base string, o Options) *Set {
 func (s *Set) Dir(member string) string { return filepath.Join(s.top(member), s.prefix) }
 
 // Branch is the name of the member's branch.
-func (s *Set) Branch(member string) string {
-	// Git refuses some names with dots, such as "a.lock".
-	return branchPrefix + s.id + "/" + strings.ReplaceAll(member, ".", "%2E")
-}
+func (s *Set) Branch(member string) string { return branchPrefix + s.id + "/" + refName(member) }
+
+// refName avoids the names with dots that git refuses, such as "a.lock".
+func refName(member string) string { return strings.ReplaceAll(member, ".", "%2E") }
 
 const branchPrefix = "pimux/"
 

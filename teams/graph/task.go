@@ -60,6 +60,8 @@ type Task struct {
 	Rounds    int `json:"rounds,omitempty"`
 	// Undecided is why the task needs a person's decision. It outlasts a stop, so a resume asks again.
 	Undecided string `json:"undecided,omitempty"`
+	// Disputes is the task that this one wanted to send back when it became undecided.
+	Disputes string `json:"disputes,omitempty"`
 
 	// Role, if set, lets any member of that role take the task.
 	Role string `json:"role,omitempty"`
@@ -74,6 +76,8 @@ type Task struct {
 	Planned bool `json:"planned,omitempty"`
 	// Verified lists the commands that pimux ran on the task's result, and that succeeded.
 	Verified []string `json:"verified,omitempty"`
+	// Unverified says that those commands were left to a later task that writes.
+	Unverified bool `json:"unverified,omitempty"`
 	// Check makes the task a verdict on the task Subject. Verdicts holds its latest reasons.
 	Check    Check    `json:"check,omitempty"`
 	Subject  string   `json:"subject,omitempty"`
@@ -84,6 +88,10 @@ type Task struct {
 	Holds []Hold `json:"holds,omitempty"`
 	// Commit holds the task's work, in a session with worktrees.
 	Commit string `json:"commit,omitempty"`
+	// ApprovedIn is the start, from 1, whose work a person has approved for merging.
+	ApprovedIn int `json:"approved_in,omitempty"`
+	// Lost says what earlier work was gone from the task's worktree.
+	Lost string `json:"lost,omitempty"`
 	// Tries counts the provider errors since the task was opened, and Exhausted says that the task
 	// failed because they used up every retry and fallback model.
 	Tries     int  `json:"tries,omitempty"`
@@ -121,6 +129,9 @@ const (
 	HoldRisk  Hold = "risk"  // the task has a risk label
 	HoldBlock Hold = "block" // somebody has blocked it
 )
+
+// Approved reports whether a person has approved the work of the task's latest start for merging.
+func (t *Task) Approved() bool { return t.ApprovedIn > 0 && t.ApprovedIn == t.Starts }
 
 // Clock starts or stops the task's time.
 func (t *Task) Clock(running bool, now time.Time) {

@@ -59,11 +59,11 @@ func (c *cli) merge(ctx context.Context, args api.MergeArgs) error {
 	if err != nil {
 		return err
 	}
-	if c.json || len(m.Conflicts) == 0 {
+	if c.json || !m.Refused() {
 		err = c.print(m)
 	}
-	if len(m.Conflicts) > 0 {
-		err = errors.New(m.Note)
+	if m.Refused() {
+		err = errors.New(m.String())
 	}
 	return err
 }
