@@ -1,41 +1,44 @@
 package teams
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pimux/teams/internal/textutil"
 )
 
-// A fault is a problem with one setting of one step.
-type fault struct {
-	step      int
-	key, text string
+// A StepProblem says what is wrong with one step.
+type StepProblem struct {
+	Step int
+	// Key is the setting that is wrong, or empty for the step as a whole.
+	Key  string
+	Text string
 }
 
-// linkSteps makes ids safe and spells dependencies as the ids are spelt, in place, and returns what
+// LinkSteps makes ids safe and spells dependencies as the ids are spelt, in place, and returns what
 // keeps the steps from forming a graph. existing, if not nil, knows the ids that are taken.
-func linkSteps(steps []Step, existing func(string) bool) []fault {
+func LinkSteps(steps []Step, existing func(string) bool) []StepProblem {
 	if existing == nil {
 		existing = func(string) bool { return false }
 	}
-	var faults []fault
+	var faults []StepProblem
 	fail := func(i int, key, format string, args ...any) {
-		faults = append(faults, fault{i, key, fmt.Sprintf(format, args...)})
+		faults = append(faults, StepProblem{i, key, fmt.Sprintf(format, args...)})
 	}
 	ids, written := map[string]string{}, map[string]bool{}
 	for _, s := range steps {
-		written[strings.ToLower(slug(s.ID))] = !s.numbered
+		written[strings.ToLower(Slug(s.ID))] = !s.Numbered
 	}
 	next := 0
 	for i := range steps {
 		s := &steps[i]
 		given := s.ID
-		key := strings.ToLower(slug(given))
-		s.ID = slug(given)
-		if given == "" || s.numbered {
+		key := strings.ToLower(Slug(given))
+		s.ID = Slug(given)
+		if given == "" || s.Numbered {
 			for taken := true; taken; taken = existing(s.ID) || written[s.ID] {
 				next++
 				s.ID = fmt.Sprintf("task-%d", next)
@@ -52,13 +55,13 @@ func linkSteps(steps []Step, existing func(string) bool) []fault {
 		if key != "" && ids[key] == "" {
 			ids[key] = s.ID
 		}
-		s.numbered = false
+		s.Numbered = false
 	}
 	for i := range steps {
 		s := &steps[i]
 		var deps []string
 		for _, dep := range s.DependsOn {
-			switch id := ids[strings.ToLower(slug(dep))]; {
+			switch id := ids[strings.ToLower(Slug(dep))]; {
 			case id == s.ID:
 				fail(i, "dependsOn", "%s depends on itself", s.ID)
 			case id != "":
@@ -69,7 +72,7 @@ func linkSteps(steps []Step, existing func(string) bool) []fault {
 				fail(i, "dependsOn", "%s depends on %q, and there is no such task", s.ID, dep)
 			}
 		}
-		s.DependsOn = once(deps)
+		s.DependsOn = textutil.Unique(deps)
 		s.Reads = slices.Clone(s.Reads)
 		artifact := func(key string, name *string) {
 			*name = path.Clean(*name)
@@ -90,7 +93,7 @@ func linkSteps(steps []Step, existing func(string) bool) []fault {
 			fail(i, "model", "the model of %s is %q, which is not a model", s.ID, s.Model)
 		}
 	}
-	if _, cycle := levels(steps); cycle != nil {
+	if _, cycle := Levels(steps); cycle != nil {
 		names := make([]string, len(cycle))
 		for i, step := range cycle {
 			names[i] = steps[step].ID
@@ -100,9 +103,9 @@ func linkSteps(steps []Step, existing func(string) bool) []fault {
 	return faults
 }
 
-// levels groups the indexes of steps by the longest chain of steps that each waits for. If there is
+// Levels groups the indexes of steps by the longest chain of steps that each waits for. If there is
 // a cycle, it returns that instead.
-func levels(steps []Step) (groups [][]int, cycle []int) {
+func Levels(steps []Step) (groups [][]int, cycle []int) {
 	index := make(map[string]int, len(steps))
 	for i, s := range steps {
 		index[s.ID] = i
@@ -141,44 +144,4 @@ func levels(steps []Step) (groups [][]int, cycle []int) {
 		return nil, cycle
 	}
 	return groups, nil
-}
-
-// CheckSteps makes a planner's steps ready to add: each has an id, and a role that Role knows under
-// that very name. Its error lists every problem, in words for the planner. existing, if not nil,
-// knows the ids of the session's tasks, on which the steps may depend.
-func CheckSteps(root string, team *Team, steps []Step, existing func(id string) bool) ([]Step, error) {
-	if len(steps) == 0 || len(steps) > MaxSteps {
-		return nil, fmt.Errorf("a plan has 1 to %d tasks, and this one has %d", MaxSteps, len(steps))
-	}
-	steps = slices.Clone(steps)
-	var problems []error
-	for _, f := range linkSteps(steps, existing) {
-		problems = append(problems, errors.New(f.text))
-	}
-	c := newCatalog(root)
-	names := map[string]string{}
-	fallback := "executor"
-	if team != nil && !slices.ContainsFunc(team.Members, func(m Member) bool { return canonical(m.Name) == "executor" }) {
-		if i := slices.IndexFunc(team.Members, Member.Writes); i >= 0 {
-			fallback = team.Members[i].Name
-		}
-	}
-	for i := range steps {
-		s := &steps[i]
-		if strings.TrimSpace(s.Role) == "" {
-			s.Role = fallback
-		}
-		if _, seen := names[s.Role]; !seen {
-			m, err := c.role(team, s.Role)
-			names[s.Role] = m.Name
-			if err != nil {
-				problems = append(problems, fmt.Errorf("the role of %s: %w", s.ID, err))
-			}
-		}
-		s.Role = names[s.Role]
-	}
-	if err := errors.Join(problems...); err != nil {
-		return nil, err
-	}
-	return steps, nil
 }

@@ -1,8 +1,6 @@
 package teams
 
 import (
-	"cmp"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -11,85 +9,83 @@ import (
 // BuiltinTools are the tools that Pi has without extensions.
 func BuiltinTools() []string { return []string{"read", "bash", "edit", "write", "grep", "find", "ls"} }
 
-func parseMember(name string, data []byte) (Member, []string, error) {
-	d, err := parseDocument(name, data, false)
-	if err != nil {
-		return Member{}, nil, err
+// ReadOnly returns the member without the tools that change files.
+func (m Member) ReadOnly() Member {
+	if m.Writes() {
+		m.Withhold("edit", "write")
 	}
-	m := Member{
-		Name:                cmp.Or(d.word("name"), strings.TrimSuffix(path.Base(name), path.Ext(name))),
-		DisplayName:         d.prose("display_name"),
-		Role:                d.prose("role"),
-		Description:         d.prose("description"),
-		Tools:               d.tools("tools"),
-		Skills:              d.list("skills"),
-		Model:               d.model("model"),
-		FallbackModels:      d.models("fallback_models"),
-		Thinking:            d.thinking("thinking"),
-		MaxTurns:            d.count("max_turns"),
-		CanRequestRevisions: d.flag("can_request_revisions"),
-		Prompt:              d.body,
-	}
-	switch d.word("memory", "none", "false", "no", "off", "read", "read-only", "readonly",
-		"true", "yes", "on", "write", "read-write", "readwrite", "project", "shared") {
-	case "", "none", "false", "no", "off":
-	case "read", "read-only", "readonly":
-		m.Memory = Read
-	default:
-		m.Memory = ReadWrite
-	}
-	if err := CheckName("member", m.Name); err != nil {
-		d.problems = append(d.problems, problem(name, d.line("name"), "%v", err))
-	}
-	return m, d.unused(), errors.Join(d.problems...)
+	return m
 }
 
-func parseFolderMember(d *definition) {
-	var m Member
-	m, d.Warnings, d.err = parseMember(d.file, []byte(d.text))
-	if m.Name != "" {
-		d.Name, d.Description = m.Name, m.Description
+// RestrictToRole takes away the tools that a role never has.
+func (m *Member) RestrictToRole(role string) { m.Withhold(WithheldTools(role, true)...) }
+
+// Withhold takes tools away, with the patterns that would grant them.
+func (m *Member) Withhold(tools ...string) {
+	if len(tools) == 0 {
+		return
 	}
-	d.agent.Member = m
+	if m.Tools == nil {
+		m.Tools = BuiltinTools()
+	}
+	m.Tools = slices.DeleteFunc(slices.Clone(m.Tools), func(entry string) bool { return grants(entry, tools...) })
 }
 
-// tools reads a list of tools. Names other than Pi's own are kept as they are, for extensions.
-func (d *document) tools(key string) []string {
-	listed := d.list(key)
-	if listed == nil {
-		return nil
-	}
-	tools := []string{}
-	for tool := range strings.FieldsSeq(strings.Join(listed, " ")) {
-		switch lower := strings.ToLower(tool); {
-		case lower == "*" || lower == "all":
-			tools = append(tools, BuiltinTools()...)
-		case slices.Contains(BuiltinTools(), lower):
-			tools = append(tools, lower)
-		case strings.ContainsAny(tool[:1], "+-[") || strings.ContainsAny(tool, ";:"):
-			d.fail(d.find(key), "has %q; list the names of tools, with commas between them", tool)
-		default:
-			tools = append(tools, tool)
-			if i := slices.IndexFunc(BuiltinTools(), func(name string) bool { return misspells(lower, name) }); i >= 0 {
-				d.warn(d.line(key), "Pi has no tool %q unless an extension adds it; did you mean %s?", tool, BuiltinTools()[i])
-			}
-		}
-	}
-	return tools
+// A Member is one role of a team.
+type Member struct {
+	Name        string `json:"name"`
+	DisplayName string `json:"display_name,omitempty"`
+	Role        string `json:"role,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Tools and Skills are nil for Pi's defaults, and empty for none.
+	Tools    []string `json:"tools,omitzero"`
+	Skills   []string `json:"skills,omitzero"`
+	Model    string   `json:"model,omitempty"`
+	Thinking string   `json:"thinking,omitempty"`
+	Memory   Access   `json:"memory,omitempty"`
+	// MaxTurns bounds the model replies of one run of a task. Zero means no limit.
+	MaxTurns            int    `json:"max_turns,omitempty"`
+	CanRequestRevisions bool   `json:"can_request_revisions,omitempty"`
+	Prompt              string `json:"prompt,omitempty"`
+	// FallbackModels are tried in order when Model keeps failing.
+	FallbackModels []string `json:"fallback_models,omitempty"`
+	// ReplacePrompt puts Prompt in place of Pi's own system prompt, not after it.
+	ReplacePrompt bool `json:"replace_prompt,omitempty"`
+	// NoContextFiles keeps AGENTS.md and its like out of the prompt.
+	NoContextFiles bool `json:"no_context_files,omitempty"`
+	// Plans gives the member the team_plan tool.
+	Plans bool `json:"plans,omitempty"`
 }
 
-// misspells reports whether word is name with one letter added, left out or changed, or two swapped.
-// A very short name has too many honest neighbours, as ls has lsp.
-func misspells(word, name string) bool {
-	if len(name) < 4 {
-		return false
-	}
-	for word != "" && name != "" && word[0] == name[0] {
-		word, name = word[1:], name[1:]
-	}
-	for word != "" && name != "" && word[len(word)-1] == name[len(name)-1] {
-		word = word[:len(word)-1]
-		name = name[:len(name)-1]
-	}
-	return max(len(word), len(name)) == 1 || len(word) == 2 && name == word[1:]+word[:1]
+// Writes reports whether the member has edit or write.
+func (m Member) Writes() bool {
+	return m.Tools == nil || slices.ContainsFunc(m.Tools, func(tool string) bool { return grants(tool, "edit", "write") })
+}
+
+// grants reports whether an entry of Pi's --tools, which may be a pattern, enables one of tools.
+func grants(entry string, tools ...string) bool {
+	return slices.ContainsFunc(tools, func(tool string) bool {
+		matches, _ := path.Match(entry, tool)
+		return matches
+	})
+}
+
+// Access is what a member may do with its team's memory. The zero value is nothing.
+type Access string
+
+// The levels of access.
+const (
+	Read      Access = "read"
+	ReadWrite Access = "read-write"
+)
+
+// ThinkingLevels are Pi's, from none to the most.
+func ThinkingLevels() []string {
+	return []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
+}
+
+// NamesThinking reports whether a model's name ends in a level of thinking, as "sonnet:high" does.
+func NamesThinking(model string) bool {
+	i := strings.LastIndex(model, ":")
+	return i > 0 && slices.Contains(ThinkingLevels(), model[i+1:])
 }

@@ -33,8 +33,8 @@ func reserved(kind, name string) bool {
 		kind == KindMember && slices.Contains([]string{"lead", "all", "you", "pimux"}, name)
 }
 
-// slug makes a safe name of any text. It is empty if the text has no letter or digit.
-func slug(text string) string {
+// Slug makes a safe name of any text. It is empty if the text has no letter or digit.
+func Slug(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("-_.", r)
 	})
@@ -42,9 +42,9 @@ func slug(text string) string {
 	return strings.ToValidUTF8(name[:min(len(name), maxName)], "")
 }
 
-// memberName is the name of the member who plays a role. pi-crew allows any text for one.
-func memberName(role string) string {
-	role = slug(role)
+// MemberName is the name of the member who plays a role. pi-crew allows any text for one.
+func MemberName(role string) string {
+	role = Slug(role)
 	if reserved(KindMember, role) {
 		return role + "-member"
 	}

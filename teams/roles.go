@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// canonical returns the built-in role that a name is a synonym of, or else the name in lower case.
-func canonical(name string) string {
+// CanonicalRole returns the built-in role that a name is a synonym of, or else the name in lower case.
+func CanonicalRole(name string) string {
 	name = strings.ToLower(name)
 	switch strings.ReplaceAll(name, "_", "-") {
 	case "developer", "implementer", "coder", "engineer", "worker", "delegate", "crew-worker":
@@ -29,9 +29,9 @@ func canonical(name string) string {
 	return name
 }
 
-// withheld names the tools that a role never has, whichever agent plays it. With shell, those are
+// WithheldTools names the tools that a role never has, whichever agent plays it. With shell, those are
 // included that pi-crew also denies the shell.
-func withheld(role string, shell bool) []string {
+func WithheldTools(role string, shell bool) []string {
 	var tools []string
 	role = strings.ToLower(role)
 	if slices.Contains([]string{"explorer", "reviewer", "analyst", "planner", "critic", "security-reviewer", "verifier", "cold-verifier", "judge"}, role) {
@@ -41,24 +41,4 @@ func withheld(role string, shell bool) []string {
 		tools = append(tools, "bash")
 	}
 	return tools
-}
-
-// ReadOnly returns the member without the tools that change files.
-func (m Member) ReadOnly() Member {
-	if m.Writes() {
-		m.withhold("edit", "write")
-	}
-	return m
-}
-
-func (m *Member) restrict(role string) { m.withhold(withheld(role, true)...) }
-
-func (m *Member) withhold(tools ...string) {
-	if len(tools) == 0 {
-		return
-	}
-	if m.Tools == nil {
-		m.Tools = BuiltinTools()
-	}
-	m.Tools = slices.DeleteFunc(slices.Clone(m.Tools), func(entry string) bool { return grants(entry, tools...) })
 }

@@ -3,6 +3,8 @@ package teams
 import (
 	"fmt"
 	"slices"
+
+	"pimux/teams/internal/textutil"
 )
 
 // The shapes of a graph of steps.
@@ -16,7 +18,7 @@ const (
 // Shape names the form of steps, and gives advice if one agent would do. Concurrent steps run in
 // stages, each of which waits for the whole stage before it. A plan that is yet to grow is complex.
 func Shape(steps []Step) (shape, advice string) {
-	groups, _ := levels(steps)
+	groups, _ := Levels(steps)
 	switch {
 	case slices.ContainsFunc(steps, func(s Step) bool { return s.Plans }):
 		return Complex, ""
@@ -28,7 +30,7 @@ func Shape(steps []Step) (shape, advice string) {
 	}
 	for level := 1; level < len(groups); level++ {
 		for _, i := range groups[level] {
-			waits := setOf(steps[i].DependsOn)
+			waits := textutil.SetOf(steps[i].DependsOn)
 			if slices.ContainsFunc(groups[level-1], func(j int) bool { return !waits[steps[j].ID] }) {
 				return Complex, ""
 			}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"pimux/teams/internal/markdown"
+	"pimux/teams/internal/textutil"
 )
 
 // A Verdict is a reviewer's word on a task.
@@ -36,11 +39,11 @@ func ParseReview(text string) (Verdict, error) {
 	hedge := regexp.MustCompile(`(?i)^\s*[\pL\d?/|]|^-\pL|needs[ _-]?work|rethink|^[^.!]*(?:\b(?:if|unless|once|after|when|but|not|provided|pending|except|only|or)\b|\?)`)
 	ornaments := strings.NewReplacer("*", "", "`", "", "__", "", "✅", "")
 	var found []string
-	lines, _, _ := scan(text, 0)
+	lines, _, _ := markdown.Scan(text, 0)
 	awaited, first := false, true
 	for _, l := range lines {
-		plain := strings.Trim(ornaments.Replace(l.text), "#- \t")
-		if l.code || plain == "" || plain[0] == '>' {
+		plain := strings.Trim(ornaments.Replace(l.Text), "#- \t")
+		if l.Code || plain == "" || plain[0] == '>' {
 			continue
 		}
 		var claims []string
@@ -60,18 +63,18 @@ func ParseReview(text string) (Verdict, error) {
 		for _, claim := range claims {
 			m := word.FindStringSubmatch(strings.TrimLeft(claim, `["' `))
 			switch {
-			case m == nil || foldKey(m[1]) == "ship" && hedge.MatchString(m[2]):
+			case m == nil || textutil.FoldKey(m[1]) == "ship" && hedge.MatchString(m[2]):
 				return NeedsWork, fmt.Errorf("the verdict is not clear. %s", ReviewFormat)
-			case foldKey(m[1]) == "ship":
+			case textutil.FoldKey(m[1]) == "ship":
 				found = append(found, string(Ship))
-			case foldKey(m[1]) == "needswork":
+			case textutil.FoldKey(m[1]) == "needswork":
 				found = append(found, string(NeedsWork))
 			default:
 				found = append(found, string(MajorRethink))
 			}
 		}
 	}
-	found = once(found)
+	found = textutil.Unique(found)
 	switch len(found) {
 	case 0:
 		return NeedsWork, fmt.Errorf("there is no verdict. %s", ReviewFormat)

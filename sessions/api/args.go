@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"pimux/teams"
+	"pimux/teams/format"
 )
 
 // A Binding fills a command's arguments from a command line.
@@ -155,7 +155,7 @@ func (p positional) set(field reflect.Value, words []string, stdin io.Reader) er
 		if err != nil {
 			return err
 		}
-		return teams.DecodeRequest(name, data, field.Addr().Interface())
+		return format.DecodeRequest(name, data, field.Addr().Interface())
 	case p.source == "stdin" && word == "-":
 		_, data, err := readInput(word, stdin)
 		field.SetString(strings.TrimRight(string(data), "\n"))
@@ -182,7 +182,7 @@ func readInput(path string, stdin io.Reader) (name string, data []byte, err erro
 	} else if name = "standard input"; stdin == nil {
 		return name, nil, fmt.Errorf("there is no %s here", name)
 	}
-	data, err = teams.ReadText(name, stdin, MaxInput)
+	data, err = format.ReadText(name, stdin, MaxInput)
 	return name, data, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pimux/teams"
+	"pimux/teams/catalog"
 )
 
 // The commands that write definitions and settings.
@@ -77,8 +78,8 @@ type DefinitionArgs struct {
 }
 
 // Ref is the definition that is meant.
-func (a DefinitionArgs) Ref() teams.Ref {
-	return teams.Ref{Kind: a.Kind, Name: a.Name, Team: a.Team, Layer: a.Scope}
+func (a DefinitionArgs) Ref() catalog.Ref {
+	return catalog.Ref{Kind: a.Kind, Name: a.Name, Team: a.Team, Layer: a.Scope}
 }
 
 // EditArgs say what a definition is to hold.
@@ -102,7 +103,9 @@ func (a *EditArgs) complete(stdin io.Reader) error {
 }
 
 // Edit is the change that is meant.
-func (a EditArgs) Edit() teams.Edit { return teams.Edit{Content: a.content, Body: a.Text, Set: a.Set} }
+func (a EditArgs) Edit() catalog.Edit {
+	return catalog.Edit{Content: a.content, Body: a.Text, Set: a.Set}
+}
 
 // CreateArgs are the arguments of Create.
 type CreateArgs struct {

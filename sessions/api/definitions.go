@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"pimux/teams"
+	"pimux/teams/catalog"
+	"pimux/teams/memory"
 )
 
 // The commands that read definitions and keep notes. Their arguments are OnFiles.
@@ -63,7 +65,7 @@ type ListArgs struct {
 
 // Run implements OnFiles.
 func (a ListArgs) Run(root string, _ Who) (Resources, error) {
-	all, err := teams.Resources(root, a.Kind)
+	all, err := catalog.Resources(root, a.Kind)
 	return all, BadInput(err)
 }
 
@@ -93,7 +95,7 @@ func (a GetArgs) Run(root string, _ Who) (Resource, error) {
 	default:
 		return Resource{}, Errorf(CodeInput, "NAME is missing; usage: pimux get [team|workflow|agent|member|skill] NAME")
 	}
-	r, err := teams.Get(root, teams.Ref{Kind: a.Kind, Name: a.Name, Team: a.Team, Layer: a.Scope})
+	r, err := catalog.Get(root, catalog.Ref{Kind: a.Kind, Name: a.Name, Team: a.Team, Layer: a.Scope})
 	return Resource{r}, BadInput(err)
 }
 
@@ -104,7 +106,7 @@ type ValidateArgs struct {
 
 // Run implements OnFiles.
 func (a ValidateArgs) Run(root string, _ Who) (Validation, error) {
-	report, err := teams.Validate(root, a.Path)
+	report, err := catalog.Validate(root, a.Path)
 	return Validation{report}, BadInput(err)
 }
 
@@ -118,7 +120,7 @@ func (a RecommendArgs) Run(root string, _ Who) (Ranking, error) {
 	if strings.TrimSpace(a.Goal) == "" {
 		return nil, Errorf(CodeInput, "the goal is empty")
 	}
-	return teams.Recommend(root, a.Goal), nil
+	return catalog.Recommend(root, a.Goal), nil
 }
 
 // ForTeam says whose charter or notes are meant.
@@ -126,12 +128,12 @@ type ForTeam struct {
 	Team string `json:"team,omitempty" cli:"--team" jsonschema:"for this team (default: for every team of the project)"`
 }
 
-func (a ForTeam) memory(root string) (teams.Memory, error) {
+func (a ForTeam) memory(root string) (memory.Memory, error) {
 	if a.Team == "" {
-		return teams.MemoryOf(root, ""), nil
+		return memory.Of(root, ""), nil
 	}
-	team, err := teams.Get(root, teams.Ref{Kind: teams.KindTeam, Name: a.Team})
-	return teams.MemoryOf(root, team.Name), BadInput(err)
+	team, err := catalog.Get(root, catalog.Ref{Kind: teams.KindTeam, Name: a.Team})
+	return memory.Of(root, team.Name), BadInput(err)
 }
 
 // CharterArgs are the arguments of Charter.
@@ -139,11 +141,11 @@ type CharterArgs struct{ ForTeam }
 
 // Run implements OnFiles.
 func (a CharterArgs) Run(root string, _ Who) (CharterText, error) {
-	memory, err := a.memory(root)
+	kept, err := a.memory(root)
 	if err != nil {
 		return CharterText{}, err
 	}
-	text, err := memory.Charter()
+	text, err := kept.Charter()
 	return CharterText{text}, err
 }
 
@@ -157,11 +159,11 @@ type CharterSetArgs struct {
 func (a CharterSetArgs) Run(root string, _ Who) (teams.Change, error) { return a.write(root, false) }
 
 func (a CharterSetArgs) write(root string, add bool) (teams.Change, error) {
-	memory, err := a.memory(root)
+	kept, err := a.memory(root)
 	if err != nil {
 		return teams.Change{}, err
 	}
-	change, err := memory.SetCharter(a.Text, add, time.Now())
+	change, err := kept.SetCharter(a.Text, add, time.Now())
 	return change, BadInput(err)
 }
 
@@ -178,11 +180,11 @@ type NoteArgs struct{ ForTeam }
 
 // Run implements OnFiles.
 func (a NoteArgs) Run(root string, _ Who) (Notes, error) {
-	memory, err := a.memory(root)
+	kept, err := a.memory(root)
 	if err != nil {
 		return nil, err
 	}
-	notes, err := memory.Notes()
+	notes, err := kept.Notes()
 	return notes, BadInput(err)
 }
 
@@ -195,16 +197,16 @@ type NoteAddArgs struct {
 
 // Run implements OnFiles.
 func (a NoteAddArgs) Run(root string, who Who) (teams.Change, error) {
-	memory, err := a.memory(root)
+	kept, err := a.memory(root)
 	if err == nil && a.Kind == "" {
-		err = fmt.Errorf("a note needs a kind: %s", strings.Join(teams.NoteKinds(), ", "))
+		err = fmt.Errorf("a note needs a kind: %s", strings.Join(memory.NoteKinds(), ", "))
 	}
 	author := "agent"
 	if who == Person {
 		author = "user"
 	}
 	if err == nil {
-		err = memory.Add(author, a.Kind, a.Text, time.Now())
+		err = kept.Add(author, a.Kind, a.Text, time.Now())
 	}
-	return teams.Change{Done: "Updated", Path: memory.NotesFile()}, BadInput(err)
+	return teams.Change{Done: "Updated", Path: kept.NotesFile()}, BadInput(err)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"pimux/teams"
+	"pimux/teams/catalog"
+	"pimux/teams/memory"
 )
 
 // Resources are the result of List.
@@ -71,7 +73,7 @@ func (r Resource) String() string {
 }
 
 // A Validation is the result of Validate.
-type Validation struct{ teams.Report }
+type Validation struct{ catalog.Report }
 
 func (v Validation) String() string {
 	var b strings.Builder
@@ -97,7 +99,7 @@ func (v Validation) Remarks() string {
 }
 
 // A Ranking is the result of Recommend, best first.
-type Ranking []teams.Match
+type Ranking []catalog.Match
 
 func (r Ranking) String() string {
 	const shown = 3
@@ -126,8 +128,8 @@ func (c CharterText) String() string {
 }
 
 // Notes are the result of Note, oldest first.
-type Notes []teams.Note
+type Notes []memory.Note
 
 func (n Notes) String() string {
-	return cmp.Or(teams.DescribeNotes(n, math.MaxInt), "There are no notes. `pimux note add decision TEXT` writes one.")
+	return cmp.Or(memory.DescribeNotes(n, math.MaxInt), "There are no notes. `pimux note add decision TEXT` writes one.")
 }

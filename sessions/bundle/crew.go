@@ -20,6 +20,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/store"
 	"pimux/teams"
+	"pimux/teams/format"
 	"pimux/teams/graph"
 )
 
@@ -46,12 +47,12 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a run-export.json", maxState>>20)
 	}
 	var run crewExport
-	data, err := teams.ReadText("the JSON", file, maxState)
+	data, err := format.ReadText("the JSON", file, maxState)
 	if err == nil {
 		err = checkLists(data)
 	}
 	if err == nil {
-		err = teams.DecodeJSON("the JSON", data, &run, false)
+		err = format.DecodeJSON("the JSON", data, &run, false)
 	}
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams"
+	"pimux/teams/catalog"
 )
 
 // A casting gives roles their definitions and their models.
@@ -60,14 +61,14 @@ func (c casting) cast(state *sessions.State) *teams.Team {
 }
 
 func (c casting) role(state *sessions.State, name string) (teams.Member, error) {
-	role, err := teams.Role(c.root, c.team, name)
+	role, err := catalog.Role(c.root, c.team, name)
 	return c.withModel(role, state), err
 }
 
 // batch returns steps as a session takes them.
 func (c casting) batch(state *sessions.State, steps []teams.Step) (sessions.Batch, error) {
 	names := map[string]string{}
-	skills := sync.OnceValue(func() []teams.Skill { return teams.Skills(c.root) })
+	skills := sync.OnceValue(func() []catalog.Skill { return catalog.Skills(c.root) })
 	b := sessions.Batch{Steps: slices.Clone(steps)}
 	for i := range b.Steps {
 		step := &b.Steps[i]
@@ -82,10 +83,10 @@ func (c casting) batch(state *sessions.State, steps []teams.Step) (sessions.Batc
 			step.Model = ""
 		}
 		if len(step.Skills) > 0 {
-			step.Task = strings.TrimSpace(step.Task + "\n\n" + teams.SkillIndex(skills(), step.Skills))
+			step.Task = strings.TrimSpace(step.Task + "\n\n" + catalog.SkillIndex(skills(), step.Skills))
 		}
 		if step.Plans {
-			step.Task = strings.TrimSpace(step.Task + "\n\n" + c.plannerNote() + "\n\n" + teams.SkillIndex(skills(), nil))
+			step.Task = strings.TrimSpace(step.Task + "\n\n" + c.plannerNote() + "\n\n" + catalog.SkillIndex(skills(), nil))
 		}
 	}
 	return b, nil
@@ -104,7 +105,7 @@ func (c casting) plannerNote() string {
 func (s *Server) recast(sess *session) (casting, error) {
 	team, err := &teams.Team{Name: sess.Team, Members: sess.Roles()}, error(nil)
 	if !sess.Rules.AdHoc {
-		team, err = teams.Reload(s.project.Root, sess.Team, team.Members)
+		team, err = catalog.Reload(s.project.Root, sess.Team, team.Members)
 	}
 	return s.casting(sess.Owner, team, sess.Rules.Model), err
 }

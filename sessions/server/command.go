@@ -14,6 +14,7 @@ import (
 
 	"pimux/sessions/secret"
 	"pimux/teams"
+	"pimux/teams/catalog"
 )
 
 const (
@@ -66,7 +67,7 @@ func (sh commandShell) output(ctx context.Context, limit time.Duration, argv ...
 
 func (sh commandShell) before(ctx context.Context, root string, program teams.Program, trusted func(string, []byte) bool) (string, error) {
 	argv := append([]string{filepath.Join(root, program.Argv[0])}, program.Argv[1:]...)
-	scripts, _ := teams.ProjectScripts(root) // one that cannot be read is not trusted
+	scripts, _ := catalog.ProjectScripts(root) // one that cannot be read is not trusted
 	if text, ok := scripts[argv[0]]; !ok && !program.Optional {
 		return "", fmt.Errorf("%s is not a file of at most 1 MiB that one of your workflows names", argv[0])
 	} else if !ok {

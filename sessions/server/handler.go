@@ -7,7 +7,7 @@ import (
 	"github.com/creachadair/jrpc2"
 
 	"pimux/sessions/api"
-	"pimux/teams"
+	"pimux/teams/format"
 )
 
 // A handler runs a command. args points to a value of the command's Args.
@@ -41,7 +41,7 @@ func (h handler) invoke(ctx context.Context, from caller, params []byte) (any, e
 	}
 	args := reflect.New(h.Args).Interface()
 	if len(params) > 0 {
-		if err := teams.DecodeJSON("the arguments", params, args, true); err != nil {
+		if err := format.DecodeJSON("the arguments", params, args, true); err != nil {
 			return nil, api.BadInput(err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/teams"
 	"pimux/teams/graph"
+	"pimux/teams/memory"
 )
 
 // A member is the Pi of one member of a session.
@@ -104,7 +105,7 @@ func (m *member) note(kind sessions.EventKind, text string) {
 }
 
 func (m *member) systemPrompt() string {
-	briefing, err := teams.Briefing(m.server.project.Root, m.sess.Team)
+	briefing, err := memory.Briefing(m.server.project.Root, m.sess.Team)
 	if err != nil {
 		m.note(sessions.EventWarning, err.Error())
 	}
@@ -115,12 +116,12 @@ func (m *member) systemPrompt() string {
 	if m.def.Memory == "" {
 		return prompt
 	}
-	notes, err := teams.MemoryOf(m.server.project.Root, m.sess.Team).Read()
+	notes, err := memory.Of(m.server.project.Root, m.sess.Team).Read()
 	if err != nil {
 		slog.Warn("memory", "error", err)
 		notes = "It cannot be read: " + err.Error()
 	}
-	if over := len(notes) - teams.PromptMemory; over > 0 {
+	if over := len(notes) - memory.MaxInPrompt; over > 0 {
 		notes = "(The start is left out here; team_memory reads it.)\n" + strings.ToValidUTF8(notes[over:], "")
 	}
 	if notes != "" {

@@ -9,6 +9,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/teams"
 	"pimux/teams/graph"
+	"pimux/teams/memory"
 )
 
 func (s *Server) finish(from caller, args api.FinishArgs) (api.Reply, error) {
@@ -30,18 +31,18 @@ func (s *Server) revise(from caller, args api.ReviseArgs) (api.Reply, error) {
 }
 
 func (s *Server) memory(_ context.Context, from caller, args api.MemoryArgs) (api.Reply, error) {
-	var memory teams.Memory
+	var kept memory.Memory
 	var def teams.Member
 	if err := s.do(func() error {
-		memory, def = teams.MemoryOf(s.project.Root, from.tool.member.sess.Team), from.tool.member.def
+		kept, def = memory.Of(s.project.Root, from.tool.member.sess.Team), from.tool.member.def
 		return nil
 	}); err != nil {
 		return api.Reply{}, err
 	}
 	if args.Note == "" {
-		notes, err := memory.Read()
-		typed, typedErr := memory.Notes()
-		if notes = strings.TrimSpace(notes + "\n\n" + teams.DescribeNotes(typed, teams.PromptMemory)); notes == "" {
+		notes, err := kept.Read()
+		typed, typedErr := kept.Notes()
+		if notes = strings.TrimSpace(notes + "\n\n" + memory.DescribeNotes(typed, memory.MaxInPrompt)); notes == "" {
 			notes = "The memory is empty."
 		}
 		if err == nil && typedErr != nil {
@@ -52,7 +53,7 @@ func (s *Server) memory(_ context.Context, from caller, args api.MemoryArgs) (ap
 	if def.Memory != teams.ReadWrite {
 		return api.Reply{}, fmt.Errorf("%s may only read the memory", def.Name)
 	}
-	return api.Reply{Text: "Noted."}, memory.Add(def.Name, args.Kind, args.Note, time.Now())
+	return api.Reply{Text: "Noted."}, kept.Add(def.Name, args.Kind, args.Note, time.Now())
 }
 
 func (s *Server) ask(from caller, args api.AskArgs) (api.Reply, error) {

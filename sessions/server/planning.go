@@ -8,6 +8,8 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams"
+	"pimux/teams/answer"
+	"pimux/teams/catalog"
 	"pimux/teams/graph"
 )
 
@@ -20,7 +22,7 @@ func (s *Server) admitSteps(sess *session, planner string, steps []teams.Step) (
 		return sessions.Batch{}, err
 	}
 	c.team = c.cast(sess.State)
-	if steps, err = teams.CheckSteps(c.root, c.team, steps, sess.Taken(planner)); err != nil {
+	if steps, err = catalog.CheckSteps(c.root, c.team, steps, sess.Taken(planner)); err != nil {
 		return sessions.Batch{}, err
 	}
 	return c.batch(sess.State, steps)
@@ -54,8 +56,8 @@ func (m *member) readPlan(t *graph.Task, lastText string) (feedback string) {
 		return ""
 	}
 	for _, text := range []string{report.Handoff, report.Summary, lastText} {
-		steps, err := teams.ParsePlan(text)
-		if errors.Is(err, teams.ErrNoPlan) {
+		steps, err := answer.ParsePlan(text)
+		if errors.Is(err, answer.ErrNoPlan) {
 			continue
 		}
 		if err == nil {

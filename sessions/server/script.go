@@ -12,6 +12,8 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams"
+	"pimux/teams/catalog"
+	"pimux/teams/format"
 	"pimux/teams/graph"
 )
 
@@ -23,7 +25,7 @@ const (
 
 // scripted makes the blueprint of a run whose workflow is a script, and reports whether it is one.
 func (s *Server) scripted(args api.RunArgs) (b blueprint, isScript bool, err error) {
-	path, project, err := teams.FindScript(s.project.Root, args.Workflow)
+	path, project, err := catalog.FindScript(s.project.Root, args.Workflow)
 	switch {
 	case err != nil:
 		return b, true, api.BadInput(err)
@@ -35,13 +37,13 @@ func (s *Server) scripted(args api.RunArgs) (b blueprint, isScript bool, err err
 		return b, true, api.Errorf(api.CodeInput, "a script chooses its agents and their worktrees itself")
 	}
 	if args.Args != "" {
-		if err := teams.DecodeJSON("--args", []byte(args.Args), new(any), false); err != nil {
+		if err := format.DecodeJSON("--args", []byte(args.Args), new(any), false); err != nil {
 			return b, true, api.BadInput(err)
 		}
 	}
 	b.Team = &teams.Team{Name: "script"}
 	if args.Team != "" {
-		if b.Team, err = teams.Load(s.project.Root, args.Team); err != nil {
+		if b.Team, err = catalog.Load(s.project.Root, args.Team); err != nil {
 			return b, true, api.BadInput(err)
 		}
 	}
@@ -62,7 +64,7 @@ func (s *Server) trustedCode(script *sessions.Script, settings Settings) (map[st
 	if !script.Project {
 		return nil, nil
 	}
-	all, err := teams.ProjectScripts(s.project.Root)
+	all, err := catalog.ProjectScripts(s.project.Root)
 	trusted := map[string]string{}
 	for path, content := range all {
 		if settings.Trusted(path, content) {

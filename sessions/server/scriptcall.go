@@ -18,6 +18,7 @@ import (
 	"pimux/sessions/transcript"
 	"pimux/sessions/worktree"
 	"pimux/teams"
+	"pimux/teams/catalog"
 	"pimux/teams/graph"
 )
 
@@ -91,7 +92,7 @@ func (r *runner) call(call api.ScriptCall) (id string, err error) {
 	if err != nil {
 		return "", err
 	}
-	def, err := teams.Role(c.root, c.team, cmp.Or(o.Agent, o.Role, "executor"))
+	def, err := catalog.Role(c.root, c.team, cmp.Or(o.Agent, o.Role, "executor"))
 	if err != nil && o.Agent != "" {
 		return "", err
 	} else if err != nil { // a role that nothing defines is only a label
@@ -126,7 +127,7 @@ func callPrompt(root string, o api.AgentOptions) string {
 		parts = append(parts, "Read these first:\n- "+strings.Join(o.Inputs, "\n- "))
 	}
 	if len(o.Skill) > 0 {
-		parts = append(parts, teams.SkillIndex(teams.Skills(root), o.Skill))
+		parts = append(parts, catalog.SkillIndex(catalog.Skills(root), o.Skill))
 	}
 	switch {
 	case o.Review:

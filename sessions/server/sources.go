@@ -11,6 +11,8 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams"
+	"pimux/teams/catalog"
+	"pimux/teams/format"
 	"pimux/teams/graph"
 )
 
@@ -23,7 +25,7 @@ func (s *Server) workflow(args api.RunArgs) (blueprint, error) {
 	if b, isScript, err := s.scripted(args); isScript {
 		return b, err
 	}
-	plan, err := teams.Resolve(s.project.Root, teams.Request{
+	plan, err := catalog.Resolve(s.project.Root, catalog.Request{
 		Team: args.Team, Workflow: args.Workflow, Goal: args.Goal, Single: args.Single, Limit: s.loadSettings().Limits.Concurrency,
 	})
 	if err != nil {
@@ -66,7 +68,7 @@ func (s *Server) start(ctx context.Context, from caller, args api.StartArgs) (ou
 	if args.Assignments == nil {
 		b, err = s.workflow(api.RunArgs{Team: args.Team, Goal: args.Goal})
 	} else {
-		b.Team, err = teams.Load(s.project.Root, args.Team)
+		b.Team, err = catalog.Load(s.project.Root, args.Team)
 		b.goal, b.fill = args.Goal, func(state *sessions.State, team *teams.Team) error {
 			return state.Assign(team, args.Goal, args.Assignments)
 		}
@@ -86,7 +88,7 @@ func (s *Server) start(ctx context.Context, from caller, args api.StartArgs) (ou
 func (s *Server) adHoc(ctx context.Context, from caller, b blueprint, how api.Launching) (api.Outcome, error) {
 	var err error
 	if b.fill == nil {
-		b.Steps, err = teams.CheckSteps(s.project.Root, b.Team, b.Steps, nil)
+		b.Steps, err = catalog.CheckSteps(s.project.Root, b.Team, b.Steps, nil)
 	}
 	if err != nil {
 		return api.Outcome{}, api.BadInput(err)
@@ -99,7 +101,7 @@ func (s *Server) adHoc(ctx context.Context, from caller, b blueprint, how api.La
 func (s *Server) troupe(name string, roles ...string) (*teams.Team, error) {
 	team := &teams.Team{Name: name}
 	for _, role := range roles {
-		m, err := teams.Role(s.project.Root, nil, role)
+		m, err := catalog.Role(s.project.Root, nil, role)
 		if err != nil {
 			return nil, api.BadInput(err)
 		}
@@ -121,11 +123,11 @@ func (s *Server) parallel(ctx context.Context, from caller, args api.ParallelArg
 }
 
 func (s *Server) orchestrate(ctx context.Context, from caller, args api.OrchestrateArgs) (api.Outcome, error) {
-	text, err := teams.ReadFile(args.Path, from.path(args.Path), sessions.MaxText)
+	text, err := format.ReadFile(args.Path, from.path(args.Path), sessions.MaxText)
 	if err != nil {
 		return api.Outcome{}, api.BadInput(err)
 	}
-	steps, err := teams.ParseTagged(args.Path, string(text))
+	steps, err := format.ParseTagged(args.Path, string(text))
 	if err != nil {
 		return api.Outcome{}, api.BadInput(err)
 	}
@@ -145,7 +147,7 @@ func (from caller) path(name string) string {
 }
 
 func (s *Server) work(ctx context.Context, from caller, args api.WorkArgs) (api.Outcome, error) {
-	path, prd, err := teams.FindPRD(s.project.Root, from.path(args.PRD))
+	path, prd, err := catalog.FindPRD(s.project.Root, from.path(args.PRD))
 	if err != nil {
 		return api.Outcome{}, api.BadInput(err)
 	}
@@ -158,7 +160,7 @@ func (s *Server) work(ctx context.Context, from caller, args api.WorkArgs) (api.
 	}
 	var team *teams.Team
 	if args.Team != "" {
-		team, err = teams.Load(s.project.Root, args.Team)
+		team, err = catalog.Load(s.project.Root, args.Team)
 	} else {
 		team, err = s.troupe("work", "planner", "executor", "test-engineer", "writer", "reviewer")
 	}

@@ -87,7 +87,7 @@ func decodeMessage(m gjson.Result) []Block {
 		b := Block{Kind: Tool, Title: "shell", Subject: field(m, "command"), Output: field(m, "output")}
 		if m.Get("cancelled").Bool() {
 			b.Failed = true
-			b.Output = b.Output + "\n(cancelled)"
+			b.Output += "\n(cancelled)"
 		} else if code := m.Get("exitCode").Int(); code != 0 {
 			b.Failed = true
 			b.Output = fmt.Sprintf("%s\n(exit code %d)", b.Output, code)

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// What follows lets a sieve see through Markdown in a raw line. It may see too much, since the
+// What follows lets a prefilter see through Markdown in a raw line. It may see too much, since the
 // Markdown of a line that passes is parsed.
 
 // longestTarget is that of a link through which a phrase is still found.

@@ -20,13 +20,13 @@ var ErrLongQuery = errors.New("the text to search for is longer than 1,000 bytes
 // A Query is a text to look for, in any letter case.
 type Query struct {
 	folded string
-	sieve
+	prefilter
 }
 
 // NewQuery prepares a search for text, which must not be empty.
 func NewQuery(text string) *Query {
 	folded := fold(text)
-	return &Query{folded, newSieve(folded)}
+	return &Query{folded, newPrefilter(folded)}
 }
 
 // fold lowers the case of text without moving any byte offset.

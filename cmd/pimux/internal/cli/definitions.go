@@ -12,6 +12,7 @@ import (
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions/api"
 	"pimux/teams"
+	"pimux/teams/catalog"
 )
 
 // onFiles runs a command that needs only the project's files, and so no server.
@@ -72,15 +73,15 @@ func (c *cli) printChange(change teams.Change, err error) error {
 }
 
 func (c *cli) create(_ context.Context, args api.CreateArgs) error {
-	return c.printChange(teams.Create(c.project.Root, args.Ref(), args.Copy, args.Edit()))
+	return c.printChange(catalog.Create(c.project.Root, args.Ref(), args.Copy, args.Edit()))
 }
 
 func (c *cli) update(_ context.Context, args api.UpdateArgs) error {
 	edit := args.Edit()
 	edit.Rename = args.Rename
-	return c.printChange(teams.Update(c.project.Root, args.Ref(), edit, time.Now()))
+	return c.printChange(catalog.Update(c.project.Root, args.Ref(), edit, time.Now()))
 }
 
 func (c *cli) delete(_ context.Context, args api.DeleteArgs) error {
-	return c.printChange(teams.Delete(c.project.Root, args.Ref(), args.Force, time.Now()))
+	return c.printChange(catalog.Delete(c.project.Root, args.Ref(), args.Force, time.Now()))
 }

@@ -14,7 +14,7 @@ import (
 	"pimux/cmd/pimux/internal/demo"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
-	"pimux/teams"
+	"pimux/teams/catalog"
 )
 
 const (
@@ -61,7 +61,7 @@ func (c *cli) doctor(ctx context.Context, args api.DoctorArgs) error {
 	detail, err = checkSessions(c.store())
 	note("sessions", checkWarning, detail, err)
 
-	entries, err := teams.List(c.project.Root)
+	entries, err := catalog.List(c.project.Root)
 	if err != nil {
 		note("teams", checkFailed, "", err)
 	}

@@ -14,7 +14,7 @@ import (
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
-	"pimux/teams"
+	"pimux/teams/catalog"
 )
 
 const starterSettings = `# This project's settings for pimux. ` + "`pimux config`" + ` lists them all.
@@ -39,7 +39,7 @@ func (c *cli) initProject(_ context.Context, args api.InitArgs) error {
 	var err error
 	if args.CopyBuiltIns {
 		var copies []string
-		copies, err = teams.CopyBuiltIns(root)
+		copies, err = catalog.CopyBuiltIns(root)
 		result.Written = append(result.Written, copies...)
 	}
 	if args.Types && err == nil {
@@ -52,7 +52,7 @@ func (c *cli) initProject(_ context.Context, args api.InitArgs) error {
 }
 
 func writeScriptTypes(root string, result *api.Initialized) error {
-	path := teams.ScriptTypesPath(root)
+	path := catalog.ScriptTypesPath(root)
 	types, err := pi.ScriptTypes()
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o755)
@@ -71,7 +71,7 @@ const projectSettings = ".pi/pimux.toml"
 // importSettings takes over what pi-crew's and pi-messenger's files say. The user's go to the user's
 // config, and a project's only to the project's file, where the rules of trust apply.
 func importSettings(root string, result *api.Initialized) error {
-	settings, skipped, broken := teams.ForeignSettings(root)
+	settings, skipped, broken := catalog.ForeignSettings(root)
 	for _, s := range settings {
 		text, file, project := s.Value, config.UserFile(), ""
 		if s.List != nil {

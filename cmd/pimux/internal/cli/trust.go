@@ -12,7 +12,7 @@ import (
 
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions/api"
-	"pimux/teams"
+	"pimux/teams/catalog"
 )
 
 // A plea is something of the project's that lacks trust, with the lines to show for it.
@@ -25,7 +25,7 @@ type plea struct {
 func (c *cli) trust(ctx context.Context, args api.TrustArgs) error {
 	root, store := c.project.Root, config.Trust()
 	request, configErr := config.Requested(root)
-	scripts, scriptErr := teams.ProjectScripts(root)
+	scripts, scriptErr := catalog.ProjectScripts(root)
 	result := api.Trusting{Path: request.File, Settings: request.Settings, Scripts: slices.Sorted(maps.Keys(scripts))}
 	var err error
 	switch {
@@ -51,7 +51,7 @@ func (c *cli) trust(ctx context.Context, args api.TrustArgs) error {
 
 // grant shows what is not trusted yet, and trusts all of it or none.
 func grant(ctx context.Context, root string, request config.Request, scripts map[string][]byte, more []plea, agreed bool) error {
-	packages, err := teams.ImportedPackages(scripts)
+	packages, err := catalog.ImportedPackages(scripts)
 	if err != nil {
 		return api.BadInput(err)
 	}
@@ -89,7 +89,7 @@ func filePleas(path string, content []byte, says string, lines []string) []plea 
 }
 
 // packagePleas names the packages that have a new or a changed file.
-func packagePleas(root string, packages []teams.Package) []plea {
+func packagePleas(root string, packages []catalog.Package) []plea {
 	trusted, sums := config.Trust().Packages(root), map[string]string{}
 	var lines []string
 	for _, p := range packages {

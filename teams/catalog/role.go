@@ -1,0 +1,143 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pimux/teams"
+	"pimux/teams/format"
+	"pimux/teams/internal/disk"
+	"pimux/teams/internal/textutil"
+	"pimux/teams/memory"
+)
+
+// memberFor makes the member who plays a role as the agent, and returns the agent's warnings with it.
+func (c *catalog) memberFor(d *definition, r format.Role) (teams.Member, []string, error) {
+	if d.Err != nil {
+		return teams.Member{}, nil, d.Err
+	}
+	if d.Disabled {
+		return teams.Member{}, nil, textutil.ErrorAt(d.Path, d.Doc.Line(d.Doc.FirstSet("disabled", "enabled")), "the agent %s is disabled", d.Name)
+	}
+	m := d.Agent.Member
+	warnings := slices.Clone(d.Warnings)
+	m.Name = teams.MemberName(r.Name)
+	m.Description = cmp.Or(r.Description, d.Description)
+	m.Model = cmp.Or(r.Model, m.Model)
+	m.Thinking = cmp.Or(r.Thinking, m.Thinking)
+	m.Prompt = cmp.Or(r.Prompt, m.Prompt)
+	if teams.NamesThinking(m.Model) {
+		m.Thinking = "" // the model's own level counts
+	}
+	if r.Fallbacks != nil {
+		m.FallbackModels = r.Fallbacks
+	}
+	switch {
+	case r.Profile:
+		m.Withhold(teams.WithheldTools(teams.CanonicalRole(r.Name), false)...)
+	case d.Agent.CrewRole != "" && teams.CanonicalRole(r.Name) == d.Agent.CrewRole:
+		m.Withhold(teams.WithheldTools(d.Agent.CrewRole, false)...) // pi-messenger's planner explores with the shell
+	default:
+		m.RestrictToRole(r.Name)
+	}
+	for _, skill := range c.unknownSkills(d.Agent.NamedSkills) {
+		warnings = append(warnings, textutil.ErrorAt(d.Path, d.Doc.Line(d.Doc.FirstSet("skills", "skill")), "there is no skill %q", skill).Error())
+	}
+	if skills := slices.Concat(d.Agent.NamedSkills, r.Skills); len(skills) > 0 {
+		m.Prompt = textutil.Paragraphs(m.Prompt, SkillIndex(c.usableSkills(), skills))
+	}
+	memory, err := c.agentMemory(d, m.Writes())
+	if err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	m.Prompt = textutil.Paragraphs(m.Prompt, memory)
+	return m, warnings, nil
+}
+
+// agentMemory words the start of the notes that pi-crew lets one agent keep.
+func (c *catalog) agentMemory(d *definition, writes bool) (string, error) {
+	const maxLines = 200
+	base, dir := c.root, ".pi/agent-memory"
+	switch d.Agent.MemoryScope {
+	case "project":
+	case "local":
+		dir += "-local"
+	case "user":
+		base = disk.Home()
+	default:
+		return "", nil
+	}
+	file := path.Join(dir, teams.Slug(d.Name), memory.PlainNotesFile)
+	text, err := format.ReadInside(base, file)
+	if text == "" && !writes {
+		return "", err
+	}
+	lines := strings.Split(text, "\n")
+	intro := fmt.Sprintf("## Your own memory\n\nIt is the file %s.", filepath.Join(base, file))
+	if writes {
+		intro += " Add to it what will still help you in later tasks."
+	}
+	return textutil.Paragraphs(intro, textutil.Clip(strings.Join(lines[:min(len(lines), maxLines)], "\n"), memory.MaxInPrompt, file)), err
+}
+
+// Role returns the member for a role: the team's own if team is not nil and has one, else an agent
+// of any layer. Common synonyms are understood, so the member's name may differ from name.
+func Role(root string, team *teams.Team, name string) (teams.Member, error) {
+	return newCatalog(root).role(team, name)
+}
+
+func (c *catalog) role(team *teams.Team, name string) (teams.Member, error) {
+	name = teams.MemberName(name)
+	lower := strings.ToLower(name)
+	if team != nil {
+		m, err := team.Member(name)
+		if i := slices.IndexFunc(team.Members, func(m teams.Member) bool { return teams.CanonicalRole(m.Name) == lower }); err != nil && i >= 0 {
+			m, err = team.Members[i], nil
+		}
+		if lower == "judge" {
+			m.RestrictToRole(lower)
+		}
+		if err == nil {
+			return m, nil
+		}
+	}
+	d := c.find(teams.KindAgent, name)
+	switch {
+	case d == nil && teams.CanonicalRole(name) != lower:
+		return c.role(team, teams.CanonicalRole(name))
+	case d == nil && team != nil:
+		_, err := team.Member(name)
+		return teams.Member{}, errors.Join(err, c.missing(teams.KindAgent, name))
+	case d == nil:
+		return teams.Member{}, c.missing(teams.KindAgent, name)
+	}
+	r := format.Role{Name: d.Name}
+	if d.Layer == teams.BuiltIn && slices.Contains([]string{"planner", "executor", "reviewer"}, d.Name) {
+		// pi-messenger's users change its planner, worker and reviewer with files of these names.
+		own := c.find(teams.KindAgent, "crew-"+strings.Replace(d.Name, "executor", "worker", 1))
+		if own != nil && !own.Disabled {
+			d = own
+		}
+	}
+	m, _, err := c.memberFor(d, r)
+	return m, err
+}
+
+// agentFor finds the agent who plays a role, or nil.
+func (c *catalog) agentFor(r format.Role) *definition {
+	if !r.Profile {
+		return c.find(teams.KindAgent, cmp.Or(r.Agent, r.Name))
+	}
+	// To pi-messenger, any file for a role counts before its own.
+	for _, d := range c.all(teams.KindAgent) {
+		if d.Layer != teams.BuiltIn && strings.EqualFold(d.Name, r.Name) {
+			return d
+		}
+	}
+	return cmp.Or(c.find(teams.KindAgent, teams.CanonicalRole(r.Name)), c.find(teams.KindAgent, "executor"))
+}
