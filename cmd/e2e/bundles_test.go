@@ -141,7 +141,7 @@ func TestImportRefusesBadBundles(t *testing.T) {
 	}
 	p.Run("import", "absent").Exits(2, "no such file")
 	p.Run("import", ".").Exits(2, "not a file")
-	left, _ := os.ReadDir(p.Path(".pi/teams/session"))
+	left, _ := filepath.Glob(filepath.Join(p.Home, ".local/share/pimux/sessions/*/*"))
 	wantEqual(t, "what the refusals left", len(left), 0)
 
 	p.Write("run-export.json", "\ufeff"+`{"schemaVersion": 1, "events": [{"time": "2026-01-02T03:04:05.000Z", "type": "run.created", "runId": "team_1"}],

@@ -55,7 +55,7 @@ func TestSessionsSurviveACleanAndFollowARename(t *testing.T) {
 	p.Run("schedule", "add", "--every", "6h", "the scheduled goal").OK()
 	wantEqual(t, "git status", p.Git("status", "--porcelain", "--untracked-files=all"), "")
 	p.Git("clean", "-fdx")
-	p.Run("server", "stop").OK()
+	server := p.ServerPID() // it runs on until the first command after the rename
 	wantOnce(t, p.Transcript(shared, "a"), "The task of a.")
 
 	old, renamed, copied := p.Dir, p.Dir+" renamed", p.Dir+" copy"
@@ -63,13 +63,14 @@ func TestSessionsSurviveACleanAndFollowARename(t *testing.T) {
 	must(t, os.Rename(old, renamed))
 	p.Setenv("XDG_DATA_HOME", filepath.Join(p.Root, "data of another terminal"))
 	must(t, os.Mkdir(old, 0o755))
-	for _, other := range []string{old, copied} {
+	for _, other := range []string{copied, old} {
 		goTo(t, p, other)
 		wantEqual(t, "the sessions in "+other, sessionCount(p), 0)
 		wantNoWords(t, "the schedules in "+other, p.Run("schedule", "list").OK().Stdout, "the scheduled goal")
 		p.Run("server", "stop").OK()
 	}
 
+	p.WaitDead(server)
 	goTo(t, p, renamed)
 	wantWords(t, "the diff", p.Run("diff", tree).OK().Stdout, "+one")
 	wantWords(t, "the schedules", p.Run("schedule", "list").OK().Stdout, "the scheduled goal")

@@ -59,7 +59,7 @@ func (p *project) isFolder(root string, now facts, marks []string) bool {
 		return false
 	case slices.Contains(marks, p.ID):
 		return true
-	case p.InGit && exists(p.Sessions): // both marks are gone, so it was emptied
+	case p.InGit && len(sessionDirs(p.Sessions)) > 0: // both marks are gone, so it was emptied
 		return false
 	}
 	return now.Born != 0 || root == p.Root // a later folder may have been given the inode
@@ -124,6 +124,7 @@ func Refresh(root string) error {
 	switch {
 	case st.err != nil:
 		return st.err
+	case st.project == nil && st.original != nil: // a copy, whose links lead to the original's sessions
 	case st.project == nil && !slices.ContainsFunc(st.strays(), st.isOwn):
 		return nil
 	case st.project != nil && st.project.Root == root && st.project.inPlace() && st.isTidy():

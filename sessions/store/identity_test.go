@@ -78,11 +78,11 @@ func TestWhichFolderHasTheSessions(t *testing.T) {
 			t.Setenv("XDG_DATA_HOME", t.TempDir())
 			if other := filepath.Join(filepath.Dir(root), c.hasNot); c.hasNot != "" {
 				wantListing(t, other, "")
-				addSession(t, other, "other")
-				wantListing(t, other, "other")
 				if exists(filepath.Join(LinksDir(other), "s")) {
 					t.Error("the link to the original's session is still there")
 				}
+				addSession(t, other, "other")
+				wantListing(t, other, "other")
 			}
 			if now := filepath.Join(filepath.Dir(root), c.has); c.has != "" {
 				wantListing(t, now, "s")
@@ -105,9 +105,10 @@ func TestAMoveToAnotherFileSystemIsFollowedUntilTheOriginalTurnsUp(t *testing.T)
 	root := newRoot(t)
 	addSession(t, root, "s")
 	seenOnAnotherDevice(t, root)
-	sh(t, root, "cp -a project project.far")
-	wantListing(t, root+".far", "")
+	sh(t, root, "cp -a project project.copy; cp -a project project.far")
+	wantListing(t, root+".copy", "")
 	sh(t, root, "mv project project.hidden")
+	wantListing(t, root+".copy", "")
 	wantListing(t, root+".far", "s")
 	wantListing(t, root+".hidden", "s")
 	wantListing(t, root+".far", "")

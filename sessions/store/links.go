@@ -47,7 +47,10 @@ func (st Store) Problem() error {
 func (st Store) mendLinks() error {
 	links := LinksDir(st.root)
 	ours, err := os.ReadDir(st.project.Sessions)
-	if errors.Is(err, fs.ErrNotExist) && !exists(filepath.Join(links, linksMark)) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if len(ours) == 0 && !exists(filepath.Join(links, linksMark)) {
 		return nil
 	}
 	if err := st.makeLinksDir(); err != nil {

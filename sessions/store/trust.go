@@ -21,7 +21,7 @@ type Claim struct {
 // Orphaned returns the root of the project that this folder is a copy of, if that is no longer there.
 // This may be a restored backup, or the original may have been renamed: only the user knows.
 func (st Store) Orphaned() (root string, ok bool) {
-	if st.original == nil || st.original.inPlace() {
+	if st.original == nil || st.original.inPlace() || !exists(st.original.Sessions) {
 		return "", false
 	}
 	return st.original.Root, true
@@ -89,6 +89,7 @@ func Trust(root string, claims []Claim) error {
 		if err != nil || !orphaned {
 			return err
 		}
+		_ = os.Remove(st.original.Sessions) // it stays if a session was refused
 		st.project.Heir = true
 		return st.project.save()
 	})

@@ -97,7 +97,7 @@ func origin(dir string) string {
 		return root
 	}
 	for _, path := range filesIn(dir, func(name string) bool { return filepath.Ext(name) == sessions.TranscriptExt }) {
-		if h := readHeader(path); filepath.IsAbs(h.Cwd) && !strings.HasPrefix(h.Cwd, worktree.Home()+"/") {
+		if h := readHeader(path); filepath.IsAbs(h.Cwd) && !strings.Contains(h.Cwd, "/pimux/worktrees/") {
 			return h.Cwd
 		}
 	}
