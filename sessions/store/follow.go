@@ -153,7 +153,7 @@ func retie(from, to, cwd string) error {
 	if err != nil {
 		return err
 	}
-	defer out.Cleanup()
+	defer func() { _ = out.Cleanup() }() // it only removes a file that was not finished
 	if _, err := io.Copy(out, io.MultiReader(bytes.NewReader(line), decoder.Buffered(), in)); err != nil {
 		return err
 	}

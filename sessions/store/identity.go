@@ -39,7 +39,7 @@ func identify(root string) (is, copyOf *project, err error) {
 		return nil, nil, nil //nolint:nilerr // a folder that is gone has no sessions
 	}
 	marks := readMarks(root)
-	p, err := readProject(now.folderID.String())
+	p, err := readProject(now.String())
 	if err != nil || p != nil && p.isFolder(root, now, marks) {
 		return p, nil, err
 	}

@@ -120,7 +120,7 @@ func change(root string, work func(Store) error) error {
 	if err := os.MkdirAll(RegistryDir(), 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(RegistryDir(), now.folderID.String()+".lock"))
+	lock := flock.New(filepath.Join(RegistryDir(), now.String()+".lock"))
 	if err := lock.Lock(); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
