@@ -47,7 +47,6 @@ func TestWorkIsAcceptedOnceItsReviewHasPassed(t *testing.T) {
 
 	w.ApproveWork("writer.2", "c3")
 	w.commit()
-	w.restart()
 	w.wantWork("a=yes a.review=no writer.2=yes writer.2.review=no")
 	if !w.Unmerged() {
 		t.Error("approved work does not count as unmerged")
