@@ -78,6 +78,7 @@ func lastGroups(pattern *regexp.Regexp, text string) (found []span) {
 
 // findNamed finds the values in the likes of NAME=value, "name": "value" and --name value.
 func findNamed(line string) (found []span) {
+	plainUntil := 0 // the end of a value that is no key; reading it again for each name within would take quadratic time
 	for at := 0; at < len(line); at++ {
 		start := at
 		for at < len(line) && isWord(line[at]) {
@@ -96,14 +97,19 @@ func findNamed(line string) (found []span) {
 			continue
 		}
 		rated := rateName(name)
-		if rated == harmless {
+		if rated == harmless || rated == possible && at < plainUntil {
 			continue
 		}
 		match := pattern().FindStringSubmatchIndex(rest[:min(len(rest), maxKey)])
 		for group := 2; group < len(match); group += 2 {
-			if from, to := match[group], match[group+1]; from >= 0 && isNamedKey(rated, rest[from:to]) {
+			from, to := match[group], match[group+1]
+			switch {
+			case from < 0:
+			case isNamedKey(rated, rest[from:to]):
 				found = append(found, span{start: at + from, end: at + to})
 				at += to - 1
+			default:
+				plainUntil = at + to
 			}
 		}
 	}

@@ -153,6 +153,13 @@ func TestAKeyIsMaskedInAnyEncoding(t *testing.T) {
 	}
 }
 
+func TestALongLineOfNamesDoesNotHideTheKeyAtItsEnd(t *testing.T) {
+	got := NewMasker(nil, "", "").Text(strings.Repeat("key=", 100_000) + "&token=plainwords")
+	if !strings.HasSuffix(got, "&token=[masked]") {
+		t.Errorf("it ends with %q", got[len(got)-40:])
+	}
+}
+
 func BenchmarkMaskingCode(b *testing.B) {
 	code, err := os.ReadFile("sources.go")
 	if err != nil {
