@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"pimux/teams"
+	"pimux/teams/answer"
 	"pimux/teams/graph"
 )
 
@@ -153,12 +153,12 @@ func (s *State) overrule(t *graph.Task, why string, now time.Time) {
 
 func (s *State) review(t *graph.Task, limits Limits, now time.Time) {
 	words, subject := strings.TrimSpace(t.Summary+"\n"+t.Handoff), s.Graph.Get(t.Subject)
-	switch verdict, err := teams.ParseReview(words); {
+	switch verdict, err := answer.ParseReview(words); {
 	case err != nil:
-		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, teams.ReviewFormat), limits, now)
-	case verdict == teams.Ship:
+		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, answer.ReviewFormat), limits, now)
+	case verdict == answer.Ship:
 		s.end(t, graph.Completed, "", now)
-	case verdict == teams.MajorRethink && (t.Check == graph.CheckReview || t.Revisions >= rounds(t, limits)):
+	case verdict == answer.MajorRethink && (t.Check == graph.CheckReview || t.Revisions >= rounds(t, limits)):
 		s.overrule(subject, "blocked by its review: "+words, now)
 	case t.Check == graph.CheckPlan && t.Revisions >= rounds(t, limits):
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Warning = "the plan stands without a SHIP, because its passes are used up" })
@@ -169,10 +169,10 @@ func (s *State) review(t *graph.Task, limits Limits, now time.Time) {
 }
 
 func (s *State) judge(t *graph.Task, limits Limits, now time.Time) {
-	judgement, err := teams.ParseJudgement(t.Summary + "\n" + t.Handoff)
+	judgement, err := answer.ParseJudgement(t.Summary + "\n" + t.Handoff)
 	switch {
 	case err != nil:
-		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, teams.JudgeFormat), limits, now)
+		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, answer.JudgeFormat), limits, now)
 	case judgement.Achieved:
 		s.end(t, graph.Completed, "", now)
 	case judgement.Blocked:

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pimux/teams"
+	"pimux/teams/answer"
 	"pimux/teams/graph"
 )
 
@@ -70,7 +71,7 @@ func (s *State) AddLoop(worker, judge string, turns int) error {
 	rounds := cmp.Or(turns-1, noRounds)
 	return s.add([]graph.Task{
 		{ID: "work", Member: worker, Text: loopTask, Rounds: rounds},
-		{ID: "judge", Member: judge, Text: judgeTask + "\n\n" + teams.JudgeFormat, DependsOn: []string{"work"}, Check: graph.CheckGoal, Subject: "work", Rounds: rounds},
+		{ID: "judge", Member: judge, Text: judgeTask + "\n\n" + answer.JudgeFormat, DependsOn: []string{"work"}, Check: graph.CheckGoal, Subject: "work", Rounds: rounds},
 	}, nil)
 }
 
@@ -164,7 +165,7 @@ func (s *State) checkFor(t *graph.Task, def teams.Member) (graph.Task, bool) {
 	default:
 		return check, false
 	}
-	check.Text += "\n\n" + teams.ReviewFormat
+	check.Text += "\n\n" + answer.ReviewFormat
 	return check, true
 }
 

@@ -44,16 +44,22 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 	}
 	view := s.View
 	view.Dir, view.OwnerFile = "", ""
-	for i, value := range []any{view, append([]sessions.Entry{}, s.Events...)} {
+	writeJSON := func(name string, value any) error {
 		data := encode(value)
-		out, err := create([]string{store.ImportedView, store.ImportedFeed}[i])
-		err = cmp.Or(err, checkLists(data))
+		if err := checkLists(data); err != nil {
+			return err
+		}
+		out, err := create(name)
 		if err == nil {
 			_, err = out.Write(s.Mask.JSON(data))
 		}
-		if err != nil {
-			return err
-		}
+		return err
+	}
+	if err := writeJSON(store.ImportedView, view); err != nil {
+		return err
+	}
+	if err := writeJSON(store.ImportedFeed, append([]sessions.Entry{}, s.Events...)); err != nil {
+		return err
 	}
 	for _, file := range files {
 		out, err := create(file.Name)

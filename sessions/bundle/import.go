@@ -58,12 +58,12 @@ func open(ctx context.Context, file *os.File, size int64) (func(dir string) erro
 	if bytes.HasPrefix(bytes.TrimLeft(start[:n], "\ufeff \t\r\n"), []byte("{")) {
 		return openCrew(file, size)
 	}
-	ration := &rationed{file, maxDirectory}
-	archive, err := zip.NewReader(ration, size)
-	if ration.left < 0 {
+	limited := &limitedReaderAt{file, maxDirectory}
+	archive, err := zip.NewReader(limited, size)
+	if limited.left < 0 {
 		return nil, err
 	}
-	ration.left = math.MaxInt64
+	limited.left = math.MaxInt64
 	if err != nil {
 		return nil, fmt.Errorf("it is neither a whole bundle of `pimux export` nor a run-export.json (%w)", err)
 	}

@@ -75,13 +75,13 @@ func checkLists(data []byte) error {
 	return nil
 }
 
-// rationed is a file of which only so much more may be read.
-type rationed struct {
+// limitedReaderAt is a file of which only so much more may be read.
+type limitedReaderAt struct {
 	io.ReaderAt
 	left int64
 }
 
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
+func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
 	r.left -= int64(len(p))
 	if r.left < 0 {
 		return 0, fmt.Errorf("it has more than the limit of %d files", MaxFiles)

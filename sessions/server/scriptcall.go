@@ -18,6 +18,7 @@ import (
 	"pimux/sessions/transcript"
 	"pimux/sessions/worktree"
 	"pimux/teams"
+	"pimux/teams/answer"
 	"pimux/teams/catalog"
 	"pimux/teams/graph"
 )
@@ -131,7 +132,7 @@ func callPrompt(root string, o api.AgentOptions) string {
 	}
 	switch {
 	case o.Review:
-		parts = append(parts, teams.ReviewFormat)
+		parts = append(parts, answer.ReviewFormat)
 	case len(o.Schema) > 0:
 		parts = append(parts, "A program reads your answer. The handoff of team_finish must be JSON alone that fits this schema:\n"+string(o.Schema))
 	default:
@@ -165,7 +166,7 @@ func callResult(t *graph.Task, dir string, o api.AgentOptions, schema *jsonschem
 	result.ArtifactPath, result.Structured = filepath.Join(dir, sessions.ArtifactsDir, t.Output), findJSON(result.Text)
 	if o.Review {
 		result.Text = strings.TrimSpace(t.Summary + "\n" + t.Handoff)
-		if verdict, err := teams.ParseReview(result.Text); err == nil {
+		if verdict, err := answer.ParseReview(result.Text); err == nil {
 			result.Verdict = string(verdict)
 		}
 	}

@@ -116,10 +116,10 @@ func FuzzDefinitions(f *testing.F) {
 		if steps, err := format.ParseTagged("plan.md", text); err == nil && len(teams.LinkSteps(steps, nil)) == 0 {
 			runnable(steps)
 		}
-		if verdict, err := teams.ParseReview(text); verdict == teams.Ship && (err != nil || !strings.Contains(textutil.FoldKey(strings.NewReplacer("*", "", "`", "", "✅", "").Replace(text)), "ship")) {
+		if verdict, err := answer.ParseReview(text); verdict == answer.Ship && (err != nil || !strings.Contains(textutil.FoldKey(strings.NewReplacer("*", "", "`", "", "✅", "").Replace(text)), "ship")) {
 			t.Fatal("a review passed without the word")
 		}
-		if j, err := teams.ParseJudgement(text); j.Achieved && (err != nil || !strings.Contains(text, "true")) {
+		if j, err := answer.ParseJudgement(text); j.Achieved && (err != nil || !strings.Contains(text, "true")) {
 			t.Fatal("a goal was achieved without the word")
 		}
 	})

@@ -83,7 +83,8 @@ func (f Format) Read(layer, file string, data []byte, err error) Definition {
 
 // parseSettings reads what all Markdown definitions share, and lets rest read what is left.
 func (d *Definition) parseSettings(rest func(*Document)) {
-	if d.Doc, d.Err = ParseDocument(d.Path, []byte(d.Content), true); d.Err != nil {
+	d.Doc, d.Err = ParseDocument(d.Path, []byte(d.Content), true)
+	if d.Err != nil {
 		return
 	}
 	d.Name = cmp.Or(d.Doc.word("name"), d.Name)

@@ -98,7 +98,8 @@ func parse(lines []string) (all []statement) {
 		header := strings.HasPrefix(text, "[")
 		s := statement{line: i, end: i + 1}
 		var key []string
-		if key, s.value, s.err = decode(text); s.err != nil && !header {
+		key, s.value, s.err = decode(text)
+		if s.err != nil && !header {
 			key, _, _ = locate(text)
 			s.readOn(lines, whole[offsets[i]:])
 		}

@@ -1,4 +1,4 @@
-package teams
+package answer
 
 import (
 	"encoding/json"

@@ -1,9 +1,8 @@
-package teams_test
+package answer
 
 import (
 	"testing"
 
-	. "pimux/teams"
 	"pimux/teams/internal/fixture"
 )
 
