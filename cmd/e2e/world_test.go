@@ -3,6 +3,7 @@ package e2e
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"slices"
 	"strconv"
@@ -54,7 +55,7 @@ func TestSloppyModel(t *testing.T) {
 				t.Parallel()
 				p := rig.New(t)
 				p.Format(scripted.Formats[seed%len(scripted.Formats)])
-				p.Sloppy(seed)
+				p.Sloppy(seed + int(crc32.ChecksumIEEE([]byte(name)))) // or members of one name would slip alike in every scenario
 				scenario(t, p)
 				for _, slip := range p.Model.Slips() {
 					if slip.Refusal != "" && strings.HasPrefix(slip.Calls[0].Name, "team") {
@@ -85,14 +86,14 @@ func wantDone(t *testing.T, p *rig.Project, id string, tasks ...string) rig.Sess
 	return s
 }
 
-// toldTo is all that a member's conversation holds, but for its own replies.
+// toldTo is the prompts and messages in a member's conversation. Tools' results are left out, since they may quote those.
 func toldTo(p *rig.Project, member string) (text string) {
 	requests := p.Model.Requests(member)
 	if len(requests) == 0 {
 		return ""
 	}
 	for _, m := range requests[len(requests)-1].Messages {
-		if m.Role != "assistant" {
+		if m.Role == "user" {
 			text += m.Text + "\n"
 		}
 	}
