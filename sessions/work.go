@@ -99,10 +99,17 @@ func (s *State) UpstreamCommits(t *graph.Task) (commits []string) {
 	return commits
 }
 
-// NoteLoss tells the person that earlier work is gone from the worktree of a member's active task.
+// NoteLoss tells the person that earlier work is gone from the worktree in which a member is about to work.
 func (s *State) NoteLoss(member, what string) {
-	if t := s.Graph.Active(member); t != nil && what != "" {
+	if t := s.Graph.Current(member); t != nil && t.Status.Open() && what != "" && t.Warning != what {
 		s.Note(EventWarning, member, what)
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Lost, t.Warning = what, what })
+	}
+}
+
+// NoteLosses is NoteLoss for each member.
+func (s *State) NoteLosses(lost map[string]string) {
+	for _, m := range s.Members {
+		s.NoteLoss(m.Name, lost[m.Name])
 	}
 }

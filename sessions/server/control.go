@@ -60,16 +60,24 @@ func (s *Server) endProcesses(ctx context.Context, sess *session) error {
 }
 
 func (s *Server) resume(ctx context.Context, from caller, args api.SessionArgs) (sessions.View, error) {
-	return s.reopen(ctx, from, args.Session, func(sess *session) error { return sess.Resume(time.Now()) })
+	lost := s.losses(ctx, from, args.Session)
+	return s.reopen(ctx, from, args.Session, func(sess *session) error {
+		err := sess.Resume(time.Now())
+		sess.NoteLosses(lost)
+		return err
+	})
 }
 
 func (s *Server) retry(ctx context.Context, from caller, args api.RetryArgs) (sessions.View, error) {
+	lost := s.losses(ctx, from, args.Session)
 	return s.decide(ctx, from, args.Session, func(sess *session) error {
 		t, err := sess.FindRetry(args.Task)
 		if err != nil {
 			return err
 		}
-		return sess.Retry(t, args.Model, time.Now())
+		err = sess.Retry(t, args.Model, time.Now())
+		sess.NoteLosses(lost)
+		return err
 	})
 }
 

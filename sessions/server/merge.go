@@ -87,6 +87,19 @@ func (s *Server) diff(ctx context.Context, from caller, args api.DiffArgs) (chan
 	return changes.Shortened(maxPatch), err
 }
 
+// losses maps members to what went with their worktrees, so that whoever sets them going hears of it at once.
+func (s *Server) losses(ctx context.Context, from caller, id string) map[string]string {
+	view, set, err := s.isolated(from, id)
+	if err != nil {
+		return nil
+	}
+	lost := map[string]string{}
+	for _, m := range view.Members {
+		lost[m.Name] = set.Lost(ctx, m.Name)
+	}
+	return lost
+}
+
 func (s *Server) listWorktrees(ctx context.Context, from caller, args api.SessionArgs) (api.WorktreeList, error) {
 	_, set, err := s.isolated(from, args.Session)
 	if err != nil {

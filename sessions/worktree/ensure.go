@@ -44,13 +44,26 @@ func (s *Set) ensure(ctx context.Context, member string) (*record, error) {
 
 func (s *Set) present(member string) bool { return exists(filepath.Join(s.top(member), ".git")) }
 
+// Lost says what went with the member's worktree, as its next Prepare will. It is empty if nothing did.
+func (s *Set) Lost(ctx context.Context, member string) string {
+	r, err := s.load(member)
+	if err != nil {
+		return "" // Prepare reports it
+	}
+	return cmp.Or(s.lost(ctx, member, r), r.Lost)
+}
+
 // lost says what went with a worktree in which a task had begun, if somebody other than pimux has removed it.
 func (s *Set) lost(ctx context.Context, member string, r *record) string {
-	if r.Stage != "" || r.Tip != "" || r.Task == "" || s.present(member) {
+	if r.Stage != "" || r.Tip != "" || s.present(member) {
 		return ""
 	}
-	return fmt.Sprintf("The worktree of %s was removed: whatever the task %s had not committed is gone. It starts again from commit %.12s, in %s.",
-		member, r.Task, s.tip(ctx, member, r), s.top(member))
+	// If the session's whole folder was removed, the record went too, and only the branch tells.
+	if r.Task == "" && (len(r.Spans) > 0 || s.repo.commit(ctx, s.ref(member)) == "") {
+		return ""
+	}
+	return fmt.Sprintf("The worktree of %s was removed: every change there since commit %.12s is gone. It starts again from that commit, in %s.",
+		member, s.tip(ctx, member, r), s.top(member))
 }
 
 func (s *Set) checkOut(ctx context.Context, member string, r *record) error {

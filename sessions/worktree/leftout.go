@@ -119,6 +119,9 @@ func (s *Set) uncommitted(ctx context.Context, member string, own []Work) (map[s
 	if err != nil {
 		return nil, err
 	}
+	if r.Last == "" && s.repo.contains(ctx, s.base, latest) { // it has not begun, or its work was discarded
+		return nil, nil
+	}
 	r.Task = cmp.Or(r.Task, own[len(own)-1].Task)
 	for _, w := range slices.Backward(own) { // for a record that an earlier pimux wrote
 		if r.Last == "" && w.Commit != "" {
@@ -127,9 +130,6 @@ func (s *Set) uncommitted(ctx context.Context, member string, own []Work) (map[s
 		if r.Seen == "" && w.Task == r.Task {
 			r.Seen = w.Commit
 		}
-	}
-	if r.Last == "" && s.repo.contains(ctx, s.base, latest) { // it has not begun, or its work was discarded
-		return nil, nil
 	}
 	if err := s.account(ctx, r, latest); err != nil {
 		return nil, err
