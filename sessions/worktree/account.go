@@ -20,7 +20,7 @@ type taskCommit struct {
 // account puts down to the member's latest task what has changed between the last look and now, a tree or a commit.
 func (s *Set) account(ctx context.Context, r *record, now string) error {
 	if r.Task != "" && r.Seen != now {
-		// The tree is gone after a `git gc` if it was never committed.
+		// An earlier pimux noted no tree.
 		seen := slices.DeleteFunc(slices.Concat([]string{r.Seen}, r.Start), func(name string) bool { return name == "" })
 		i := slices.IndexFunc(seen, func(name string) bool { return s.repo.ok(ctx, "cat-file", "-e", name) })
 		from := s.base
@@ -100,4 +100,18 @@ func (s *Set) keptRef(member string) string {
 
 func (s *Set) keep(ctx context.Context, member, commit string) error {
 	return s.repo.do(ctx, "update-ref", s.keptRef(member), commit)
+}
+
+func (s *Set) seenRef(member string) string { return keptPrefix + s.id + "/seen/" + refName(member) }
+
+// keepSeen keeps the tree of the last look from `git gc`, unless the worktree's head does.
+func (s *Set) keepSeen(ctx context.Context, member string, r *record, head string) error {
+	if s.repo.same(ctx, head, r.Seen) {
+		return nil
+	}
+	commit, err := s.repo.draft(ctx, r.Seen, head)
+	if err != nil {
+		return err
+	}
+	return s.repo.do(ctx, "update-ref", s.seenRef(member), commit)
 }

@@ -71,7 +71,9 @@ func (s *Set) remove(ctx context.Context, member string, discard bool) error {
 	r, tip := new(record), s.repo.commit(ctx, s.ref(member))
 	var err error
 	if discard {
-		_ = s.repo.do(ctx, "update-ref", "-d", s.keptRef(member)) // the repository may be gone
+		for _, ref := range []string{s.keptRef(member), s.seenRef(member)} {
+			_ = s.repo.do(ctx, "update-ref", "-d", ref) // the repository may be gone
+		}
 	} else if r, err = s.load(member); err == nil && tip != "" {
 		r.Tip = tip
 		if s.repo.contains(ctx, tip, cmp.Or(r.Last, tip)) {

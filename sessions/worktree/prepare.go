@@ -70,6 +70,9 @@ func (s *Set) prepare(ctx context.Context, member, task string, commits []string
 	if err != nil {
 		return p, err
 	}
+	if err := s.keepSeen(ctx, member, r, heads[0]); err != nil {
+		return p, err
+	}
 	if r.Task != task {
 		r.Task, r.Start = task, heads
 	}
