@@ -1,43 +1,29 @@
 package ui
 
 import (
-	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/rivo/tview"
 
-	"pimux/keymap"
-	"pimux/panes"
-	"pimux/panes/input"
 	"pimux/panes/vt"
 	"pimux/sessions/api"
-	"pimux/themes"
-	"pimux/ui/cells"
-	"pimux/ui/mount"
+	"pimux/teams/graph"
+	"pimux/ui/base"
+	"pimux/ui/browser"
+	"pimux/ui/describe"
+	"pimux/ui/fleet"
+	"pimux/ui/palette"
+	"pimux/ui/pane"
+	"pimux/ui/sidebar"
+	"pimux/ui/steer"
+	"pimux/ui/welcome"
 )
-
-// server is the part of api.Client that the app uses.
-type server interface {
-	Call(ctx context.Context, name string, args, result any) error
-}
-
-// viewer is the part of panes.Viewer that the app uses.
-type viewer interface {
-	SetView(panes.View)
-	SetColors(vt.Colors)
-	Claim()
-	Write(id string, p []byte)
-	Screen(id string) *panes.Screen
-	Snapshot(ctx context.Context, id string) (*panes.Screen, error)
-	Events() []panes.Event
-}
 
 // terminal is the part of term.Terminal that the app uses.
 type terminal interface {
-	Post(func())
-	Go(func())
+	base.Terminal
 	Stop()
 	SkipDraw()
 	Repaint()
@@ -47,121 +33,78 @@ type terminal interface {
 	SetTitle(string)
 	Bell()
 	Notify(title, body string)
-	Copy(string)
 }
 
-// The modes that the app itself is in. Layers bring their own.
-const (
-	modePane   = "pane"
-	modeFleet  = "fleet"
-	modeWatch  = "watch"
-	modePrefix = "prefix" // for one key, over any other mode
-	modeExited = "exited" // modePane with no program to type to
-)
-
+// app puts the parts of the screen together, and passes on what comes from outside: settings and states of the fleet.
 type app struct {
-	*tview.Box
-	ctx     context.Context
-	server  server
-	viewer  viewer
-	term    terminal
-	client  *api.Client
-	project api.Project
-	local   Local
-	now     func() time.Time
-	// after runs a function on the UI goroutine when some time has passed.
-	after func(time.Duration, func())
-
+	env      *base.Env
+	term     terminal
 	settings Settings
-	th       *themes.Theme
-	keys     *keymap.Map
-	host     mount.Host
 
-	fleet    api.Fleet
-	roster   roster
-	mode     string
-	prefixed bool
-	layers   []layer
-	notice   notice
+	roster  *fleet.Roster
+	nav     *navigator
+	layout  *layout
+	router  *router
+	hints   *hintRow
+	outbox  *steer.Outbox
+	palette *palette.Palette
+	welcome *welcome.Welcome
 
-	geometry geometry
-	sidebar  sidebar
-	cards    cards
-	wrapping wrapping
-	hintRow  cells.Line
-	history  *history
-	steering steering
-	pictures map[string]*picture
-	texts    map[string]*texts
-	surveys  map[string]*survey
-	forms    map[string]*form
-	drag     dragFunc
-	click    click
-
-	// stale means that more than a pane's output has changed since the last frame.
-	stale bool
-	// ticking means that a redraw of the clocks is due.
-	ticking bool
-	// lastKey is the key being handled.
-	lastKey input.Key
-	// typedToLead is when a key last went to the lead from this client.
-	typedToLead time.Time
-	colors      vt.Colors
-	unfocused   bool
-	welcomed    bool
-
-	// stoppingServer makes the end of the connection what the person asked for, and no error.
-	stoppingServer bool
-	result         error
+	// revision is that of the last frame, and ticking means that a redraw of the clocks is due.
+	revision int
+	ticking  bool
+	result   error
 }
 
-func newApp(ctx context.Context, s server, v viewer, t terminal, settings Settings, fleet api.Fleet) *app {
-	a := &app{
-		Box: tview.NewBox(), ctx: ctx, server: s, viewer: v, term: t, now: time.Now,
-		fleet: fleet, mode: modePane, stale: true, pictures: map[string]*picture{}, texts: map[string]*texts{},
-		forms: map[string]*form{}, surveys: map[string]*survey{}, cards: cards{},
-		roster:   roster{selected: api.LeadPane, folded: map[string]bool{}, noticed: map[string]string{}},
-		geometry: geometry{split: 0.5},
-	}
-	a.host = mount.Host{Post: a.post, Go: t.Go, Copy: t.Copy}
-	a.after = func(d time.Duration, f func()) { time.AfterFunc(d, func() { a.post(f) }) }
-	a.wrapping.turn()
-	a.roster.build(&a.fleet)
+func newApp(env *base.Env, t terminal, settings Settings, local palette.Local, sources ...*fleet.Source) *app {
+	roster := fleet.NewRoster(sources...)
+	a := &app{env: env, term: t, roster: roster, outbox: steer.NewOutbox(env)}
+	a.nav = &navigator{env: env, roster: roster}
+	a.nav.tiles = pane.New(env, roster, a.nav)
+	a.nav.sidebar = sidebar.New(env, roster, a.nav)
+	a.layout = newLayout(a.nav, &statusRow{nav: a.nav, outbox: a.outbox, settings: &a.settings})
+	a.router = &router{navigator: a.nav, term: t}
+	a.hints = &hintRow{navigator: a.nav}
+	demo := func() { a.quit(ErrDemo) }
+	a.palette = &palette.Palette{Env: env, Roster: roster, Local: local, Demo: demo, KeyMode: a.nav.keyMode}
+	a.welcome = welcome.New(env, roster, demo)
+
+	env.Actions = a.actions()
+	env.RunLine = a.palette.RunLine
+	env.Stack.SetLayout(a.layout)
+	env.App.SetAfterDrawFunc(a.finishFrame)
 	a.configure(settings)
-	if fleet.Cue.Missed {
-		a.obey(fleet.Cue)
+	for _, source := range sources {
+		if source.State.Cue.Missed {
+			a.obey(source)
+		}
 	}
-	a.offerWelcome()
+	a.welcome.Offer()
 	return a
 }
 
 func (a *app) configure(s Settings) {
 	if s.SidebarWidth != a.settings.SidebarWidth {
-		a.geometry.spec.Sidebar = s.SidebarWidth
+		a.layout.sidebarWidth = s.SidebarWidth
 	}
-	a.settings, a.keys, a.host.Keys = s, s.Keys, s.Keys
-	a.fitTheme()
+	a.settings = s
+	a.env.Changed()
+	a.env.Keys = s.Keys
+	a.env.SetTheme(s.Theme)
 	a.term.SetBase(s.Theme.Base)
-	if a.notice = (notice{}); len(s.Problems) > 0 {
-		a.warn("%s", a.configProblem())
-	}
+	a.env.Notice.Warn("%s", s.problem())
 }
 
-// fitTheme suits the theme to the terminal's colours, as far as they are known.
-func (a *app) fitTheme() {
-	var palette [16]tcell.Color
-	for i, c := range a.colors.Palette {
-		palette[i] = colorOf(c)
+// problem sums up what is wrong in the configuration, or is empty.
+func (s *Settings) problem() string {
+	switch n := len(s.Problems); n {
+	case 0:
+		return ""
+	case 1:
+		return s.Problems[0]
+	default:
+		return fmt.Sprintf("%s (and %d more; see pimux config)", s.Problems[0], n-1)
 	}
-	a.th = a.settings.Theme.Fit(colorOf(a.colors.Bg), palette)
-	a.host.Theme = a.th
-}
-
-func (a *app) configProblem() string {
-	if n := len(a.settings.Problems); n > 1 {
-		return fmt.Sprintf("%s (and %d more; see pimux config)", a.settings.Problems[0], n-1)
-	}
-	return a.settings.Problems[0]
 }
 
 func (a *app) quit(result error) {
@@ -169,35 +112,96 @@ func (a *app) quit(result error) {
 	a.term.Stop()
 }
 
-// post runs f on the UI goroutine.
-func (a *app) post(f func()) {
-	a.term.Post(func() {
-		a.stale = true
-		f()
-	})
+// update takes a new state of a source.
+func (a *app) update(source *fleet.Source, state api.Fleet) {
+	cued := state.Cue.Seq > source.State.Cue.Seq
+	// A guest that leaves stays while it is written to, or the rest of the message would go to the lead.
+	if e := a.roster.Current(); e.Source == source && e.Guest != nil && a.env.Stack.InMode(steer.Mode) != nil &&
+		!slices.ContainsFunc(state.Guests, func(p api.Pane) bool { return p.Name == e.Name }) {
+		state.Guests = append(state.Guests, api.Pane{Name: e.Name, Exit: "has left"})
+	}
+	source.SetState(state)
+	a.announce(a.roster.Build())
+	if a.roster.Find(a.roster.Selected) == nil {
+		a.nav.selectionGone()
+	}
+	a.env.Stack.Follow()
+	if cued {
+		a.obey(source)
+	}
+	a.welcome.Offer()
+	a.router.markSeen()
 }
 
-// background runs work off the UI goroutine, and then done on it.
-func background[R any](a *app, work func() (R, error), done func(R, error)) {
-	a.term.Go(func() {
-		result, err := work()
-		a.post(func() { done(result, err) })
-	})
-}
-
-// call runs a command without holding up the screen.
-func call[A, R any](a *app, m api.Method[A, R], args A, done func(R, error)) {
-	background(a, func() (result R, err error) {
-		err = a.server.Call(a.ctx, m.Name, args, &result)
-		return result, err
-	}, done)
-}
-
-// request runs a command whose success the fleet will show.
-func request[A, R any](a *app, m api.Method[A, R], args A) {
-	call(a, m, args, func(_ R, err error) {
-		if err != nil {
-			a.warn("%v", err)
+// announce rings once for all that has come to need the person, or else has ended.
+func (a *app) announce(former map[string]*fleet.Entry) {
+	announced := ""
+	for _, e := range a.roster.All {
+		typedInto := e.ID == a.roster.Selected && a.env.Mode == base.ModePane && !a.router.unfocused
+		if news := e.News(former[e.ID]); news != "" && !typedInto && (e.NeedsYou() || announced == "") {
+			announced = news
 		}
-	})
+	}
+	if announced != "" && a.settings.Bell {
+		a.term.Bell()
+	}
+	if announced != "" && a.settings.Desktop {
+		a.term.Notify("pimux", announced)
+	}
+}
+
+// obey shows what a source's latest cue asks for.
+func (a *app) obey(source *fleet.Source) {
+	switch cue := source.State.Cue; {
+	case cue.Show == api.CuePane:
+		if e := a.roster.Find(source.PaneID(cue.Target)); e != nil {
+			a.nav.Open(e)
+		}
+	case !a.router.justTypedToLead(source):
+	case cue.Show == api.CueFleet:
+		a.nav.toFleet()
+	case cue.Show == api.CueSessions:
+		browser.Open(a.env, source).Select(cue.Target)
+	case cue.Show == api.CueStats:
+		browser.Open(a.env, source).ShowStats(cue.Target)
+	}
+}
+
+// finishFrame draws what lies over every view, and brings the terminal's modes in line with the frame.
+func (a *app) finishFrame(s tcell.Screen) {
+	drawNotice(s, a.env)
+	a.hints.draw(s)
+	if a.revision != a.env.Revision {
+		a.revision = a.env.Revision
+		a.term.SetTitle(describe.Tally(a.env.Theme, a.roster).String() + "pimux · " + a.roster.Lead().Source.Name)
+		a.tick()
+	}
+	var modes vt.Modes
+	if a.env.Mode == base.ModePane && a.env.Stack.Top() == nil {
+		modes = a.roster.Current().Modes()
+	}
+	mouse := vt.MouseOff
+	if a.settings.Mouse {
+		mouse = max(vt.MouseDrag, modes.Mouse)
+	}
+	a.term.SetMouse(mouse)
+	a.term.SetKeypad(modes.AppKeypad && !a.env.Prefixed)
+	for _, source := range a.roster.Sources {
+		for _, event := range source.Panes.Events() {
+			if !event.Bell {
+				a.term.Copy(event.Clipboard)
+			} else if a.settings.Bell {
+				a.term.Bell()
+			}
+		}
+	}
+}
+
+// tick keeps the clocks going while a task runs. Otherwise the app has no timer.
+func (a *app) tick() {
+	if a.ticking || !slices.ContainsFunc(a.roster.All, func(e *fleet.Entry) bool { return e.Member != nil && e.Status == graph.Running }) {
+		return
+	}
+	a.ticking = true
+	a.env.After(time.Second, func() { a.ticking = false })
 }

@@ -15,6 +15,7 @@ import (
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/command"
 	"pimux/sessions/store"
 	"pimux/teams/graph"
 )
@@ -63,23 +64,27 @@ func BenchmarkViews(b *testing.B) {
 				fleet, answers := c.scene(b, root, n)
 				times := map[string][]time.Duration{}
 				for b.Loop() {
-					s := &timedStage{stage: newStage(b, 150, 42), answers: answers, posted: make(chan func(), 1000)}
-					s.app = newApp(b.Context(), s, s, s, s.app.settings, fleet)
-					s.app.project.Root, s.app.ticking, s.app.geometry.spec.W, s.app.geometry.spec.H = root, true, 150, 42
+					s := &timedStage{stage: newStage(b, 150, 42), answers: answers, files: command.Local{}, posted: make(chan func(), 1000)}
+					history := &command.History{Store: store.New(root), Live: func() ([]sessions.View, error) { return fleet.Sessions, nil }}
+					history.Serve(s.files)
+					new(command.Transcripts).Serve(s.files)
+					s.start(s, fleet)
+					s.app.ticking = true
 					s.frame(func() {})
 					start := time.Now()
 					times["open"] = append(times["open"], s.open(prefix+c.open, c.shows))
 					times["shown"] = append(times["shown"], time.Since(start))
 					for _, key := range []string{"\x1b[5~", "\x1b[6~", "\x1b[6~", "\x1b[5~"} {
-						times["redraw"] = append(times["redraw"], s.frame(func() { s.app.stale = true; s.app.update(fleet) }))
+						times["redraw"] = append(times["redraw"], s.frame(func() { s.app.env.Changed(); s.app.update(s.source, fleet) }))
 						times["scroll"] = append(times["scroll"], s.frame(func() { s.hasten(key) }))
 					}
-					if s.hasten(c.input); c.input != "" {
+					s.hasten(c.input)
+					if c.input != "" {
 						for _, key := range "parse" {
 							times["type"] = append(times["type"], s.frame(func() { s.hasten(string(key)) }))
 						}
 					}
-					s.app.closeLayers()
+					s.app.env.Stack.CloseAll()
 				}
 				b.ReportMetric(0, "ns/op")
 				for what, all := range times {
@@ -95,13 +100,17 @@ func BenchmarkViews(b *testing.B) {
 type timedStage struct {
 	*stage
 	answers map[string]any
+	files   command.Local
 	posted  chan func()
 }
 
 func (s *timedStage) Go(f func())   { go f() }
 func (s *timedStage) Post(f func()) { s.posted <- f }
 
-func (s *timedStage) Call(_ context.Context, name string, _, result any) error {
+func (s *timedStage) Call(ctx context.Context, name string, args, result any) error {
+	if s.files[name] != nil {
+		return s.files.Call(ctx, name, args, result)
+	}
 	if answer, ok := s.answers[name]; ok {
 		reflect.ValueOf(result).Elem().Set(reflect.ValueOf(answer))
 	}
@@ -111,8 +120,7 @@ func (s *timedStage) Call(_ context.Context, name string, _, result any) error {
 func (s *timedStage) frame(event func()) time.Duration {
 	start := time.Now()
 	event()
-	s.sim.Clear()
-	s.app.Draw(s.sim)
+	s.app.env.App.ForceDraw()
 	return time.Since(start)
 }
 
@@ -129,10 +137,10 @@ func (s *timedStage) open(keys, text string) (longest time.Duration) {
 		}
 	}
 	for _, ev := range input.Decode(keys) {
-		if s.app.keyMode() == "sessions" {
+		if s.app.nav.keyMode() == "sessions" {
 			await("owner-")
 		}
-		longest = max(longest, s.frame(func() { s.app.handle(ev) }))
+		longest = max(longest, s.frame(func() { s.app.router.handle(ev) }))
 	}
 	await(text)
 	return longest

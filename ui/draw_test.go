@@ -7,6 +7,8 @@ import (
 
 	"pimux/panes"
 	"pimux/sessions/api"
+	"pimux/ui/base"
+	"pimux/ui/fleet"
 )
 
 const prefix, esc = "\x02", "\x1b"
@@ -83,7 +85,7 @@ func TestEveryViewFitsEverySize(t *testing.T) {
 			s := newStage(t, size[0], size[1], held())
 			s.screens["7f3a9c/tester"] = &panes.Screen{}
 			rows := strings.Split(s.press(prefix+keys, "\x1b[<0;3;3M\x1b[<32;40;9M\x1b[<0;40;9m", prefix+keys), "\n")
-			if size[0] >= 20 && !strings.Contains(rows[len(rows)-1], s.app.badge()) {
+			if size[0] >= 20 && !strings.Contains(rows[len(rows)-1], s.app.hints.badge()) {
 				t.Errorf("%v after %q: the hint row is %q", size, keys, rows[len(rows)-1])
 			}
 		}
@@ -102,8 +104,7 @@ func BenchmarkFrame(b *testing.B) {
 			}
 			for i := 0; b.Loop(); i++ {
 				s.screens[api.LeadPane] = screens[i%2]
-				s.sim.Clear()
-				s.app.Draw(s.sim)
+				s.app.env.App.ForceDraw()
 			}
 		})
 	}
@@ -118,5 +119,53 @@ func TestHiddenSidebarSlidesInWithoutAResize(t *testing.T) {
 	s.shows("shop-api", "│the first column")
 	if got := s.view.Shown["7f3a9c/tester"]; got != s.view.Default || got.Cols != 78 {
 		t.Errorf("the view is %+v", s.view)
+	}
+}
+
+func TestHiddenPanesKeepTheirSizeThroughAZoom(t *testing.T) {
+	s := newStage(t, 80, 24)
+	for _, want := range []panes.Size{{Cols: 80, Rows: 23}, {Cols: 50, Rows: 20}} {
+		s.press(prefix + "z")
+		if s.view.Shown[api.LeadPane] != want || s.view.Default != (panes.Size{Cols: 50, Rows: 20}) {
+			t.Errorf("the view is %+v, want the lead at %v", s.view, want)
+		}
+	}
+}
+
+func TestSidebarSlidesInOnANarrowScreen(t *testing.T) {
+	s := newStage(t, 50, 10)
+	s.shows("!pimux ·")
+	s.press(prefix + "w")
+	if got := base.Area(s.app.nav.sidebar).W; got != minSidebar || s.view.Shown[api.LeadPane].Cols != 48 {
+		t.Errorf("the sidebar has %d columns, and the view is %+v", got, s.view)
+	}
+}
+
+func TestEachSourceGetsOnlyWhatIsMeantForIt(t *testing.T) {
+	s, far := newStage(t, 100, 40, development()), newStage(t, 100, 40)
+	other := fleet.NewSource(t.Context(), s.app.env, far)
+	other.Key, other.Panes = "far/", far
+	s.app.roster.Sources = append(s.app.roster.Sources, other)
+	s.app.update(other, fleetOf(development())) // the same ids as here
+	s.app.nav.Open(s.app.roster.Find(other.MemberID("7f3a9c", "tester")))
+	s.press("\r", "hello\r", esc, "i", "typed")
+	s.called()
+	far.called(`steer {"session_id":"7f3a9c","member":"tester","message":"hello"}`)
+	if len(s.written)+len(s.view.Shown) > 0 || far.written["7f3a9c/tester"] != "typed" || far.view.Focus != "7f3a9c/tester" {
+		t.Errorf("here: %q and %+v; there: %q and %+v", s.written, s.view, far.written, far.view)
+	}
+}
+
+func TestTextIsNeverReadAsTags(t *testing.T) {
+	const tagged = "[red]a[-]"
+	team := held()
+	team.Team, team.Goal, team.Members[1].DisplayName = tagged, tagged, tagged
+	team.Tasks[2].Reason = "asks: " + tagged
+	for _, keys := range []string{"2", "2x", "2f", "3", "G", "B", "Ba" + tagged, "y", ":" + tagged, ":" + tagged + "\r", "w/" + tagged, "2\r" + tagged} {
+		s := newStage(t, 120, 30, team)
+		screen := s.press(prefix + keys)
+		if n := strings.Count(screen, "[red]"); n == 0 || n != strings.Count(screen, tagged) {
+			t.Errorf("after %q:\n%s", keys, screen)
+		}
 	}
 }

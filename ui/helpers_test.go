@@ -19,6 +19,8 @@ import (
 	"pimux/sessions/api"
 	"pimux/teams/graph"
 	"pimux/themes"
+	"pimux/ui/base"
+	"pimux/ui/fleet"
 	"pimux/ui/term"
 )
 
@@ -27,9 +29,10 @@ var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 // A stage runs the app on a simulated screen, and stands in for the server and the terminal.
 // Background work runs in order, when the stage settles.
 type stage struct {
-	t   testing.TB
-	app *app
-	sim *term.Sim
+	t      testing.TB
+	app    *app
+	source *fleet.Source
+	sim    *term.Sim
 
 	queue, timers []func()
 	calls         []string
@@ -46,13 +49,28 @@ type stage struct {
 
 func newStage(t testing.TB, w, h int, teams ...sessions.View) *stage {
 	s := &stage{t: t, sim: term.NewSim(w, h), screens: map[string]*panes.Screen{}, written: map[string]string{}, answers: map[string]any{}}
-	settings := Settings{Keys: keymap.Default(), Theme: themes.Default(), SidebarWidth: 28, Mouse: true, Bell: true, Desktop: true}
-	s.app = newApp(t.Context(), s, s, s, settings, fleetOf(teams...))
-	s.app.project.Root, s.app.now = "/src/shop-api", func() time.Time { return noon }
-	s.app.local = func(_ context.Context, words []string) (string, error) { return fmt.Sprintf("ran %q", words), s.refuse }
-	s.app.after = func(_ time.Duration, f func()) { s.timers = append(s.timers, f) }
-	s.app.handle(term.Resize{W: w, H: h})
+	s.start(s, fleetOf(teams...))
+	s.app.env.Now = func() time.Time { return noon }
+	s.app.env.After = func(_ time.Duration, f func()) { s.timers = append(s.timers, f) }
+	s.screen()
 	return s
+}
+
+// surroundings are all that an app talks to.
+type surroundings interface {
+	terminal
+	fleet.Server
+	fleet.Panes
+}
+
+func (s *stage) start(with surroundings, state api.Fleet) {
+	settings := Settings{Keys: keymap.Default(), Theme: themes.Default(), SidebarWidth: 28, Mouse: true, Bell: true, Desktop: true}
+	env := base.New(with, settings.Theme, settings.Keys)
+	env.App.SetScreen(s.sim)
+	s.source = fleet.NewSource(s.t.Context(), env, with)
+	s.source.Name, s.source.Panes, s.source.State = "shop-api", with, state
+	local := func(_ context.Context, words []string) (string, error) { return fmt.Sprintf("ran %q", words), s.refuse }
+	s.app = newApp(env, with, settings, local, s.source)
 }
 
 func fleetOf(teams ...sessions.View) api.Fleet {
@@ -105,19 +123,19 @@ func (s *stage) press(raw ...string) string {
 // hasten gives the app input before any background work is done.
 func (s *stage) hasten(raw string) {
 	for _, ev := range input.Decode(raw) {
-		s.app.handle(ev)
+		s.app.router.handle(ev)
 	}
 }
 
-func (s *stage) update(fleet api.Fleet) string {
-	s.app.post(func() { s.app.update(fleet) })
+func (s *stage) update(state api.Fleet) string {
+	s.app.env.Post(func() { s.app.update(s.source, state) })
 	return s.screen()
 }
 
 // wait lets the timers that are set run out.
 func (s *stage) wait() {
 	for _, f := range s.timers {
-		s.app.post(f)
+		s.app.env.Post(f)
 	}
 	s.timers = nil
 }
@@ -127,8 +145,9 @@ func (s *stage) screen() string {
 		for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 			s.queue[0]()
 		}
-		if screen := s.sim.Draw(s.app); len(s.queue) == 0 {
-			return screen
+		s.app.env.App.ForceDraw()
+		if len(s.queue) == 0 {
+			return s.sim.Text()
 		}
 	}
 }
@@ -154,8 +173,11 @@ func (s *stage) called(want ...string) {
 }
 
 func (s *stage) Call(_ context.Context, name string, args, result any) error {
+	if name == api.SessionsResolve.Name {
+		return s.resolve(args.(api.SessionArgs).Session)
+	}
 	if listing, ok := result.(*api.Listing); ok && s.answers[name] == nil {
-		for _, v := range s.app.fleet.Sessions {
+		for _, v := range s.source.State.Sessions {
 			v.Tasks = slices.Clone(v.Tasks)
 			for i := range v.Tasks {
 				v.Tasks[i].Text = "the text of " + v.Tasks[i].ID
@@ -168,7 +190,8 @@ func (s *stage) Call(_ context.Context, name string, args, result any) error {
 	if err != nil {
 		return err
 	}
-	if s.calls = append(s.calls, fmt.Sprintf("%s %s", name, data)); s.refuse != nil {
+	s.calls = append(s.calls, fmt.Sprintf("%s %s", name, data))
+	if s.refuse != nil {
 		return s.refuse
 	}
 	if diff, ok := args.(api.DiffArgs); ok {
@@ -178,6 +201,14 @@ func (s *stage) Call(_ context.Context, name string, args, result any) error {
 		return err
 	}
 	return json.Unmarshal(data, result)
+}
+
+// resolve knows one stored session.
+func (*stage) resolve(prefix string) error {
+	if !strings.HasPrefix("beefed00", prefix) {
+		return fmt.Errorf("there is no session %s", prefix)
+	}
+	return nil
 }
 
 func (s *stage) Snapshot(_ context.Context, id string) (*panes.Screen, error) {

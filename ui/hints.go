@@ -2,148 +2,142 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/keymap"
+	"pimux/ui/base"
 	"pimux/ui/cells"
-	"pimux/ui/widget"
+	"pimux/ui/decide"
+	"pimux/ui/describe"
+	"pimux/ui/reader"
 )
 
-// drawHints fills the last row with the mode, the keys that can act now, and what waits for the person.
-func (a *app) drawHints(s tcell.Screen) {
-	r := a.geometry.plan.Hints
-	if a.hintRow == nil {
-		a.hintRow = a.hintLine(r.W)
-	}
-	cells.Put(s, r.X, r.Y, r.W, a.hintRow)
+// hintRow is the last row: the mode, the keys that can act now, and what waits for the person.
+type hintRow struct {
+	*navigator
+	// line is what was drawn, at a revision.
+	line     cells.Line
+	revision int
 }
 
-func (a *app) hintLine(width int) cells.Line {
-	mode := a.keyMode()
-	badge := cells.S(" "+a.badge()+" ", a.th.Accent.Bold(true).Reverse(true))
-	if mode == modePane {
-		badge.Style = a.th.Dim
+func (h *hintRow) draw(s tcell.Screen) {
+	width, height := s.Size()
+	if h.revision != h.env.Revision {
+		h.revision = h.env.Revision
+		h.line = h.layOut(width)
 	}
-	right := a.tally()
-	if n := a.geometry.offPage; n > 0 {
-		right = append(right, cells.S(fmt.Sprintf("+%d off the grid ", n), a.th.Dim))
-	}
-	if a.geometry.spec.Zoom {
-		right = append(right, cells.S(cells.Truncate(a.roster.current().name, 20)+" · zoomed ", a.th.Accent))
-	}
-	right = right.Truncate(max(0, width-cells.Width(badge.Text)-2))
-	hints := widget.Hints(a.th, a.hints(mode), width-cells.Width(badge.Text)-right.Width()-1)
-	return cells.Spread(append(cells.Line{badge}, hints...), right, width)
+	cells.Put(s, 0, height-1, width, h.line)
 }
 
-// badge names the mode, or what the top layer is for.
-func (a *app) badge() string {
-	name := a.keyMode()
-	if l, ok := a.top().(interface{ purpose() string }); ok && !a.prefixed {
-		name = l.purpose()
+func (h *hintRow) layOut(width int) cells.Line {
+	th := h.env.Theme
+	badge := cells.S(" "+h.badge()+" ", th.Accent.Bold(true).Reverse(true))
+	var hints []base.Hint
+	if mode := h.keyMode(); mode == base.ModePane {
+		badge.Style = th.Dim
+		hints = h.paneHints()
+	} else {
+		hints = h.modeHints(mode)
 	}
-	return strings.ToUpper(name)
+	right := describe.Tally(th, h.roster)
+	if n := h.tiles.OffGrid; n > 0 {
+		right = append(right, cells.S(fmt.Sprintf("+%d off the grid ", n), th.Dim))
+	}
+	if h.tiles.Zoomed {
+		right = append(right, cells.S(cells.Truncate(h.roster.Current().Name, 20)+" · zoomed ", th.Accent))
+	}
+	room := width - cells.Width(badge.Text)
+	right = right.Truncate(room - 2)
+	return cells.Spread(append(cells.Line{badge}, base.HintLine(th, hints, room-right.Width()-1)...), right, width)
 }
 
-func (a *app) hints(mode string) []widget.Hint {
-	var hints []widget.Hint
-	add := func(key, label, action string) {
-		if key != "" && a.whyNot(action) == "" {
-			hints = append(hints, widget.Hint{Key: key, Label: label})
+// badge names the mode, or what the top view is for.
+func (h *hintRow) badge() string {
+	if v, ok := h.env.Stack.Top().(base.Badger); ok && !h.env.Prefixed {
+		return strings.ToUpper(v.Badge())
+	}
+	return strings.ToUpper(h.keyMode())
+}
+
+// paneHints are the chords that matter most while every plain key goes to the pane.
+func (h *hintRow) paneHints() (hints []base.Hint) {
+	add := func(action, label string) {
+		if key := h.env.Chord(action); key != "" && h.env.WhyNot(action) == "" {
+			hints = append(hints, base.Hint{Key: key, Label: label})
 		}
 	}
-	if mode == modePane {
-		needy, _ := a.wanting()
-		if len(needy) > 0 {
-			add(a.chord("attention"), "attention", "attention")
-		}
-		add(a.chord("decide"), "approve", "decide")
-		add(a.chord("raise"), "raise", "raise")
-		// Pi passes the arrow on only once it has started.
-		if e := a.roster.current(); e.isLead() && e.Activity != "starting" && slices.ContainsFunc(a.roster.all, (*entry).isTeam) {
-			add("↓", "fleet", "")
-		} else {
-			add(a.chord("fleet"), "fleet", "")
-		}
-		if len(needy) == 0 {
-			add(a.chord("attention"), "attention", "attention")
-		}
-		add(a.chord("palette"), "commands", "")
-		add(a.chord("detach"), "detach", "")
-		add(a.chord("help"), "help", "")
-		return hints
+	needed := len(h.roster.Needy()) > 0
+	if needed {
+		add("attention", "attention")
 	}
-	if m, ok := a.top().(*mounted); ok && !m.whole && mode == "transcript" && a.roster.current().member != nil {
-		add(keymap.Display(a.keys.Key(modeWatch, "steer")), "steer", "")
-		add(keymap.Display(a.keys.Key(modeWatch, "type")), "type", "")
+	add("decide", "approve")
+	add("raise", "raise")
+	// Pi passes the arrow on only once it has started.
+	if e := h.roster.Current(); e.IsLead() && e.Activity != "starting" && len(e.Source.State.Sessions) > 0 {
+		hints = append(hints, base.Hint{Key: "↓", Label: "fleet"})
+	} else {
+		add("fleet", "fleet")
 	}
-	for _, b := range a.keys.Bindings(mode) {
-		if !b.Hint || len(b.Keys) == 0 || a.pointless(b.Action) {
+	if !needed {
+		add("attention", "attention")
+	}
+	add("palette", "commands")
+	add("detach", "detach")
+	add("help", "help")
+	return hints
+}
+
+func (h *hintRow) modeHints(mode string) (hints []base.Hint) {
+	keys := h.env.Keys
+	add := func(key, label string) {
+		if key != "" {
+			hints = append(hints, base.Hint{Key: key, Label: label})
+		}
+	}
+	if mode == reader.ModeRead && h.env.Stack.Top().Place() == base.InFrame && h.roster.Current().Member != nil {
+		add(keymap.Display(keys.Key(base.ModeWatch, "steer")), "steer")
+		add(keymap.Display(keys.Key(base.ModeWatch, "type")), "type")
+	}
+	for _, b := range keys.Bindings(mode) {
+		if !b.Hint || len(b.Keys) == 0 || !h.applies(b.Action) {
 			continue
 		}
-		key, action := keymap.Display(b.Keys[0]), b.Action
-		if action == "down" {
-			key = keymap.Display(a.keys.Key(mode, "up")) + key
+		key := keymap.Display(b.Keys[0])
+		if b.Action == "down" {
+			key = keymap.Display(keys.Key(mode, "up")) + key
 		}
-		if len(a.layers) > 0 && !a.prefixed {
-			action = "" // a layer's actions are its own
-		}
-		add(key, a.label(b.Action, b.Label), action)
+		add(key, h.label(b))
 	}
 	return hints
 }
 
+// applies keeps out of the hints what cannot act now, or has nothing to do with the selection.
+func (h *hintRow) applies(action string) bool {
+	top := h.env.Stack.Top()
+	if h.env.Prefixed {
+		return h.env.WhyNot(action) == ""
+	}
+	if action == "decide" {
+		team, _ := decide.Next(h.roster)
+		selected := h.roster.Current().Session
+		return team != nil && (selected == nil || selected == team.Session)
+	}
+	if v, ok := top.(base.Hinter); ok {
+		return v.Hints(action)
+	}
+	return top != nil || h.env.WhyNot(action) == "" // a view's actions are its own
+}
+
 // label is a binding's word, or a truer one for what its key does to the selection.
-func (a *app) label(action, word string) string {
-	switch e := a.roster.current(); {
-	case len(a.layers) > 0 || e.session == nil:
-	case action == "steer" && e.asks():
+func (h *hintRow) label(b keymap.Binding) string {
+	switch e := h.roster.Current(); {
+	case h.env.Stack.Top() != nil:
+	case b.Action == "steer" && e.Asks():
 		return "answer"
-	case action == "retry" && (e.isTeam() || resumes(e.session, e.task)):
+	case b.Action == "retry" && retryResumes(e):
 		return "resume"
 	}
-	return word
-}
-
-// pointless keeps out of the hints what has nothing to do with the selection.
-func (a *app) pointless(action string) bool {
-	selected := a.roster.current().session
-	switch b, onBoard := a.top().(*board); {
-	case a.prefixed:
-	case action == "decide":
-		s, _ := a.nextDecision()
-		return s == nil || selected != nil && s != selected
-	case action == "later", action == "interrupt":
-		return selected == nil || a.roster.current().asks()
-	case onBoard:
-		return b.whyNot(a, action) != ""
-	}
-	return false
-}
-
-// chord is the prefix and the key after it that run an action, or "".
-func (a *app) chord(action string) string {
-	if key := a.keys.Key(modePrefix, action); key != "" {
-		return keymap.Display(a.keys.Prefix()) + " " + keymap.Display(key)
-	}
-	return ""
-}
-
-// helpHint ends a message about a key that is not bound.
-func (a *app) helpHint() string {
-	if key := a.keyFor("help"); key != "" {
-		return "; " + key + " lists the keys"
-	}
-	return ""
-}
-
-// keyFor is the shortest way to an action from the app's mode, or "".
-func (a *app) keyFor(action string) string {
-	if key := a.keys.Key(a.mode, action); key != "" {
-		return keymap.Display(key)
-	}
-	return a.chord(action)
+	return b.Label
 }

@@ -13,12 +13,15 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
+	"pimux/ui/base"
+	"pimux/ui/vlist"
 )
 
 func TestEveryBoundActionExists(t *testing.T) {
-	for _, mode := range []string{modePane, modePrefix, modeFleet, modeWatch, modeExited} {
+	actions := newStage(t, 80, 24).app.actions()
+	for _, mode := range []string{base.ModePane, base.ModePrefix, base.ModeFleet, base.ModeWatch, base.ModeExited} {
 		for _, b := range keymap.Default().Bindings(mode) {
-			if actionNamed(b.Action).run == nil {
+			if actions[b.Action].Run == nil && !vlist.IsMotion(b.Action) {
 				t.Errorf("%s binds %q, which is not in the table", mode, b.Action)
 			}
 		}
@@ -80,8 +83,7 @@ func TestAttention(t *testing.T) {
 
 func TestNoTimerUnlessATaskRuns(t *testing.T) {
 	s := newStage(t, 80, 24, teamOf("a completed", "b needs_input", "c waiting b"))
-	s.app.ticking = false
-	if s.screen(); s.app.ticking {
+	if len(s.timers) > 0 {
 		t.Error("a timer was set")
 	}
 }
@@ -151,7 +153,7 @@ func TestHintsAndHelpUseTheLiveBindings(t *testing.T) {
 	s := newStage(t, 100, 30, development())
 	settings := s.app.settings
 	settings.Keys, _ = keymap.New(keymap.Overrides{Prefix: "ctrl+a", Modes: map[string]map[string]string{
-		modePrefix: {"Q": "detach", "K": ":cancel"},
+		base.ModePrefix: {"Q": "detach", "K": ":cancel"},
 	}}, []string{"cancel"})
 	s.app.configure(settings)
 	s.shows("ctrl+a Q detach")
@@ -188,7 +190,7 @@ func TestAnyInputAmidAnyChangeKeepsTheScreenWhole(t *testing.T) {
 			case len(steps) + 1: // keys that come faster than the server answers
 				s.hasten(prefix + "[" + rapid.SampledFrom(steps).Draw(r, "hasty") + rapid.SampledFrom(steps).Draw(r, "hasty"))
 			default:
-				if screen := s.press(steps[n]); !strings.Contains(screen, "\n "+s.app.badge()+" ") {
+				if screen := s.press(steps[n]); !strings.Contains(screen, "\n "+s.app.hints.badge()+" ") {
 					r.Fatalf("no hint row:\n%s", screen)
 				}
 			}

@@ -6,193 +6,165 @@ import (
 	"strconv"
 
 	"pimux/panes/input"
-	"pimux/sessions"
-	"pimux/sessions/api"
-	"pimux/teams/graph"
-	"pimux/ui/mount"
-	"pimux/ui/widget"
+	"pimux/ui/base"
+	"pimux/ui/fleet"
+	"pimux/ui/pane"
+	"pimux/ui/sidebar"
+	"pimux/ui/steer"
+	"pimux/ui/thread"
 )
 
-// choose selects an entry and leaves the mode alone.
-func (a *app) choose(e *entry) {
-	a.roster.reveal(e)
-	if e.id == a.roster.selected {
-		return
+// navigator changes the selection and the mode.
+type navigator struct {
+	env     *base.Env
+	roster  *fleet.Roster
+	tiles   *pane.Tiles
+	sidebar *sidebar.Sidebar
+	// last is the ID of the entry that was shown before the selected one.
+	last string
+}
+
+func (n *navigator) actions() base.Actions {
+	roster := n.roster
+	cycle := func(by int) base.Action {
+		return base.Action{
+			Run:    func() { n.Open(roster.Step(roster.Numbered(), by)) },
+			WhyNot: func() string { return base.Unless(len(roster.Numbered()) > 1, "There is no other pane") },
+		}
 	}
-	if t, open := layerOf[*thread](a); open {
-		a.drop(t)
+	open := func(target func() *fleet.Entry, whyNot string) base.Action {
+		return base.Action{Run: func() { n.Open(target()) }, WhyNot: func() string { return base.Unless(target() != nil, "%s", whyNot) }}
 	}
-	a.passIfTyping(input.Focus(false))
-	if a.mode != modeFleet {
-		a.roster.before = a.roster.selected
-	}
-	a.roster.selected, a.history = e.id, nil
-	if !e.isLead() {
-		a.geometry.partner = e.id
+	return base.Actions{
+		"back":      {Run: n.back, KeyOnly: true},
+		"watch":     {Run: func() { n.Open(roster.Current()) }, KeyOnly: true},
+		"number":    {Run: n.openNumbered, KeyOnly: true},
+		"fleet":     {Run: n.toFleet},
+		"type":      {Run: n.startTyping, WhyNot: func() string { return whyNoPane(roster.Current()) }},
+		"graph":     {Run: func() { n.Open(roster.Team()) }, WhyNot: roster.WhyNoTeam},
+		"next":      cycle(1),
+		"previous":  cycle(-1),
+		"last":      open(func() *fleet.Entry { return roster.Find(n.last) }, "No other pane has been shown"),
+		"attention": open(n.nextForAttention, "Nothing needs you"),
 	}
 }
 
-// open shows an entry. The lead and commands take the keys at once. A member is only watched,
-// because a stray Esc would interrupt its task.
-func (a *app) open(e *entry) {
-	a.closeLayers()
-	a.choose(e)
-	if e.pane != nil {
-		a.startTyping()
-		return
+func whyNoPane(e *fleet.Entry) string {
+	return cmp.Or(base.Unless(!e.IsTeam(), "Select a member first"), base.Unless(e.Guest == nil, "%s runs in another terminal", e.Name))
+}
+
+// keyMode is the mode of the key map that the next key is looked up in.
+func (n *navigator) keyMode() string {
+	switch top := n.env.Stack.Top(); {
+	case n.env.Prefixed:
+		return base.ModePrefix
+	case top != nil:
+		return top.Mode()
+	case n.env.Mode == base.ModePane && !n.roster.Current().Alive():
+		return base.ModeExited
 	}
-	if a.mode = modeWatch; e.guest != nil {
-		a.showThread(true)
-	} else if e.retired() && e.transcript() != "" && !e.waitsForYou() && !e.unstarted() {
-		a.read()
+	return n.env.Mode
+}
+
+// sendIfTyping gives an event to the selected pane, if that has the keys.
+func (n *navigator) sendIfTyping(ev input.Event) {
+	if n.keyMode() == base.ModePane {
+		n.roster.Current().Send(ev)
 	}
 }
 
-func (a *app) startTyping() {
-	a.closeLayers()
-	a.mode = modePane
-	if e := a.roster.current(); e.member != nil && !e.alive() {
-		a.restart()
+// Select implements fleet.Navigator.
+func (n *navigator) Select(e *fleet.Entry) {
+	n.roster.Reveal(e)
+	if e.ID == n.roster.Selected {
+		return
 	}
-	a.passIfTyping(input.Focus(true))
+	// These belong to the entry that is left.
+	n.env.Stack.Close(n.env.Stack.InMode(steer.Mode))
+	n.env.Stack.Close(n.env.Stack.InMode(thread.Mode))
+	n.sendIfTyping(input.Focus(false))
+	if n.env.Mode != base.ModeFleet {
+		n.last = n.roster.Selected
+	}
+	n.roster.Selected = e.ID
+	n.tiles.Resume()
+	if e != n.roster.Lead() {
+		n.tiles.SetPartner(e)
+	}
+}
+
+// Open implements fleet.Navigator.
+func (n *navigator) Open(e *fleet.Entry) {
+	n.env.Stack.CloseAll()
+	n.Select(e)
+	if e.OpenMode() == base.ModePane {
+		n.startTyping()
+		return
+	}
+	n.env.SetMode(base.ModeWatch)
+	if e.Guest != nil {
+		n.env.Do("chat")
+	} else if e.Retired() && e.Transcript() != "" && !e.WaitsForYou() && !e.Unstarted() {
+		n.env.Do("transcript")
+	}
+}
+
+func (n *navigator) startTyping() {
+	n.env.Stack.CloseAll()
+	n.env.SetMode(base.ModePane)
+	if e := n.roster.Current(); e.Member != nil && !e.Alive() {
+		n.env.Do("restart")
+	}
+	n.sendIfTyping(input.Focus(true))
 }
 
 // toFleet moves the keys to the sidebar. From the lead it goes straight to who matters most.
-func (a *app) toFleet() {
-	a.closeLayers()
-	if a.mode == modePane && a.roster.current().isLead() {
-		working := where(a.roster.listed, (*entry).working)
-		cutShort := where(a.roster.listed, func(e *entry) bool { return e.isTeam() && awaitsResume(e.session) })
-		members := where(a.roster.listed, func(e *entry) bool { return e.member != nil })
-		a.choose(slices.Concat(where(working, (*entry).needsYou), cutShort, working, members, a.roster.all)[0])
+func (n *navigator) toFleet() {
+	n.env.Stack.CloseAll()
+	if listed := n.roster.Listed; n.env.Mode == base.ModePane && n.roster.Current().IsLead() {
+		working := fleet.Where(listed, (*fleet.Entry).Working)
+		cutShort := fleet.Where(listed, func(e *fleet.Entry) bool { return e.IsTeam() && fleet.AwaitsResume(e.Session) })
+		members := fleet.Where(listed, func(e *fleet.Entry) bool { return e.Member != nil })
+		n.Select(slices.Concat(fleet.Where(working, (*fleet.Entry).NeedsYou), cutShort, working, members, n.roster.All[:1])[0])
 	}
-	a.mode, a.history = modeFleet, nil
+	n.env.SetMode(base.ModeFleet)
+	n.tiles.Resume()
 }
 
-func (a *app) back() {
+func (n *navigator) back() {
 	switch {
-	case a.mode == modeWatch:
-		a.toFleet()
-	case a.roster.filter != "":
-		a.setFilter("")
+	case n.env.Mode == base.ModeWatch:
+		n.toFleet()
+	case n.roster.Filter() != "":
+		n.sidebar.SetFilter("")
 	default:
-		a.open(a.roster.lead())
+		n.Open(n.roster.Lead())
 	}
 }
 
-// move selects in the fleet, and scrolls otherwise.
-func (a *app) move(motion string) {
-	listed := a.roster.listed
-	if a.mode != modeFleet {
-		a.scroll(a.roster.current(), motion)
-	} else if len(listed) > 0 {
-		at := slices.Index(listed, a.roster.current()) + mount.Distance(motion, a.geometry.plan.Sidebar.H/2)
-		a.choose(listed[max(0, min(at, len(listed)-1))])
+// selectionGone returns to the lead. A view of the whole screen does not depend on the selection, so it stays.
+func (n *navigator) selectionGone() {
+	if !n.env.Stack.Covered() {
+		n.env.Stack.CloseAll()
 	}
+	n.Select(n.roster.Lead())
+	n.env.SetMode(base.ModePane)
 }
 
-func (a *app) cycle(entries []*entry, by int) {
-	at := slices.IndexFunc(entries, func(e *entry) bool { return e.id == a.roster.selected })
-	if e := a.roster.find(entries[(at+by+len(entries))%len(entries)].id); e != nil {
-		a.open(e)
-	}
-}
-
-func (a *app) showNumber() {
-	if n, err := strconv.Atoi(a.lastKey.Name()); err == nil && n < len(a.roster.numbered()) {
-		a.open(a.roster.numbered()[n])
+func (n *navigator) openNumbered() {
+	name, numbered := n.env.Key().Name(), n.roster.Numbered()
+	if i, err := strconv.Atoi(name); err == nil && i < len(numbered) {
+		n.Open(numbered[i])
 	} else {
-		a.warn("There is no pane %s", a.lastKey.Name())
+		n.env.Notice.Warn("There is no pane %s", name)
 	}
 }
 
-// team returns the selected team, else the newest, else nil.
-func (a *app) team() *entry {
-	if s := a.roster.current().session; s != nil {
-		return a.roster.find(teamID(s.ID))
+// nextForAttention returns the entry that the jump key goes to, or nil.
+func (n *navigator) nextForAttention() *fleet.Entry {
+	queue := slices.Concat(n.roster.Needy(), n.roster.Unseen())
+	if n.roster.Current().NeedsYou() && n.env.Mode != base.ModeFleet {
+		return n.roster.Step(queue, 1)
 	}
-	return cmp.Or(where(a.roster.all, (*entry).isTeam)...)
-}
-
-func (a *app) fold() {
-	team := a.team()
-	a.choose(team)
-	a.roster.folded[team.session.ID] = !a.roster.folded[team.session.ID]
-	a.setFilter("")
-}
-
-func (a *app) filter() {
-	a.toFleet()
-	a.ask(&prompt{label: "filter", changed: a.setFilter, cancel: func() { a.setFilter("") }}, a.roster.filter)
-}
-
-func (a *app) setFilter(text string) {
-	a.roster.filter = text
-	a.roster.list()
-	if text == "" {
-		a.roster.reveal(a.roster.current())
-	} else if found := where(a.roster.listed, func(e *entry) bool { return !e.isTeam() }); len(found) > 0 && !slices.Contains(found, a.roster.current()) {
-		a.choose(found[0])
-	}
-}
-
-func (a *app) restart() {
-	e := a.roster.current()
-	a.inform("Starting %s…", e.name)
-	started := func(err error) {
-		if a.notice = (notice{}); err != nil {
-			a.warn("%v", err)
-		}
-	}
-	if e.isLead() {
-		call(a, api.StartLead, api.LeadArgs{}, func(_ api.Pane, err error) { started(err) })
-	} else {
-		call(a, api.Revive, e.memberArgs(), func(_ api.None, err error) { started(err) })
-	}
-}
-
-func (a *app) retry() {
-	if e := a.roster.current(); e.isTeam() || resumes(e.session, e.task) {
-		request(a, api.Resume, e.sessionArgs())
-	} else {
-		a.retryTask(e.session, e.task)
-	}
-}
-
-// awaitsResume reports whether a crash or a stop has cut the session short.
-func awaitsResume(s *sessions.View) bool { return s.Status != graph.Running && s.Interrupted() }
-
-// resumes reports whether a retry on a member with this task is one of the whole team: the task has
-// no failure of its own to try again.
-func resumes(s *sessions.View, t *sessions.TaskView) bool {
-	return awaitsResume(s) && (t.Status == graph.Interrupted || !canRetry(t))
-}
-
-func canRetry(t *sessions.TaskView) bool {
-	return t.ID != "" && !t.Status.Open() && t.Status != graph.Completed
-}
-
-func (a *app) retryTask(s *sessions.View, t *sessions.TaskView) {
-	request(a, api.Retry, api.RetryArgs{Session: s.ID, Task: t.ID})
-}
-
-func (a *app) stop() {
-	e := a.roster.current()
-	question := widget.Confirm{Title: "Stop " + e.name + "?", Text: "Its program ends.", Verb: "stop"}
-	stop := func() { request(a, api.PaneStop, api.PaneArgs{Pane: e.Pane}) }
-	switch {
-	case e.isTeam():
-		question.Text = "Its open tasks are cancelled. The conversations are kept, and the team can be resumed."
-		stop = func() { request(a, api.Cancel, e.sessionArgs()) }
-	case e.isLead():
-		question.Text = "Its Pi ends. The conversation is kept, and the teams go on."
-	case e.member != nil && (!e.working() || e.unstarted()):
-		question.Text = "Its idle Pi ends, and comes back when it is needed."
-	case e.member != nil:
-		question.Text = "Its task is cancelled, and what depends on it does not run. The conversation is kept."
-	case !e.alive():
-		stop()
-		return
-	}
-	a.confirm(question, stop)
+	return cmp.Or(queue...)
 }

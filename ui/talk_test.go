@@ -89,7 +89,7 @@ func TestAGuestIsListedAndGetsMessages(t *testing.T) {
 func TestDraftsOutlastTheirClients(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "drafts")
 	first, second, third := newStage(t, 80, 24, development()), newStage(t, 80, 24, development()), newStage(t, 80, 24, development())
-	saveFirst, saveSecond := first.app.steering.restore(path), second.app.steering.restore(path)
+	saveFirst, saveSecond := first.app.outbox.Restore(path), second.app.outbox.Restore(path)
 	first.press(prefix+"2\r", "for tester")
 	second.press(prefix+"2", prefix+"3\r", "for implementer")
 	for _, save := range []func() error{saveFirst, saveSecond} {
@@ -97,7 +97,7 @@ func TestDraftsOutlastTheirClients(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	third.app.steering.restore(path)
+	third.app.outbox.Restore(path)
 	third.press(prefix + "2")
 	third.shows("› for tester")
 	third.press("n")

@@ -1,19 +1,24 @@
 // Package ui is the screen that people attach to: the fleet's sidebar, the panes, steering, and the
 // views and dialogs that open over them. It can do only what the server's socket lets any client do.
 //
-// All state belongs to the terminal's UI goroutine. A key is looked up in the key map and runs a row
-// of the table in actions.go; whatever takes the keys for a while is a layer (layers.go).
+// It is a tview application. This package has the layout, the focus and the modes, and each view has a package of its own.
+// All state belongs to the terminal's UI goroutine.
 package ui
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"pimux/keymap"
 	"pimux/panes"
 	"pimux/sessions/api"
 	"pimux/themes"
+	"pimux/ui/base"
+	"pimux/ui/fleet"
+	"pimux/ui/palette"
+	"pimux/ui/steer"
 	"pimux/ui/term"
 )
 
@@ -35,11 +40,8 @@ type Options struct {
 	Settings Settings
 	// Changes brings the settings again whenever they change. It may be nil.
 	Changes <-chan Settings
-	Local   Local
+	Local   palette.Local
 }
-
-// Local runs a command line of the CLI without a terminal, and returns all that it has printed.
-type Local func(ctx context.Context, words []string) (string, error)
 
 // ErrDemo is Run's result when the person chose to see the demo.
 var ErrDemo = errors.New("the demo was chosen")
@@ -55,7 +57,10 @@ func Run(ctx context.Context, opts Options) (err error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	fleet, err := api.Watch.Call(ctx, opts.Client, api.WatchArgs{})
+	env := base.New(terminal, opts.Settings.Theme, opts.Settings.Keys)
+	source := fleet.NewSource(ctx, env, opts.Client)
+	source.Name = filepath.Base(opts.Client.Project.Root)
+	source.State, err = source.Fetch(ctx, api.Watch, api.WatchArgs{})
 	if err != nil {
 		return err
 	}
@@ -65,10 +70,10 @@ func Run(ctx context.Context, opts Options) (err error) {
 	}
 	viewer := panes.NewViewer(conn, terminal.Redraw)
 	defer viewer.Close()
+	source.Panes = viewer
 
-	a := newApp(ctx, opts.Client, viewer, terminal, opts.Settings, fleet)
-	a.client, a.project, a.local = opts.Client, opts.Client.Project, opts.Local
-	saveDrafts := a.steering.restore(draftsPath(a.project))
+	a := newApp(env, terminal, opts.Settings, opts.Local, source)
+	saveDrafts := a.outbox.Restore(steer.DraftsPath(opts.Client.Project))
 	defer func() {
 		if lost := saveDrafts(); lost != nil {
 			if errors.Is(err, ErrDetached) {
@@ -77,16 +82,21 @@ func Run(ctx context.Context, opts Options) (err error) {
 			err = errors.Join(err, fmt.Errorf("your unsent drafts could not be kept: %w", lost))
 		}
 	}()
-	defer a.closeLayers()
-	a.recallSent()
-	terminal.Go(func() { a.follow(fleet.Version) })
+	defer env.Stack.CloseAll()
+	a.outbox.Recall(source)
+	version := source.State.Version
+	terminal.Go(func() {
+		if err := source.Watch(version, func(state api.Fleet) { a.update(source, state) }); err != nil {
+			env.Post(func() { a.quit(err) })
+		}
+	})
 	terminal.Go(func() {
 		for {
 			select {
 			case settings := <-opts.Changes:
-				a.post(func() { a.configure(settings) })
+				env.Post(func() { a.configure(settings) })
 			case <-viewer.Done():
-				a.post(func() { a.quit(api.ErrServerGone) })
+				env.Post(func() { a.quit(api.ErrServerGone) })
 				return
 			case <-ctx.Done():
 				terminal.Stop()
@@ -94,10 +104,10 @@ func Run(ctx context.Context, opts Options) (err error) {
 			}
 		}
 	})
-	if err := terminal.Run(a, a.handle); err != nil {
+	if err := terminal.Run(env.App, a.router.handle); err != nil {
 		return err
 	}
-	if a.stoppingServer {
+	if a.palette.StoppedServer {
 		return nil
 	}
 	return a.result

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams/graph"
+	"pimux/ui/describe"
 )
 
 // held is a team whose implementer has asked a question, and whose reviewer waits for an approval.
@@ -143,7 +143,7 @@ func TestALargeTeamIsListedInPlaceOfItsGraph(t *testing.T) {
 	s.shows("504 tasks are too many", "✓ architect", "↓ more")
 	s.press("\x1b[F")
 	s.shows("○ step-499 · waiting", "waits for step-498", "!↓ more")
-	team.Tasks = team.Tasks[:maxDiagram]
+	team.Tasks = team.Tasks[:describe.MaxDiagram]
 	s.update(fleetOf(team))
 	s.shows("╭ ○ step-295")
 }
@@ -202,7 +202,7 @@ func TestTheBoardOfAnotherTeamLeadsBackToTheFleet(t *testing.T) {
 	other.ID = "0b5e55"
 	s := newStage(t, 100, 40, held(), other)
 	s.press(prefix + "w")
-	s.app.choose(s.app.roster.find(memberID(other.ID, "architect")))
+	s.app.nav.Select(s.app.roster.Find(s.source.MemberID(other.ID, "architect")))
 	s.press(prefix+"y", "e")
 	s.shows(" BOARD ")
 	s.press("q")
@@ -220,12 +220,13 @@ func TestTheArrowIsHintedOnceTheLeadCanTakeIt(t *testing.T) {
 
 func TestThePaletteNeverSendsAnIdAsText(t *testing.T) {
 	s := newStage(t, 100, 30, development())
-	s.press(prefix+"2", ":steer 0badc0de ada hi\r", ":steer --later 7f reviewer hi\r", ":steer @Reviewer hi\r", ":steer decade of 7 tests\r", ":task block\r", ":task split\r", "a b\r")
+	s.press(prefix+"2", ":steer 0badc0de ada hi\r", ":steer --later 7f reviewer hi\r", ":steer @Reviewer hi\r", ":steer decade of 7 tests\r", ":steer beef is done\r", ":task block\r", ":task split\r", "a b\r")
 	s.called(
 		`steer {"session_id":"0badc0de","member":"ada","message":"hi"}`,
 		`steer {"session_id":"7f","member":"reviewer","message":"hi","later":true}`,
 		`steer {"session_id":"7f3a9c","member":"@Reviewer","message":"hi"}`,
 		`steer {"session_id":"7f3a9c","member":"tester","message":"decade of 7 tests"}`,
+		`steer {"session_id":"beef","member":"is","message":"done"}`,
 		`task block {"session_id":"7f3a9c","task":"tester"}`,
 		`task split {"session_id":"7f3a9c","task":"tester","parts":["a","b"]}`)
 }
@@ -240,16 +241,4 @@ func TestThePaletteShowsResults(t *testing.T) {
 	s.refuse = errors.New("exit status 1")
 	s.press(esc, prefix+":", "doctor\r")
 	s.shows("doctor failed")
-}
-
-func TestEveryCommandHasWordsForItsResult(t *testing.T) {
-	for _, c := range api.Commands() {
-		_, describes := c.Result.MethodByName("String")
-		if offerable(c) && !c.Local && !describes && !slices.Contains([]string{"sessions.View", "api.None"}, c.Result.String()) {
-			t.Errorf("the palette cannot show the %s of %s", c.Result, c.Name)
-		}
-		if found, rest := findCommand(strings.Fields(c.Name)); offerable(c) && (found != c || len(rest) > 0) {
-			t.Errorf("the palette does not find %s", c.Name)
-		}
-	}
 }

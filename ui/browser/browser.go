@@ -1,185 +1,154 @@
-// Package browser shows a project's team sessions, live and past: their members, conversations,
-// search results and costs. It reads the files itself, and changes things only through the server.
+// Package browser shows a project's team sessions, live and past: their members, conversations, search results and costs.
 package browser
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/tview"
 
 	"pimux/panes/input"
-	"pimux/sessions"
-	"pimux/sessions/api"
+	"pimux/ui/base"
 	"pimux/ui/cells"
-	"pimux/ui/mount"
-	"pimux/ui/widget"
+	"pimux/ui/fleet"
 )
 
-// Options say what a Browser works on.
-type Options struct {
-	Project api.Project
-	Client  *api.Client
-	// Live are the sessions that the server holds, until SetLive brings newer ones.
-	Live []sessions.View
-	// Done is called when the person leaves the browser, or has opened a session.
-	Done func()
+// A screen is one level of the browser. It may be a base.Closer.
+type screen interface {
+	tview.Primitive
+	Mode() string
 }
 
-// A Browser is a stack of screens. Its methods belong to the UI goroutine.
+// A Browser is a stack of screens, of which the top one is shown, over a notice of its own.
 type Browser struct {
-	host    *mount.Host
-	options Options
-	ctx     context.Context
-	stop    context.CancelFunc
+	*tview.Flex
+	env    *base.Env
+	source *fleet.Source
+	ctx    context.Context
+	stop   context.CancelFunc
 
-	// stored is the last listing, newest first, and all is that with the live sessions laid over it.
-	stored, all []*session
-	live        []sessions.View
-	// asked and loaded number the listings, so that a slow one cannot replace a later one.
-	asked, loaded int
-
-	list  *sessionList
-	stack []mount.View
-
-	// At most one of these is set. It takes the keys.
-	prompt  *prompt
-	confirm *confirmation
+	listing *listing
+	list    *sessionList
+	screens []screen
+	pages   *tview.Pages
 	notice  cells.Line
 }
 
-// A prompt is a text being typed below the screen.
-type prompt struct {
-	widget.Editor
-	mode, label string
-	accept      func(text string)
-	// The rest is optional. changed runs after every event, with "" if the text is dropped.
-	changed func(text string)
-	next    func()
-}
-
-type confirmation struct {
-	widget.Confirm
-	accept func()
-}
-
-// New opens the list of sessions, which loads in the background.
-func New(host *mount.Host, options Options) *Browser {
-	b := &Browser{host: host, options: options, live: options.Live}
-	b.ctx, b.stop = context.WithCancel(context.Background())
-	b.list = &sessionList{Browser: b}
-	b.stack = []mount.View{b.list}
-	b.reload()
-	return b
-}
-
-// Close stops what runs in the background.
-func (b *Browser) Close() {
-	b.stop()
-	for _, s := range b.stack {
-		s.Close()
+// Actions are those that open the browser on the selected entry's source.
+func Actions(env *base.Env, roster *fleet.Roster) base.Actions {
+	return base.Actions{
+		"sessions": {Run: func() { Open(env, roster.Current().Source) }},
+		"stats":    {Run: func() { Open(env, roster.Current().Source).ShowStats("") }},
 	}
+}
+
+// Open shows the list of sessions, which loads in the background.
+func Open(env *base.Env, source *fleet.Source) *Browser {
+	b := &Browser{Flex: base.NewFlex(tview.FlexRow), env: env, source: source, pages: base.NewPages()}
+	b.ctx, b.stop = context.WithCancel(source.Context())
+	b.AddItem(b.pages, 0, 1, true).AddItem(nil, 0, 0, false)
+	b.SetInputCapture(env.OnKey(func(input.Key) bool {
+		b.notice = nil
+		return false
+	}))
+	b.listing = &listing{env: env, source: source, ctx: b.ctx, live: source.State.Sessions, changed: b.listingChanged, failed: b.fail}
+	b.list = newSessionList(b)
+	b.push(b.list)
+	b.listing.reload()
+	env.Stack.Replace(b)
+	return b
 }
 
 // Select shows the members of a session. With an empty id it does nothing.
 func (b *Browser) Select(id string) {
 	if id != "" {
 		b.list.id = id
-		b.push(&memberList{Browser: b, id: id})
+		b.push(newMemberList(b, id))
 	}
 }
 
 // ShowStats shows only the stats: of one session, or with an empty id of all.
 func (b *Browser) ShowStats(id string) {
-	b.showStats(id, nil, b.options.Done)
+	var scope []string
+	if id != "" {
+		scope = []string{id}
+	}
+	b.push(newStatsView(b, scope, b.leave))
 }
 
-// Mode is the keymap mode whose keys work now.
-func (b *Browser) Mode() string {
-	switch {
-	case b.confirm != nil:
-		return "confirm"
-	case b.prompt != nil:
-		return b.prompt.mode
+// Mode implements base.View.
+func (b *Browser) Mode() string { return b.top().Mode() }
+
+// Place implements base.View.
+func (*Browser) Place() base.Place { return base.Screen }
+
+// Shrinks implements base.Shrinker.
+func (*Browser) Shrinks() {}
+
+// Close implements base.Closer.
+func (b *Browser) Close() {
+	b.stop()
+	for _, s := range b.screens {
+		closeScreen(s)
 	}
-	return b.top().Mode()
 }
 
-// Handle acts on a key, a paste or the mouse, and reports whether it meant anything here.
-func (b *Browser) Handle(ev input.Event) bool {
-	if _, ok := ev.(input.Key); ok {
-		b.notice = nil
+// Follow implements base.Follower.
+func (b *Browser) Follow() { b.listing.setLive(b.source.State.Sessions) }
+
+func (b *Browser) listingChanged() {
+	b.list.arrange()
+	if stats, ok := b.top().(*statsView); ok {
+		stats.refresh()
 	}
-	switch c := b.confirm; {
-	case c != nil:
-		switch c.Handle(ev, b.host.Keys) {
-		case widget.Accepted:
-			b.confirm = nil
-			c.accept()
-		case widget.Dismissed:
-			b.confirm = nil
-		}
-		return true
-	case b.prompt != nil:
-		return b.typeText(ev)
-	}
-	return b.top().Handle(ev)
 }
 
-func (b *Browser) typeText(ev input.Event) (used bool) {
-	p := b.prompt
-	switch b.host.Action(p.mode, ev) {
-	case "accept":
-		b.prompt = nil
-		p.accept(p.Text())
-	case "close":
-		b.prompt = nil
-		p.SetText("")
-	case "member":
-		p.next()
-	default:
-		if !p.Handle(ev, b.host.Keys) {
-			return false
-		}
-	}
-	if p.changed != nil {
-		p.changed(p.Text())
-	}
-	return true
-}
-
-// Draw fills the area.
-func (b *Browser) Draw(s tcell.Screen, area cells.Rect) {
-	th, rest := b.host.Theme, area
-	if p := b.prompt; p != nil {
-		label := cells.Line{cells.S(" "+p.label+" › ", th.Accent)}.Truncate(area.W / 2)
-		box := cells.Rect{X: area.X + label.Width(), W: area.W - label.Width() - 1}
-		box.H = p.Height(box.W, max(1, area.H/3))
-		rest.H -= box.H
-		box.Y = rest.Y + rest.H
-		cells.Put(s, area.X, box.Y, area.W, label)
-		p.Draw(s, box, th, true)
-	}
+// Draw implements tview.Primitive.
+func (b *Browser) Draw(s tcell.Screen) {
+	r := base.Area(b)
+	var lines []cells.Line
 	if b.notice != nil {
-		lines := b.notice.Wrap(area.W - 2)
-		lines = lines[:min(len(lines), max(0, rest.H/3))]
-		rest.H -= len(lines)
-		drawLines(s, cells.Rect{X: area.X + 1, Y: rest.Y + rest.H, W: area.W - 2, H: len(lines)}, lines)
+		lines = b.notice.Wrap(r.W - 2)
+		lines = lines[:min(len(lines), r.H/3)]
 	}
-	b.top().Draw(s, rest)
-	if b.confirm != nil {
-		widget.Backdrop(s, area, th)
-		b.confirm.Draw(s, area, th, b.host.Keys)
-	}
+	b.ResizeItem(nil, len(lines), 0)
+	b.Flex.Draw(s)
+	cells.PutLines(s, cells.Rect{X: r.X + 1, Y: r.Y + r.H - len(lines), W: r.W - 2, H: len(lines)}, lines...)
 }
 
-func (b *Browser) top() mount.View   { return b.stack[len(b.stack)-1] }
-func (b *Browser) push(s mount.View) { b.stack = append(b.stack, s) }
+func (b *Browser) top() screen { return b.screens[len(b.screens)-1] }
+func (b *Browser) leave()      { b.env.Stack.Close(b) }
 
+func (b *Browser) push(s screen) {
+	b.screens = append(b.screens, s)
+	b.showTop()
+}
+
+// pop closes the top screen.
 func (b *Browser) pop() {
-	b.top().Close()
-	b.stack = b.stack[:len(b.stack)-1]
+	closeScreen(b.top())
+	b.back()
+}
+
+// back leaves the top screen, and lets it run on.
+func (b *Browser) back() {
+	b.screens = b.screens[:len(b.screens)-1]
+	b.showTop()
+}
+
+// showTop keeps only one page, since a conversation is both a screen and part of the one under it.
+func (b *Browser) showTop() {
+	b.pages.AddPage("top", b.top(), true, true)
+	b.env.Refocus()
+}
+
+func closeScreen(s screen) {
+	if c, ok := s.(base.Closer); ok {
+		c.Close()
+	}
 }
 
 func (b *Browser) fail(err error) {
-	b.notice = cells.Line{cells.S("✗ "+err.Error(), b.host.Theme.Error)}
+	b.notice = cells.Line{cells.S(fmt.Sprint("✗ ", err), b.env.Theme.Error)}
 }

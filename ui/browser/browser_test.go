@@ -4,40 +4,53 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"pimux/sessions"
-	"pimux/sessions/api"
+	"pimux/sessions/command"
 	"pimux/sessions/store"
 	"pimux/teams/graph"
-	"pimux/ui/mount"
-	"pimux/ui/mount/mounttest"
+	"pimux/ui/fleet"
+	"pimux/ui/uitest"
 )
 
-// A desk is a Browser on a simulated screen, with no server. What needs one is tested in cmd/e2e.
+// A desk is a Browser on a simulated screen, with the handlers that only read. What changes a session is tested in cmd/e2e.
 type desk struct {
-	*mounttest.Desk[*Browser]
+	*uitest.Terminal
 	*Browser
-	t    *testing.T
-	left bool
+	t *testing.T
+	// held are the live sessions, as the server has them.
+	held *atomic.Pointer[[]sessions.View]
 }
 
 // newDesk has two live sessions, and a folder of another tool that holds a transcript.
 func newDesk(t *testing.T, w, h int) *desk {
+	var held atomic.Pointer[[]sessions.View]
 	root := t.TempDir()
 	dir := store.New(root).Dir("elsewhere")
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "sessions", "transcript", "testdata"))); err != nil {
 		t.Fatal(err)
 	}
-	d := &desk{t: t}
-	options := Options{Project: api.Project{Root: root}, Done: func() { d.left = true }}
-	d.Desk = mounttest.New(t, w, h, func(host *mount.Host) *Browser { return New(host, options) })
-	d.Browser = d.View
+	u, server := uitest.New(t, w, h), command.Local{}
+	history := &command.History{Store: store.New(root), Live: func() ([]sessions.View, error) { return *held.Load(), nil }}
+	history.Serve(server)
+	new(command.Transcripts).Serve(server)
+	held.Store(new([]sessions.View))
+	d := &desk{u, Open(u.Env, fleet.NewSource(t.Context(), u.Env, server)), t, &held}
 	d.SetLive([]sessions.View{live("aaaa", "Mend the roof", time.Hour, 1, graph.NeedsInput), live("bbbb", "Paint the fence", 48*time.Hour, 2, graph.Completed)})
-	d.Await("the listing", func() bool { return d.loaded == d.asked })
+	d.Await("the listing", func() bool { return d.listing.loaded == d.listing.asked })
 	return d
 }
+
+func (d *desk) SetLive(live []sessions.View) {
+	d.held.Store(&live)
+	d.source.State.Sessions = live
+	d.Follow()
+}
+
+func (d *desk) left() bool { return !d.Env.Stack.Has(d.Browser) }
 
 func live(id, goal string, age time.Duration, cost float64, status graph.Status) sessions.View {
 	start, usage := time.Now().Add(-age), sessions.Usage{Tokens: 100, Cost: cost}
@@ -68,11 +81,11 @@ func TestTheListFiltersSortsAndPreviews(t *testing.T) {
 	d.Shows("owner owner-of-bbbb", "It is done.")
 	d.Press("/ROOF crew\r")
 	d.lists("aaaa")
-	if d.Press("q"); d.left {
+	if d.Press("q"); d.left() {
 		t.Error("the first step back only clears the filter")
 	}
 	d.lists("bbbb aaaa elsewhere")
-	if d.Press("q"); !d.left {
+	if d.Press("q"); !d.left() {
 		t.Error("the second step back leaves")
 	}
 }
@@ -80,11 +93,11 @@ func TestTheListFiltersSortsAndPreviews(t *testing.T) {
 func TestTheSelectionStaysWhenASessionAppears(t *testing.T) {
 	d := newDesk(t, 150, 30)
 	d.Press("j")
-	d.SetLive(append([]sessions.View{live("cccc", "New", time.Minute, 0, graph.Running)}, d.live...))
+	d.SetLive(append([]sessions.View{live("cccc", "New", time.Minute, 0, graph.Running)}, d.listing.live...))
 	d.Press("d")
 	d.Shows("Delete aaaa?")
-	if d.Press("n"); d.Mode() != "sessions" {
-		t.Errorf("the mode is %s", d.Mode())
+	if d.Press("n"); d.Env.Stack.Top().Mode() != "sessions" {
+		t.Errorf("the mode is %s", d.Env.Stack.Top().Mode())
 	}
 }
 
@@ -96,8 +109,8 @@ func TestAForeignFolderIsReadAndNotChanged(t *testing.T) {
 	d.Shows("every-kind", "Quoted keys work.")
 	d.Press("\rg")
 	d.Shows("Keep the public API")
-	if d.Press("qq"); d.Mode() != "sessions" || d.left {
-		t.Errorf("the mode is %s", d.Mode())
+	if d.Press("qq"); d.Env.Stack.Top().Mode() != "sessions" || d.left() {
+		t.Errorf("the mode is %s", d.Env.Stack.Top().Mode())
 	}
 }
 
@@ -111,8 +124,8 @@ func TestSearchOpensAtTheHit(t *testing.T) {
 
 func TestThePreviewShowsAWarning(t *testing.T) {
 	d := newDesk(t, 100, 40)
-	d.live[0].Tasks[0].Warning = "it changed nothing"
-	d.SetLive(d.live[:1])
+	d.listing.live[0].Tasks[0].Warning = "it changed nothing"
+	d.SetLive(d.listing.live[:1])
 	d.Press("/roof")
 	d.Shows("warning: it changed nothing")
 }
@@ -121,7 +134,7 @@ func TestStats(t *testing.T) {
 	d := newDesk(t, 100, 40)
 	d.ShowStats("")
 	d.Shows("3 sessions", "$3.09", "acme/large-0301", "timeline", "+1:00", "aaaa crew")
-	if d.Press("q"); !d.left {
+	if d.Press("q"); !d.left() {
 		t.Error("stats that were asked for alone lead straight back")
 	}
 }
@@ -130,7 +143,7 @@ func TestStatsFollowARunningTeam(t *testing.T) {
 	d := newDesk(t, 100, 40)
 	d.ShowStats("aaaa")
 	d.Shows("Stats · aaaa", "$1.00")
-	d.SetLive([]sessions.View{live("aaaa", "Mend the roof", time.Hour, 1.25, graph.Running), d.live[1]})
+	d.SetLive([]sessions.View{live("aaaa", "Mend the roof", time.Hour, 1.25, graph.Running), d.listing.live[1]})
 	d.Shows("$1.25")
 	d.Lacks("$1.00", "$2.00")
 }
@@ -148,8 +161,8 @@ func TestEveryScreenFitsAnySize(t *testing.T) {
 		d.Await("the hits", func() bool { return d.top().(*hitList).done })
 		d.Press("j\rqqT")
 		d.Await("the stats", func() bool { return d.top().(*statsView).stats != nil })
-		if d.Press("Gq"); d.Mode() != "sessions" {
-			t.Errorf("%v: the mode is %s", size, d.Mode())
+		if d.Press("Gq"); d.Env.Stack.Top().Mode() != "sessions" {
+			t.Errorf("%v: the mode is %s", size, d.Env.Stack.Top().Mode())
 		}
 	}
 }

@@ -2,128 +2,147 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
-	"pimux/panes/input"
+	"pimux/sessions/api"
 	"pimux/sessions/history"
 	"pimux/sessions/transcript"
+	"pimux/ui/base"
 	"pimux/ui/cells"
+	"pimux/ui/dialog"
 	"pimux/ui/reader"
 )
 
 // hitList shows the results of a search, with the conversation at the selected one.
 type hitList struct {
-	*Browser
-	scope []*session
-	text  string
-	stop  context.CancelFunc
+	split
+	browser *Browser
+	scope   []*session
+	text    string
+	query   *transcript.Query
+	stop    context.CancelFunc
 
-	hits       []history.Hit
-	done, more bool
-	rows       list
-	glimpse    glimpse
+	api.Hits
+	done bool
+	// The widths are those that the hits' sessions, members and titles need.
+	idWidth, memberWidth, titleWidth int
+	conversation                     conversation
 }
 
 // askSearch asks for a text, and shows its hits in place of any that are shown.
-func (b *Browser) askSearch(scope []*session) {
+func askSearch(b *Browser, scope []*session) {
 	where := fmt.Sprintf("text in the conversations of %d sessions", len(scope))
 	if len(scope) == 1 {
 		where = "text in the conversations of " + scope[0].ID
 	}
-	b.prompt = &prompt{mode: reader.ModeFind, label: "search", OneLine: true, Placeholder: where}
-	b.prompt.accept = func(text string) {
+	dialog.OpenPrompt(b.env, dialog.PromptOptions{Mode: reader.ModeFind, Label: "search", Placeholder: where, Accept: func(text string) {
 		if strings.TrimSpace(text) == "" {
 			return
 		}
 		if _, again := b.top().(*hitList); again {
 			b.pop()
 		}
-		ctx, stop := context.WithCancel(b.ctx)
-		l := &hitList{Browser: b, scope: scope, text: text, stop: stop}
-		b.push(l)
-		b.host.Background(ctx, func() func() {
-			hits, more, err := history.Search(ctx, viewsOf(scope), text, history.MaxHits)
-			return func() {
-				if l.hits, l.more, l.done = hits, more, true; err != nil {
-					b.fail(err)
-				}
-			}
-		})
+		b.push(newHitList(b, scope, text))
+	}})
+}
+
+func newHitList(b *Browser, scope []*session, text string) *hitList {
+	ctx, stop := context.WithCancel(b.ctx)
+	l := &hitList{browser: b, scope: scope, text: text, query: transcript.NewQuery(text), stop: stop}
+	l.split = newSplit(b.env, l.Mode(), l.row, l.do)
+	b.env.Background(ctx, func() func() {
+		found, err := b.source.Fetch(ctx, api.SessionsSearch, api.SessionsSearchArgs{Sessions: idsOf(scope), Text: text})
+		return func() { l.take(found, err) }
+	})
+	return l
+}
+
+func (l *hitList) take(found api.Hits, err error) {
+	if err == nil && found.Problem != "" {
+		err = errors.New(found.Problem)
 	}
+	if err != nil {
+		l.browser.fail(err)
+	}
+	l.Hits = found
+	l.done = true
+	l.menu.Count = len(found.Hits)
+	l.idWidth = widest(found.Hits, 10, func(h history.Hit) string { return h.Session })
+	l.memberWidth = widest(found.Hits, 14, func(h history.Hit) string { return h.Member })
+	l.titleWidth = widest(found.Hits, 100, func(h history.Hit) string { return h.Title })
 }
 
 func (l *hitList) Mode() string { return "hits" }
 
 func (l *hitList) Close() {
 	l.stop()
-	l.glimpse.Close()
+	l.conversation.close()
 }
 
-func (l *hitList) conversation() *reader.Reader {
-	th, hit := l.host.Theme, l.hits[l.rows.index]
-	view := find(l.scope, hit.Session)
-	return l.glimpse.show(l.Browser, l.rows.index, reader.Options{
-		Path: hit.Path, Query: l.text, Offset: hit.Offset,
-		Title:  cells.Line{cells.S(hit.Member, th.Title), cells.S(" · "+hit.Session+" "+oneLine(view.Goal), th.Dim)},
-		Detail: cells.Line{cells.S(reader.Clock(hit.Time), th.Dim)},
-	})
+func (l *hitList) reader() *reader.Reader {
+	env, hit := l.browser.env, l.Hits.Hits[l.menu.Index]
+	return l.conversation.show(l.browser, l.menu.Index, reader.Options{Path: hit.Path, Query: l.text, Offset: hit.Offset, Title: func() (title, detail cells.Line) {
+		about := " · " + hit.Session
+		if s := find(l.scope, hit.Session); s != nil {
+			about += " " + oneLine(s.Goal)
+		}
+		return cells.Line{cells.S(hit.Member, env.Theme.Title), cells.S(about, env.Theme.Dim)}, cells.Line{cells.S(cells.Clock(hit.Time), env.Theme.Dim)}
+	}})
 }
 
-func (l *hitList) Handle(ev input.Event) bool {
-	action, used := l.rows.handle(l.host.Action(l.Mode(), ev), ev, len(l.hits))
+func (l *hitList) do(action string) bool {
 	switch {
 	case action == "back":
-		l.pop()
+		l.browser.pop()
 	case action == "search":
-		l.askSearch(l.scope)
-	case len(l.hits) == 0:
-		return false
-	case action == "enter":
-		l.conversation()
-		l.glimpse.enter(l.Browser)
-	default:
-		_, mouse := ev.(input.Mouse)
-		return used || mouse && l.conversation().Handle(ev)
+		askSearch(l.browser, l.scope)
+	case action == "enter" && l.menu.Count > 0:
+		l.reader()
+		l.conversation.enter(l.browser)
 	}
 	return true
 }
 
-func (l *hitList) Draw(s tcell.Screen, area cells.Rect) {
-	th := l.host.Theme
+func (l *hitList) Draw(s tcell.Screen) {
+	th := l.browser.env.Theme
 	title := cells.Line{cells.S("Search", th.Title), cells.S(" · ", th.Dim), cells.S(l.text, th.Accent)}
-	if len(l.hits) == 0 {
-		text := "Searching…"
+	if l.menu.Count == 0 {
+		remark := "Searching…"
 		if l.done {
-			text = "No conversation has this text."
+			remark = "No conversation has this text."
 		}
-		drawMessage(s, cells.Frame(s, area, th.BorderFocus, title, nil), th, text)
+		l.drawEmpty(s, th, title, remark)
 		return
 	}
-	count := fmt.Sprintf("%d of %d", l.rows.index+1, len(l.hits))
-	if l.more {
+	count := fmt.Sprintf("%d of %d", l.menu.Index+1, l.menu.Count)
+	if l.More {
 		count += "+"
 	}
-	left, preview := split(area, area.W*11/20, 120, len(l.hits))
-	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(count, th.Dim)})
-	id := widest(l.hits, 10, func(h history.Hit) string { return h.Session })
-	member := widest(l.hits, 14, func(h history.Hit) string { return h.Member })
-	kind := widest(l.hits, max(9, inner.W/5), func(h history.Hit) string { return h.Title })
-	query := transcript.NewQuery(l.text)
-	l.rows.draw(s, inner, th, len(l.hits), func(i, width int) cells.Line {
-		hit := l.hits[i]
-		line := slices.Concat(column(hit.Session, th.Dim, id), column(hit.Member, th.Title, member), column(hit.Title, th.Tool, kind))
-		start, end := query.Index(hit.Text)
-		start, end = max(start, 0), max(end, 0)
-		before := []rune(hit.Text[:start])
-		spare := max(0, width-line.Width()-(end-start))
-		if room := max(spare/2, spare-cells.Width(hit.Text[end:])-1); len(before) > room+1 {
-			before = append([]rune("…"), before[len(before)-room:]...)
-		}
-		return append(line, cells.S(string(before), th.Text), cells.S(hit.Text[start:end], th.Match), cells.S(hit.Text[end:], th.Text)).Truncate(width)
-	})
-	l.conversation().Draw(s, preview)
+	l.frame.SetTitle(th.BorderFocus, title, cells.Line{cells.S(count, th.Dim)})
+	if l.isWide(120) {
+		l.beside(l.frame, base.Area(l).W*11/20, l.reader())
+	} else {
+		l.below(l.menu.Count, l.reader())
+	}
+	l.Flex.Draw(s)
+}
+
+// row cuts the text before the match so that the match stays in sight.
+func (l *hitList) row(i, width int) cells.Line {
+	th, hit := l.browser.env.Theme, l.Hits.Hits[i]
+	titleWidth := min(l.titleWidth, max(9, (width+2)/5))
+	line := slices.Concat(column(hit.Session, th.Dim, l.idWidth), column(hit.Member, th.Title, l.memberWidth), column(hit.Title, th.Tool, titleWidth))
+	start, end := l.query.Index(hit.Text)
+	start, end = max(start, 0), max(end, 0)
+	before := []rune(hit.Text[:start])
+	spare := max(0, width-line.Width()-(end-start))
+	if room := max(spare/2, spare-cells.Width(hit.Text[end:])-1); len(before) > room+1 {
+		before = append([]rune("…"), before[len(before)-room:]...)
+	}
+	return append(line, cells.S(string(before), th.Text), cells.S(hit.Text[start:end], th.Match), cells.S(hit.Text[end:], th.Text)).Truncate(width)
 }

@@ -2,87 +2,115 @@ package browser
 
 import (
 	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/tview"
 
 	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/themes"
+	"pimux/ui/base"
 	"pimux/ui/cells"
-	"pimux/ui/mount"
+	"pimux/ui/reader"
+	"pimux/ui/vlist"
 )
 
-// A list is the selection in, and the visible part of, a number of rows.
-type list struct {
-	index, first int
-	area         cells.Rect
+// A split is a screen with a list, and a preview of its selected row.
+type split struct {
+	*tview.Flex
+	frame *base.Frame
+	menu  *vlist.Menu
 }
 
-// handle moves the selection for an action or the mouse. It returns the action that is left for the
-// screen: "" if there is none, and "enter" for a click on the selected row.
-func (l *list) handle(action string, ev input.Event, count int) (rest string, used bool) {
-	by := distance(action, ev, l.area)
-	if m, ok := ev.(input.Mouse); ok && m.Action == input.MousePress && m.Button == input.ButtonLeft && l.area.Contains(m.X, m.Y) {
-		row := l.first + m.Y - l.area.Y
-		if row == l.index {
-			return "enter", true
-		} else if row < count {
-			by = row - l.index
+// newSplit gives do the actions that are no motions, "" after a motion, and "enter" for a click on the selected row.
+// The rows get the width less a column on either side.
+func newSplit(env *base.Env, mode string, row func(i, width int) cells.Line, do func(action string) bool) split {
+	s := split{Flex: base.NewFlex(tview.FlexRow), frame: base.NewFrame(0)}
+	s.menu = vlist.NewMenu(env, func(i, width int) cells.Line {
+		return append(cells.Line{cells.S(" ", env.Theme.Text)}, row(i, width-2)...).Truncate(width)
+	})
+	s.frame.AddItem(s.menu, 0, 1, false)
+	s.SetInputCapture(env.OnAction(keyMode(mode), func(action string) bool {
+		if !vlist.IsMotion(action) {
+			return action != "" && do(action)
 		}
-	}
-	if by == 0 {
-		return action, false
-	}
-	l.index = max(0, min(l.index+by, count-1))
-	return "", true
-}
-
-// distance is how many rows down an action, or the wheel over area, moves.
-func distance(action string, ev input.Event, area cells.Rect) int {
-	if m, ok := ev.(input.Mouse); ok && area.Contains(m.X, m.Y) {
-		return mount.WheelRows(m)
-	}
-	return mount.Distance(action, area.H-1)
-}
-
-// draw draws the visible rows, each as wide as the area less a column on either side.
-func (l *list) draw(s tcell.Screen, area cells.Rect, th *themes.Theme, count int, row func(i, width int) cells.Line) {
-	l.area, l.index = area, max(0, min(l.index, count-1))
-	l.first = cells.ScrollTo(l.first, l.index, area.H, count)
-	for i := l.first; i < min(count, l.first+area.H); i++ {
-		line := append(cells.Line{cells.S(" ", th.Text)}, row(i, area.W-2)...).Pad(area.W, th.Text)
-		if i == l.index {
-			line = line.Over(th.Selection)
+		s.menu.Move(vlist.Distance(action, base.Area(s.menu).H-1))
+		do("")
+		return true
+	}))
+	s.menu.SetMouseCapture(env.OnMouse(s.menu, func(m input.Mouse) bool {
+		switch i, clicked := s.menu.Clicked(m); {
+		case clicked && i == s.menu.Index:
+			do("enter")
+		case clicked:
+			s.menu.Index = i
+			do("")
+		case base.WheelRows(m) != 0:
+			s.menu.Move(base.WheelRows(m))
+			do("")
 		}
-		cells.Put(s, area.X, area.Y+i-l.first, area.W, line)
-	}
+		return true
+	}))
+	return s
 }
 
-// split divides an area between a list and its preview: side by side if it is at least so wide,
-// else with the preview below the rows that the list needs. A small area is all list.
-func split(area cells.Rect, listWidth, wide, rows int) (left, preview cells.Rect) {
+type keyMode string
+
+func (m keyMode) Mode() string { return string(m) }
+
+// isWide reports whether there is room for a preview beside the list.
+func (s split) isWide(from int) bool { return base.Area(s).W >= from }
+
+// beside lays out the preview at the right of something of a width.
+func (s split) beside(left tview.Primitive, width int, preview tview.Primitive) {
+	s.Clear().SetDirection(tview.FlexColumn).AddItem(left, width, 0, false).AddItem(preview, 0, 1, false)
+}
+
+// below lays out the preview under the rows that the list needs. A small area is all list.
+func (s split) below(rows int, preview tview.Primitive) {
 	const low = 14
-	left, preview = area, area
-	switch {
-	case area.W >= wide:
-		left.W = listWidth
-		preview.X, preview.W = area.X+left.W, area.W-left.W
-	case area.H >= low:
-		left.H = min(max(rows, 1)+2, area.H/2)
-		preview.Y, preview.H = area.Y+left.H, area.H-left.H
-	default:
-		preview = cells.Rect{}
-	}
-	return left, preview
-}
-
-func drawLines(s tcell.Screen, area cells.Rect, lines []cells.Line) {
-	for i, line := range lines[:max(0, min(len(lines), area.H))] {
-		cells.Put(s, area.X, area.Y+i, area.W, line)
+	s.Clear().SetDirection(tview.FlexRow)
+	if height := base.Area(s).H; height >= low {
+		s.AddItem(s.frame, min(max(rows, 1)+2, height/2), 0, false).AddItem(preview, 0, 1, false)
+	} else {
+		s.AddItem(s.frame, 0, 1, false)
 	}
 }
 
-// drawMessage puts a remark where there are no rows.
-func drawMessage(s tcell.Screen, area cells.Rect, th *themes.Theme, text string) {
-	drawLines(s, area.Inset(1, 0), cells.Line{cells.S(text, th.Dim)}.Wrap(area.W-2))
+// drawEmpty gives the list's frame the whole area, with a remark in place of rows.
+func (s split) drawEmpty(screen tcell.Screen, th *themes.Theme, title cells.Line, remark string) {
+	s.menu.Count = 0
+	s.frame.SetTitle(th.BorderFocus, title, nil)
+	s.Clear().AddItem(s.frame, 0, 1, false)
+	s.Flex.Draw(screen)
+	inner := s.frame.Inner().Inset(1, 0)
+	cells.PutLines(screen, inner, cells.Line{cells.S(remark, th.Dim)}.Wrap(inner.W)...)
+}
+
+// A conversation is the one beside a list. It can take the whole screen without loading again.
+type conversation struct {
+	key    any
+	reader *reader.Reader
+}
+
+// show opens a conversation, unless it is the one with this key already.
+func (c *conversation) show(b *Browser, key any, options reader.Options) *reader.Reader {
+	if c.reader == nil || c.key != key {
+		c.close()
+		options.Done = b.back
+		c.key, c.reader = key, reader.New(b.env, b.source, options)
+	}
+	c.reader.Preview = true
+	return c.reader
+}
+
+func (c *conversation) enter(b *Browser) {
+	c.reader.Preview = false
+	b.push(c.reader)
+}
+
+func (c *conversation) close() {
+	if c.reader != nil {
+		c.reader.Close()
+	}
 }
 
 // column is a text in exactly width columns, and two of space.
@@ -97,12 +125,10 @@ func figure(text string, style tcell.Style, width int) cells.Line {
 
 // widest is the width of the widest of some texts, up to a limit.
 func widest[T any](items []T, limit int, text func(T) string) (width int) {
-	for i := range items {
-		if width = max(width, cells.Width(text(items[i]))); width >= limit {
-			return limit
-		}
+	for i := 0; i < len(items) && width < limit; i++ {
+		width = max(width, cells.Width(text(items[i])))
 	}
-	return width
+	return min(width, limit)
 }
 
 // oneLine is the start of a text, for a row. Rows turn line breaks into spaces.

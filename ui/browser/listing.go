@@ -1,14 +1,17 @@
 package browser
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"pimux/sessions"
-	"pimux/sessions/store"
+	"pimux/sessions/api"
 	"pimux/teams/graph"
+	"pimux/ui/base"
 	"pimux/ui/cells"
+	"pimux/ui/fleet"
 )
 
 // A session is a View with what the list needs of it often. It is never changed, so work in the
@@ -31,7 +34,8 @@ func newSessions(views []sessions.View) []*session {
 				s.state = string(graph.NeedsInput)
 			}
 		}
-		switch s.word = cells.Word(s.state); {
+		s.word = cells.Word(s.state)
+		switch {
 		case v.Imported != "":
 			s.word = "imported"
 		case v.Foreign:
@@ -43,54 +47,69 @@ func newSessions(views []sessions.View) []*session {
 		for j := range v.Members {
 			fields = append(fields, v.Members[j].Name)
 		}
-		s.words, all[i] = strings.ToLower(strings.Join(fields, " ")), s
+		s.words = strings.ToLower(strings.Join(fields, " "))
+		all[i] = s
 	}
 	return all
 }
 
-// SetLive takes the sessions that the server holds.
-func (b *Browser) SetLive(live []sessions.View) {
-	same := slices.EqualFunc(b.live, live, func(a, b sessions.View) bool { return a.ID == b.ID })
-	if b.live = live; !same {
-		b.reload()
-	}
-	b.merge()
+// A listing is a source's sessions: those that were stored when it last asked, with the live ones laid over them.
+type listing struct {
+	env    *base.Env
+	source *fleet.Source
+	ctx    context.Context
+	// changed is called when all has changed, and failed when the server could not list.
+	changed func()
+	failed  func(error)
+
+	// stored and all are newest first.
+	stored, all []*session
+	live        []sessions.View
+	// asked and loaded number the answers, so that a slow one cannot replace a later one.
+	asked, loaded int
 }
 
-func (b *Browser) reload() {
-	b.asked++
-	number, live := b.asked, b.live
-	b.host.Background(b.ctx, func() func() {
-		views, err := store.New(b.options.Project.Root).List(live)
+func (l *listing) setLive(live []sessions.View) {
+	same := slices.EqualFunc(l.live, live, func(a, b sessions.View) bool { return a.ID == b.ID })
+	l.live = live
+	if !same {
+		l.reload()
+	}
+	l.merge()
+}
+
+func (l *listing) reload() {
+	l.asked++
+	number := l.asked
+	l.env.Background(l.ctx, func() func() {
+		views, err := l.source.Fetch(l.ctx, api.SessionsList, api.None{})
 		stored := newSessions(views)
 		return func() {
 			if err != nil {
-				b.fail(err)
+				l.failed(err)
 			}
-			if number > b.loaded {
-				b.loaded, b.stored = number, stored
-				b.merge()
+			if number > l.loaded {
+				l.loaded, l.stored = number, stored
+				l.merge()
 			}
 		}
 	})
 }
 
-// merge lays the live sessions over the listing, and tells the screens.
-func (b *Browser) merge() {
+func (l *listing) merge() {
 	live := map[string]bool{}
-	for i := range b.live {
-		live[b.live[i].ID] = true
+	for i := range l.live {
+		live[l.live[i].ID] = true
 	}
-	b.all = slices.DeleteFunc(slices.Clone(b.stored), func(s *session) bool { return live[s.ID] })
-	for _, s := range newSessions(b.live) {
-		at, _ := slices.BinarySearchFunc(b.all, s.Created, func(s *session, t time.Time) int { return t.Compare(s.Created) })
-		b.all = slices.Insert(b.all, at, s)
+	l.all = slices.DeleteFunc(slices.Clone(l.stored), func(s *session) bool { return live[s.ID] })
+	for _, s := range newSessions(l.live) {
+		at, _ := slices.BinarySearchFunc(l.all, s.Created, func(s *session, t time.Time) int { return t.Compare(s.Created) })
+		l.all = slices.Insert(l.all, at, s)
 	}
-	b.list.arrange()
-	if stats, ok := b.top().(*statsView); ok {
-		stats.refresh()
-	}
+	l.changed()
 }
+
+func (l *listing) find(id string) *session { return find(l.all, id) }
 
 func find(all []*session, id string) *session {
 	if i := slices.IndexFunc(all, func(s *session) bool { return s.ID == id }); i >= 0 {
@@ -99,10 +118,11 @@ func find(all []*session, id string) *session {
 	return nil
 }
 
-func viewsOf(all []*session) []sessions.View {
-	views := make([]sessions.View, len(all))
-	for i, s := range all {
-		views[i] = *s.View
+// idsOf returns the scope of some sessions. For none it has an id that names none, since an empty scope means all.
+func idsOf(all []*session) []string {
+	ids := []string{""}
+	for _, s := range all {
+		ids = append(ids, s.ID)
 	}
-	return views
+	return ids[min(1, len(all)):]
 }

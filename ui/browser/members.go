@@ -4,161 +4,152 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gdamore/tcell/v2"
+	"github.com/rivo/tview"
 
-	"pimux/panes/input"
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/teams"
+	"pimux/teams/graph"
+	"pimux/ui/base"
 	"pimux/ui/cells"
+	"pimux/ui/describe"
+	"pimux/ui/dialog"
 	"pimux/ui/reader"
 )
 
-// A glimpse is the conversation beside a list. It can take the whole screen without loading again.
-type glimpse struct {
-	key    any
-	reader *reader.Reader
-}
-
-// show opens a conversation, unless it is the one with this key already.
-func (g *glimpse) show(b *Browser, key any, options reader.Options) *reader.Reader {
-	if g.reader == nil || g.key != key {
-		g.Close()
-		options.Done = func() { b.stack = b.stack[:len(b.stack)-1] }
-		g.key, g.reader = key, reader.New(b.host, options)
-	}
-	g.reader.SetTitle(options.Title, options.Detail)
-	g.reader.Preview = true
-	return g.reader
-}
-
-func (g *glimpse) enter(b *Browser) {
-	g.reader.Preview = false
-	b.push(g.reader)
-}
-
-func (g *glimpse) Close() {
-	if g.reader != nil {
-		g.reader.Close()
-	}
-}
-
 // memberList shows one session's members, with the selected one's conversation.
 type memberList struct {
-	*Browser
-	id      string
-	rows    list
-	glimpse glimpse
+	split
+	browser      *Browser
+	id           string
+	session      *session // as of the last key or frame; nil if there is none with the id
+	preview      *preview
+	conversation conversation
+}
+
+func newMemberList(b *Browser, id string) *memberList {
+	l := &memberList{browser: b, id: id, preview: newPreview(b.env)}
+	l.split = newSplit(b.env, l.Mode(), l.row, l.do)
+	l.update()
+	return l
 }
 
 func (l *memberList) Mode() string { return "members" }
-func (l *memberList) Close()       { l.glimpse.Close() }
+func (l *memberList) Close()       { l.conversation.close() }
 
-func (l *memberList) selected(v *sessions.View) *sessions.MemberView {
-	return &v.Members[min(l.rows.index, len(v.Members)-1)]
+func (l *memberList) update() {
+	l.session = l.browser.listing.find(l.id)
+	l.menu.Count = 0
+	if l.session != nil {
+		l.menu.Count = len(l.session.Members)
+		l.menu.Move(0)
+	}
 }
 
-func (l *memberList) conversation(v *sessions.View) *reader.Reader {
-	th, m := l.host.Theme, l.selected(v)
-	title := cells.Line{cells.S(cmp.Or(m.DisplayName, m.Name), th.Title)}
-	if m.Model != "" {
-		title = append(title, cells.S(" · "+m.Model, th.Dim))
-	}
-	return l.glimpse.show(l.Browser, m.Name, reader.Options{Path: v.Transcript(m.Name), Title: title, Detail: usage(th, m.Usage)})
+func (l *memberList) reader() *reader.Reader {
+	env, member := l.browser.env, l.session.Members[l.menu.Index].Name
+	return l.conversation.show(l.browser, member, reader.Options{Path: l.session.Transcript(member), Title: func() (title, detail cells.Line) {
+		l.update()
+		if l.menu.Count == 0 {
+			return cells.Line{cells.S(member, env.Theme.Title)}, nil
+		}
+		m := &l.session.Members[l.menu.Index]
+		title = cells.Line{cells.S(cmp.Or(m.DisplayName, m.Name), env.Theme.Title)}
+		if m.Model != "" {
+			title = append(title, cells.S(" · "+m.Model, env.Theme.Dim))
+		}
+		return title, usage(env.Theme, m.Usage)
+	}})
 }
 
-func (l *memberList) Handle(ev input.Event) bool {
-	action := l.host.Action(l.Mode(), ev)
-	if action == "back" {
-		l.pop()
-		return true
-	}
-	found := find(l.all, l.id)
-	if found == nil {
-		return false
-	}
-	view := found.View
-	action, used := l.rows.handle(action, ev, len(view.Members))
+func (l *memberList) do(action string) bool {
+	b := l.browser
+	l.update()
 	switch {
+	case action == "back":
+		b.pop()
+	case l.session == nil:
+		return false
 	case action == "search":
-		l.askSearch([]*session{found})
-	case len(view.Members) == 0:
-		return l.act(action, view)
-	case action == "enter":
-		l.conversation(view)
-		l.glimpse.enter(l.Browser)
+		askSearch(b, []*session{l.session})
+	case action == "enter" && l.menu.Count > 0:
+		l.reader()
+		l.conversation.enter(b)
 	case action == "continue":
-		l.askTask(view)
+		l.askTask("")
 	default:
-		_, mouse := ev.(input.Mouse)
-		return used || l.act(action, view) || mouse && l.conversation(view).Handle(ev)
+		return act(b, action, l.session.View)
 	}
 	return true
 }
 
 // askTask asks for a new task for the selected member. If the server refuses it, the text comes back.
-func (l *memberList) askTask(v *sessions.View) {
-	if len(v.Members) == 0 || !l.changeable(v) {
+func (l *memberList) askTask(text string) {
+	b, v := l.browser, l.session.View
+	if len(v.Members) == 0 || !changeable(b, v) {
 		return
 	}
-	p := &prompt{mode: "continue", Placeholder: "a new task; the member keeps its conversation"}
-	p.label = "continue " + l.selected(v).Name
-	p.next = func() {
-		l.rows.index = (l.rows.index + 1) % len(v.Members)
-		p.label = "continue " + l.selected(v).Name
-	}
-	p.accept = func(text string) {
-		if strings.TrimSpace(text) == "" {
-			return
-		}
-		args := api.ContinueArgs{Session: v.ID}
-		args.Background, args.Assignments = true, []teams.Assignment{{Member: l.selected(v).Name, Task: text}}
-		l.call(api.Continue.Name, args, l.selected(v).Name+" has the new task", func(err error) {
-			if err != nil && l.top() == l && l.prompt == nil && l.confirm == nil {
-				l.prompt = p
+	member := func() string { return v.Members[min(l.menu.Index, len(v.Members)-1)].Name }
+	var prompt *dialog.Prompt
+	prompt = dialog.OpenPrompt(b.env, dialog.PromptOptions{
+		Mode: "continue", Label: "continue " + member(), Text: text, Lines: true, Placeholder: "a new task; the member keeps its conversation",
+		Other: func(action string) bool {
+			if action == "member" {
+				l.menu.Index = (l.menu.Index + 1) % len(v.Members)
+				prompt.Label = "continue " + member()
 			}
-		})
-	}
-	l.prompt = p
+			return action == "member"
+		},
+		Accept: func(text string) {
+			if strings.TrimSpace(text) == "" {
+				return
+			}
+			args := api.ContinueArgs{Session: v.ID, Background: true, Assignments: []teams.Assignment{{Member: member(), Task: text}}}
+			call(b, api.Continue.Name, args, member()+" has the new task", func(err error) {
+				if err != nil && b.top() == screen(l) && b.env.Stack.Top() == base.View(b) && l.session != nil {
+					l.askTask(text)
+				}
+			})
+		},
+	})
 }
 
-func (l *memberList) Draw(s tcell.Screen, area cells.Rect) {
-	th, view := l.host.Theme, find(l.all, l.id)
+func (l *memberList) Draw(s tcell.Screen) {
+	th := l.browser.env.Theme
+	l.update()
 	title := cells.Line{cells.S(l.id, th.Title)}
-	if view == nil || len(view.Members) == 0 {
-		inner := cells.Frame(s, area, th.BorderFocus, title, nil)
-		if view != nil {
-			drawMessage(s, inner, th, cmp.Or(view.Problem, "This session has no conversations."))
-		} else if l.loaded > 0 {
-			drawMessage(s, inner, th, "There is no such session.")
+	if l.menu.Count == 0 {
+		remark := ""
+		if l.session != nil {
+			remark = cmp.Or(l.session.Problem, "This session has no conversations.")
+		} else if l.browser.listing.loaded > 0 {
+			remark = "There is no such session."
 		}
+		l.drawEmpty(s, th, title, remark)
 		return
 	}
-	if view.Team != "" {
-		title = append(title, cells.S(" · "+view.Team, th.Dim))
+	if l.session.Team != "" {
+		title = append(title, cells.S(" · "+l.session.Team, th.Dim))
 	}
-	left, preview := split(area, 50, 120, len(view.Members))
-	now := time.Now()
-	if left.H == area.H && preview.W > 0 { // beside the conversation there is room for the session too
-		left.H = min(len(view.Members)+2, area.H/2)
-		below := cells.Rect{X: left.X, Y: left.Y + left.H, W: left.W, H: area.H - left.H}
-		below = cells.Frame(s, below, th.Border, cells.Line{cells.S("Session", th.Title)}, usage(th, view.Usage)).Inset(1, 0)
-		drawLines(s, below, describe(th, view.View, below.W, now))
+	l.frame.SetTitle(th.BorderFocus, title, cells.Line{cells.S(l.session.word, th.Status(l.session.state))})
+	if l.isWide(120) { // beside the conversation there is room for the session too
+		l.preview.show("Session", l.session.View)
+		left := base.NewFlex(tview.FlexRow).AddItem(l.frame, min(l.menu.Count+2, base.Area(l).H/2), 0, false).AddItem(l.preview, 0, 1, false)
+		l.beside(left, 50, l.reader())
+	} else {
+		l.below(l.menu.Count, l.reader())
 	}
-	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(view.word, th.Status(view.state))})
-	l.rows.draw(s, inner, th, len(view.Members), func(i, width int) cells.Line { return l.row(view.View, &view.Members[i], width) })
-	l.conversation(view.View).Draw(s, preview)
+	l.Flex.Draw(s)
 }
 
-func (l *memberList) row(v *sessions.View, m *sessions.MemberView, width int) cells.Line {
-	th, status := l.host.Theme, ""
+func (l *memberList) row(i, width int) cells.Line {
+	th, m := l.browser.env.Theme, &l.session.Members[i]
+	var status graph.Status
 	var right cells.Line
-	if task := v.Task(m.Task); task != nil {
-		status = string(task.Status)
-		right = slices.Concat(cells.Line{cells.S(cells.Word(status), th.Status(status))}, figure(cells.Cost(m.Usage.Cost), th.Text, 8))
+	if task := l.session.Task(m.Task); task != nil {
+		status = task.Status
+		right = slices.Concat(cells.Line{describe.State(th, status)}, figure(cells.Cost(m.Usage.Cost), th.Text, 8))
 	}
-	name := cells.Line{cells.S(cells.Glyph(status)+" ", th.Status(status)), cells.S(cmp.Or(m.DisplayName, m.Name), th.Text)}
-	return cells.Spread(name, right, width)
+	return cells.Spread(cells.Line{describe.Sign(th, status), cells.S(cmp.Or(m.DisplayName, m.Name), th.Text)}, right, width)
 }

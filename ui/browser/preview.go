@@ -2,14 +2,16 @@ package browser
 
 import (
 	"fmt"
-	"slices"
 	"time"
+
+	"github.com/gdamore/tcell/v2"
 
 	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/themes"
+	"pimux/ui/base"
 	"pimux/ui/cells"
-	"pimux/ui/reader"
+	"pimux/ui/describe"
 )
 
 func usage(th *themes.Theme, u sessions.Usage) cells.Line {
@@ -19,31 +21,33 @@ func usage(th *themes.Theme, u sessions.Usage) cells.Line {
 	return cells.Line{cells.S(cells.Tokens(int(u.Tokens))+" tokens · "+cells.Cost(u.Cost), th.Dim)}
 }
 
-// paragraph wraps a text to at most some lines, each after an indent.
-func paragraph(text cells.Span, indent string, width, most int) []cells.Line {
-	if text.Text == "" {
-		return nil
-	}
-	text.Text = sessions.Clip(text.Text, 4*width*(most+1)+1)
-	lines := cells.Line{text}.Wrap(width - len(indent))
-	if len(lines) > most {
-		lines = lines[:most]
-		lines[most-1] = append(lines[most-1], cells.S(" …", text.Style))
-	}
-	for i := range lines {
-		lines[i] = slices.Insert(lines[i], 0, cells.S(indent, text.Style))
-	}
-	return lines
+// A preview sums up a session.
+type preview struct {
+	*base.Frame
+	env     *base.Env
+	session *sessions.View
 }
 
-// describe is the preview of a session.
-func describe(th *themes.Theme, v *sessions.View, width int, now time.Time) []cells.Line {
+func newPreview(env *base.Env) *preview { return &preview{Frame: base.NewFrame(1), env: env} }
+
+func (p *preview) show(title string, v *sessions.View) {
+	th := p.env.Theme
+	p.session = v
+	p.SetTitle(th.Border, cells.Line{cells.S(title, th.Title)}, usage(th, v.Usage))
+}
+
+func (p *preview) Draw(s tcell.Screen) {
+	p.Frame.Draw(s)
+	cells.PutLines(s, p.Inner(), summary(p.env.Theme, p.session, p.Inner().W, p.env.Now())...)
+}
+
+func summary(th *themes.Theme, v *sessions.View, width int, now time.Time) []cells.Line {
 	if width <= 0 {
 		return nil
 	}
-	lines := paragraph(cells.S(v.Goal, th.Title), "", width, 4)
-	lines = append(lines, paragraph(cells.S(v.Problem, th.Error), "", width, 4)...)
-	facts := "started " + reader.Clock(v.Created)
+	lines := describe.Excerpt(cells.S(v.Goal, th.Title), "", width, 4)
+	lines = append(lines, describe.Excerpt(cells.S(v.Problem, th.Error), "", width, 4)...)
+	facts := "started " + cells.Clock(v.Created)
 	switch {
 	case v.Imported != "":
 		facts += " · imported, so it can only be read"
@@ -59,10 +63,10 @@ func describe(th *themes.Theme, v *sessions.View, width int, now time.Time) []ce
 	if v.Owner != "" {
 		facts += "\nowner " + v.Owner
 	}
-	lines = append(append(lines, paragraph(cells.S(facts, th.Dim), "", width, 3)...), nil)
+	lines = append(append(lines, describe.Excerpt(cells.S(facts, th.Dim), "", width, 3)...), nil)
 	const most = 100 // more than fit
 	for i := range v.Tasks[:min(len(v.Tasks), most)] {
-		lines = append(lines, describeTask(th, v, &v.Tasks[i], width, now)...)
+		lines = append(lines, taskSummary(th, v, &v.Tasks[i], width, now)...)
 	}
 	if len(v.Tasks) == 0 {
 		for _, m := range v.Members {
@@ -72,21 +76,20 @@ func describe(th *themes.Theme, v *sessions.View, width int, now time.Time) []ce
 	return lines
 }
 
-func describeTask(th *themes.Theme, v *sessions.View, t *sessions.TaskView, width int, now time.Time) []cells.Line {
-	status := string(t.Status)
-	name := cells.Line{cells.S(cells.Glyph(status)+" ", th.Status(status)), cells.S(t.ID, th.Text)}
+func taskSummary(th *themes.Theme, v *sessions.View, t *sessions.TaskView, width int, now time.Time) []cells.Line {
+	name := cells.Line{describe.Sign(th, t.Status), cells.S(t.ID, th.Text)}
 	var elapsed string
 	if len(t.Runs) > 0 {
 		elapsed = cells.Elapsed(t.Elapsed(now))
 	}
-	state := cells.Line{cells.S(cells.Word(status), th.Status(status)), cells.S(fmt.Sprintf(" %5s", elapsed), th.Dim)}
+	state := cells.Line{describe.State(th, t.Status), cells.S(fmt.Sprintf(" %5s", elapsed), th.Dim)}
 	doing := cells.S(v.Doing(t), th.Dim)
 	if t.Status == graph.Failed {
 		doing.Style = th.Error
 	}
 	lines := []cells.Line{cells.Spread(name, state, width)}
 	if t.Warning != "" {
-		lines = append(lines, paragraph(cells.S("warning: "+t.Warning, th.Warning), "  ", width, 2)...)
+		lines = append(lines, describe.Excerpt(cells.S("warning: "+t.Warning, th.Warning), "  ", width, 2)...)
 	}
-	return append(lines, paragraph(doing, "  ", width, 3)...)
+	return append(lines, describe.Excerpt(doing, "  ", width, 3)...)
 }

@@ -12,7 +12,7 @@ import (
 	"pimux/sessions/history"
 	"pimux/themes"
 	"pimux/ui/cells"
-	"pimux/ui/flow"
+	"pimux/ui/vlist"
 )
 
 // maxTimelines is how many sessions get a timeline in a report on many.
@@ -36,11 +36,13 @@ func newReport(stats *history.Stats) *report {
 	r.add(func(t statsTable) []cells.Line {
 		return []cells.Line{t.heading(""), t.row(stats.Total, t.th.Title, false)}
 	})
-	if r.section("member", stats.Members); len(stats.Sessions) == 1 {
+	r.section("member", stats.Members)
+	if len(stats.Sessions) == 1 {
 		r.timeline(stats.Sessions[0], stats.Timeline)
 	}
 	r.section("role", stats.Roles)
-	if r.section("model", stats.Models); len(stats.Sessions) == 1 {
+	r.section("model", stats.Models)
+	if len(stats.Sessions) == 1 {
 		return r
 	}
 	r.section("session", stats.Sessions)
@@ -71,8 +73,8 @@ func (r *report) section(name string, rows []history.Row) {
 	}
 }
 
-func (r *report) text(th *themes.Theme) flow.Text {
-	return flow.Text{Items: len(r.parts), Layout: func(i, width int) []cells.Line {
+func (r *report) text(th *themes.Theme) vlist.Text {
+	return vlist.Text{Items: len(r.parts), Layout: func(i, width int) []cells.Line {
 		name := max(len("timeline"), min(r.name, max(10, min(40, width-figuresWidth-2))))
 		return r.parts[i](statsTable{th, name, width, r.total})
 	}}

@@ -9,13 +9,13 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
-	"pimux/panes/input"
 	"pimux/sessions"
 	"pimux/teams/graph"
 	"pimux/themes"
+	"pimux/ui/base"
 	"pimux/ui/cells"
+	"pimux/ui/dialog"
 	"pimux/ui/reader"
-	"pimux/ui/widget"
 )
 
 // An order is what the list is sorted by. Within it, the newest session comes first.
@@ -48,23 +48,30 @@ func (o order) compare(a, b *session) int {
 
 // sessionList is the browser's first screen.
 type sessionList struct {
-	*Browser
-	rows   list
-	filter string
-	order  order
-	shown  []*session
+	split
+	browser *Browser
+	preview *preview
+	filter  string
+	order   order
+	shown   []*session
 	// widths are those of the columns that the shown sessions need.
 	widths columns
 	// id is the session that the person has selected. It stays selected while the list changes.
 	id string
 }
 
+func newSessionList(b *Browser) *sessionList {
+	l := &sessionList{browser: b, preview: newPreview(b.env)}
+	l.split = newSplit(b.env, l.Mode(), l.row, l.do)
+	l.frame.Clear().AddItem(nil, 1, 0, false).AddItem(l.menu, 0, 1, false) // the first row has the headings
+	return l
+}
+
 func (l *sessionList) Mode() string { return "sessions" }
-func (l *sessionList) Close()       {}
 
 func (l *sessionList) arrange() {
 	words := strings.Fields(strings.ToLower(l.filter))
-	l.shown = slices.DeleteFunc(slices.Clone(l.all), func(v *session) bool {
+	l.shown = slices.DeleteFunc(slices.Clone(l.browser.listing.all), func(v *session) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(v.words, word) })
 	})
 	if l.order != byAge {
@@ -78,9 +85,10 @@ func (l *sessionList) arrange() {
 		team:  max(len("team"), widest(l.shown, 14, func(v *session) string { return v.Team })),
 	}
 	if i := slices.IndexFunc(l.shown, func(v *session) bool { return v.ID == l.id }); i >= 0 {
-		l.rows.index = i
+		l.menu.Index = i
 	}
-	l.rows.index = max(0, min(l.rows.index, len(l.shown)-1))
+	l.menu.Count = len(l.shown)
+	l.menu.Move(0)
 }
 
 func (l *sessionList) setFilter(text string) {
@@ -88,74 +96,75 @@ func (l *sessionList) setFilter(text string) {
 	l.arrange()
 }
 
-func (l *sessionList) Handle(ev input.Event) bool {
-	action, used := l.rows.handle(l.host.Action(l.Mode(), ev), ev, len(l.shown))
-	var view *sessions.View
-	if len(l.shown) > 0 && (used || action != "") {
-		view = l.shown[l.rows.index].View
-		l.id = view.ID
+func (l *sessionList) do(action string) bool {
+	b := l.browser
+	var selected *sessions.View
+	if len(l.shown) > 0 {
+		selected = l.shown[l.menu.Index].View
+		l.id = selected.ID
 	}
-	switch action {
-	case "back":
-		if l.filter == "" {
-			l.options.Done()
-		}
+	switch {
+	case action == "back" && l.filter == "":
+		b.leave()
+	case action == "back":
 		l.setFilter("")
-	case "filter":
-		l.prompt = &prompt{mode: reader.ModeFind, label: "filter", accept: l.setFilter, changed: l.setFilter}
-		l.prompt.Editor = widget.Editor{OneLine: true, Placeholder: "words in the id, team, goal, owner, state or members"}
-		l.prompt.SetText(l.filter)
-	case "sort":
+	case action == "filter":
+		dialog.OpenPrompt(b.env, dialog.PromptOptions{
+			Mode: reader.ModeFind, Label: "filter", Text: l.filter, Filter: l.setFilter, Placeholder: "words in the id, team, goal, owner, state or members",
+		})
+	case action == "sort":
 		l.order = (l.order + 1) % orders
-		l.id, l.rows.index = "", 0
+		l.id, l.menu.Index = "", 0
 		l.arrange()
-	case "search":
-		l.askSearch(l.shown)
-	case "stats_all":
-		l.showStats("", l.shown, l.pop)
-	case "enter", "continue":
-		if view != nil {
-			l.Select(view.ID)
-			if members, ok := l.top().(*memberList); ok && action == "continue" {
-				members.askTask(view)
-			}
-		}
+	case action == "search":
+		askSearch(b, l.shown)
+	case action == "stats_all":
+		b.push(newStatsView(b, idsOf(l.shown), b.pop))
+	case selected == nil:
+	case action == "enter":
+		b.Select(selected.ID)
+	case action == "continue":
+		members := newMemberList(b, selected.ID)
+		b.push(members)
+		members.askTask("")
 	default:
-		return view != nil && l.act(action, view) || used
+		return act(b, action, selected)
 	}
 	return true
 }
 
-func (l *sessionList) Draw(s tcell.Screen, area cells.Rect) {
-	th := l.host.Theme
-	// The preview goes beside the list only where that leaves the list all its columns.
-	left, preview := split(area, max(withOwner+4, area.W*13/20), withOwner+4+minPreview, len(l.shown)+1)
+func (l *sessionList) Draw(s tcell.Screen) {
+	th, listing := l.browser.env.Theme, l.browser.listing
 	title := cells.Line{cells.S("Sessions", th.Title), cells.S(fmt.Sprintf(" · %d", len(l.shown)), th.Dim)}
 	if l.filter != "" {
-		title = append(title, cells.S(fmt.Sprintf(" of %d · ", len(l.all)), th.Dim), cells.S("/"+l.filter, th.Accent))
+		title = append(title, cells.S(fmt.Sprintf(" of %d · ", len(listing.all)), th.Dim), cells.S("/"+l.filter, th.Accent))
 	}
 	if len(l.shown) == 0 {
-		inner := cells.Frame(s, area, th.BorderFocus, title, nil)
+		remark := ""
 		if l.filter != "" {
-			drawMessage(s, inner, th, "No session matches the filter.")
-		} else if l.loaded > 0 {
-			drawMessage(s, inner, th, "This project has no team sessions yet. Ask the lead to start a team, or try `pimux run GOAL`.")
+			remark = "No session matches the filter."
+		} else if listing.loaded > 0 {
+			remark = "This project has no team sessions yet. Ask the lead to start a team, or try `pimux run GOAL`."
 		}
+		l.drawEmpty(s, th, title, remark)
 		return
 	}
-	inner := cells.Frame(s, left, th.BorderFocus, title, cells.Line{cells.S(l.order.String(), th.Dim)})
-	columns := l.widths
-	if columns.width = inner.W - 2; columns.width >= withOwner {
-		columns.owner = 8
+	l.frame.SetTitle(th.BorderFocus, title, cells.Line{cells.S(l.order.String(), th.Dim)})
+	selected := l.shown[l.menu.Index]
+	l.preview.show(selected.ID, selected.View)
+	// The preview goes beside the list only where that leaves the list all its columns.
+	if l.isWide(withOwner + 4 + minPreview) {
+		l.beside(l.frame, max(withOwner+4, base.Area(l).W*13/20), l.preview)
+	} else {
+		l.below(len(l.shown)+1, l.preview)
 	}
-	drawLines(s, inner.Inset(1, 0), []cells.Line{columns.heading(th)})
-	inner.Y, inner.H = inner.Y+1, inner.H-1
-	now := time.Now()
-	l.rows.draw(s, inner, th, len(l.shown), func(i, _ int) cells.Line { return columns.row(th, l.shown[i], now) })
+	l.Flex.Draw(s)
+	inner := l.frame.Inner().Inset(1, 0)
+	cells.PutLines(s, inner, l.widths.within(inner.W).heading(th))
+}
 
-	view := l.shown[l.rows.index].View
-	inner = cells.Frame(s, preview, th.Border, cells.Line{cells.S(view.ID, th.Title)}, usage(th, view.Usage)).Inset(1, 0)
-	drawLines(s, inner, describe(th, view, inner.W, now))
+func (l *sessionList) row(i, width int) cells.Line {
+	return l.widths.within(width).row(l.browser.env.Theme, l.shown[i], l.browser.env.Now())
 }
 
 // withOwner is the width from which the list has a column for the owner.
@@ -163,6 +172,14 @@ const withOwner, minPreview = 90, 46
 
 // columns holds the widths of the list's columns. The owner's is zero where there is no room.
 type columns struct{ width, state, id, team, owner int }
+
+func (c columns) within(width int) columns {
+	c.width = width
+	if width >= withOwner {
+		c.owner = 8
+	}
+	return c
+}
 
 func (c columns) line(left cells.Line, owner, age, cost string, dim, text tcell.Style) cells.Line {
 	return cells.Spread(left, slices.Concat(figure(owner, dim, c.owner), figure(age, dim, 5), figure(cost, text, 8)), c.width)

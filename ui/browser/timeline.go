@@ -6,7 +6,6 @@ import (
 
 	"pimux/sessions/history"
 	"pimux/ui/cells"
-	"pimux/ui/reader"
 )
 
 // trackLabel is the width of a task's state and time, after its bar.
@@ -20,7 +19,7 @@ func (r *report) timeline(session history.Row, runs []history.Run) {
 	start := runs[0].Start
 	span := max(time.Millisecond, slices.MaxFunc(runs, func(a, b history.Run) int { return a.End.Compare(b.End) }).End.Sub(start))
 	r.add(func(t statsTable) []cells.Line {
-		from, to := cells.S(labelOf(session)+" · "+reader.Clock(start), t.th.Dim), cells.S("+"+cells.Elapsed(span), t.th.Dim)
+		from, to := cells.S(labelOf(session)+" · "+cells.Clock(start), t.th.Dim), cells.S("+"+cells.Elapsed(span), t.th.Dim)
 		return []cells.Line{nil, append(column("timeline", t.th.Heading, t.name), cells.Spread(cells.Line{from}, cells.Line{to}, t.axis())...)}
 	})
 	tracks := map[string][]history.Run{}

@@ -97,29 +97,3 @@ func TestLayoutFitsAndWrapLosesNothing(t *testing.T) {
 		}
 	})
 }
-
-func TestFrameTitlesGiveWay(t *testing.T) {
-	for _, want := range []string{"╭─ implementer ──── $0.21 ─╮", "╭─ impleme… ─ $0.21 ─╮", "╭─ impleme… ─╮", "╭──╮"} {
-		s := tcell.NewSimulationScreen("")
-		if err := s.Init(); err != nil {
-			t.Fatal(err)
-		}
-		Frame(s, Rect{W: Width(want), H: 3}, tcell.StyleDefault, Line{{Text: "implementer"}}, Line{{Text: "$0.21"}})
-		got := ""
-		for x := range Width(want) {
-			text, _, _ := s.Get(x, 0)
-			got += text
-		}
-		if got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
-func TestScrollTo(t *testing.T) {
-	for _, c := range [][5]int{{0, 2, 5, 20, 0}, {0, 7, 5, 20, 3}, {9, 4, 5, 20, 4}, {18, 19, 5, 20, 15}, {3, 1, 5, 2, 0}} {
-		if got := ScrollTo(c[0], c[1], c[2], c[3]); got != c[4] {
-			t.Errorf("ScrollTo%v = %d", c, got)
-		}
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
+
+	"pimux/panes/vt"
 )
 
 // Rect is an area of the screen.
@@ -19,7 +21,7 @@ func (r Rect) Contains(x, y int) bool { return x >= r.X && x < r.X+r.W && y >= r
 
 // Center returns an area of at most w by h in the middle of r.
 func (r Rect) Center(w, h int) Rect {
-	w, h = min(w, r.W), min(h, r.H)
+	w, h = max(0, min(w, r.W)), max(0, min(h, r.H))
 	return Rect{r.X + (r.W-w)/2, r.Y + (r.H-h)/2, w, h}
 }
 
@@ -38,49 +40,28 @@ func Put(s tcell.Screen, x, y, width int, l Line) (used int) {
 	return used
 }
 
+// PutLines draws as many lines as fit into r.
+func PutLines(s tcell.Screen, r Rect, lines ...Line) {
+	for y, line := range lines[:max(0, min(len(lines), r.H))] {
+		Put(s, r.X, r.Y+y, r.W, line)
+	}
+}
+
 // Fill blanks an area.
-func Fill(s tcell.Screen, r Rect, style tcell.Style) {
+func Fill(s tcell.Screen, r Rect) {
 	blank := strings.Repeat(" ", max(r.W, 0))
 	for y := r.Y; y < r.Y+r.H; y++ {
-		s.PutStrStyled(r.X, y, blank, style)
+		s.PutStr(r.X, y, blank)
 	}
 }
 
-// Frame draws a rounded border with two titles in its top edge, and returns the area inside, which it leaves alone.
-// The right title is left out when it would leave the left one less than half of the edge.
-func Frame(s tcell.Screen, r Rect, border tcell.Style, left, right Line) (inner Rect) {
-	if r.W < 2 || r.H < 2 {
-		return r.Inset(1, 1)
+// Color returns a colour of a pane or of the terminal as tcell has it.
+func Color(c vt.Color) tcell.Color {
+	if r, g, b, ok := c.RGB(); ok {
+		return tcell.NewRGBColor(int32(r), int32(g), int32(b))
 	}
-	lastX, lastY := r.X+r.W-1, r.Y+r.H-1
-	edge := strings.Repeat("─", r.W-2)
-	s.PutStrStyled(r.X+1, r.Y, edge, border)
-	s.PutStrStyled(r.X+1, lastY, edge, border)
-	for y := r.Y + 1; y < lastY; y++ {
-		s.Put(r.X, y, "│", border)
-		s.Put(lastX, y, "│", border)
+	if i, ok := c.Index(); ok {
+		return tcell.PaletteColor(int(i))
 	}
-	s.Put(r.X, r.Y, "╭", border)
-	s.Put(lastX, r.Y, "╮", border)
-	s.Put(r.X, lastY, "╰", border)
-	s.Put(lastX, lastY, "╯", border)
-
-	title := func(x int, l Line) {
-		s.Put(x-1, r.Y, " ", border)
-		s.Put(x+Put(s, x, r.Y, r.W, l), r.Y, " ", border)
-	}
-	room := r.W - len("+- ") - len(" -+")
-	if w := right.Width(); w > 0 && w+len(" - ")+min(left.Width(), room/2) <= room {
-		title(r.X+len("+- ")+room-w, right)
-		room -= w + len(" - ")
-	}
-	if left = left.Truncate(room); left.Width() > 0 {
-		title(r.X+len("+- "), left)
-	}
-	return r.Inset(1, 1)
-}
-
-// ScrollTo returns the first row to show so that row index of total is among height rows, moving top the least.
-func ScrollTo(top, index, height, total int) int {
-	return max(0, min(max(top, index-height+1), index, total-height))
+	return tcell.ColorDefault
 }

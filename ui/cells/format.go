@@ -48,3 +48,15 @@ func Age(d time.Duration) string {
 	}
 	return fmt.Sprintf("%dd", d/(24*time.Hour))
 }
+
+// Clock gives the local time, with the date unless that is today's.
+func Clock(t time.Time) string {
+	t = t.Local()
+	if t.IsZero() {
+		return ""
+	}
+	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return t.Format("15:04")
+	}
+	return t.Format("2006-01-02 15:04")
+}

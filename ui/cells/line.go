@@ -125,3 +125,9 @@ func Spread(left, right Line, width int) Line {
 	}
 	return append(left.Pad(room, tcell.StyleDefault), right...)
 }
+
+// HasWords reports whether each word of a filter is in one of the texts, in any letter case.
+func HasWords(filter string, texts ...string) bool {
+	text := strings.ToLower(strings.Join(texts, " "))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(filter)), func(word string) bool { return !strings.Contains(text, word) })
+}

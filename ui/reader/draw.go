@@ -6,55 +6,58 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"pimux/ui/base"
 	"pimux/ui/cells"
 )
 
-// Draw draws the view with its frame.
-func (r *Reader) Draw(s tcell.Screen, area cells.Rect) {
-	th := r.host.Theme
+// Draw implements tview.Primitive.
+func (r *Reader) Draw(s tcell.Screen) {
+	th := r.env.Theme
 	border := th.BorderFocus
 	if r.Preview {
 		border = th.Border
 	}
-	body := cells.Frame(s, area, border, r.options.Title, r.options.Detail).Inset(1, 0)
-	if r.prompt != nil && body.H > 0 {
-		body.H--
-		used := cells.Put(s, body.X, body.Y+body.H, body.W, cells.Line{cells.S("find › ", th.Accent)})
-		r.prompt.Draw(s, cells.Rect{X: body.X + used, Y: body.Y + body.H, W: body.W - used, H: 1}, th, true)
+	title, detail := r.options.Title()
+	r.SetTitle(border, title, detail)
+	r.body = r.Inner()
+	if r.prompt != nil {
+		r.prompt.Label = cells.S("find › ", th.Accent)
+		r.body.H--
 	}
-	if body.W <= 0 || body.H <= 0 {
+	r.Frame.Draw(s)
+	if r.body.W <= 0 || r.body.H <= 0 {
 		return
 	}
-	r.body = body
+	r.height = r.body.H
 	r.nextFrame()
 	to := r.look
-	to.theme, to.width = th, body.W
+	to.theme, to.width = th, r.body.W
 	r.restyle(to)
-	if action := r.deferred; action != nil && r.whole {
-		r.deferred = nil
-		r.settle()
-		action()
-	}
-	r.settle()
+	r.advance()
 
-	if len(r.items) == 0 {
+	switch {
+	case len(r.items) == 0:
 		r.drawEmpty(s)
-		return
+	case !r.seekingHit:
+		r.drawRows(s)
+		r.drawStatus(s, base.Area(r))
 	}
+}
+
+func (r *Reader) drawRows(s tcell.Screen) {
 	p := r.top
-	for y := body.Y; y < body.Y+body.H && p != r.end(); y++ {
+	for y := r.body.Y; y < r.body.Y+r.body.H && p != r.end(); y++ {
 		row := r.rows(p.Item)[p.Row]
-		cells.Put(s, body.X, y, body.W, row.line)
+		cells.Put(s, r.body.X, y, r.body.W, row.line)
 		if !r.Preview && !row.gap && r.sameBlock(p, r.cursor) {
-			s.Put(area.X, y, "▐", th.Accent)
+			s.Put(base.Area(r).X, y, "▐", r.env.Theme.Accent)
 		}
 		p = r.move(p, 1)
 	}
-	r.drawStatus(s, area)
 }
 
 func (r *Reader) drawEmpty(s tcell.Screen) {
-	th := r.host.Theme
+	th := r.env.Theme
 	text := cells.S("Nothing has been said yet.", th.Dim)
 	if r.problem != "" {
 		text = cells.S(r.problem, th.Warning)
@@ -70,7 +73,7 @@ func (r *Reader) drawEmpty(s tcell.Screen) {
 
 // drawStatus writes into the frame's lower edge.
 func (r *Reader) drawStatus(s tcell.Screen, area cells.Rect) {
-	th := r.host.Theme
+	th := r.env.Theme
 	var left cells.Line
 	if r.look.query != nil {
 		left = append(left, cells.S(" /"+cells.Truncate(r.options.Query, 30)+" ", th.Accent))

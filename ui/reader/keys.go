@@ -8,26 +8,13 @@ import (
 
 	"pimux/panes/input"
 	"pimux/sessions/transcript"
-	"pimux/ui/mount"
-	"pimux/ui/widget"
+	"pimux/ui/base"
+	"pimux/ui/editor"
+	"pimux/ui/vlist"
 )
 
 // maxCopy is about as much as terminals take over OSC 52.
 const maxCopy = 1 << 20
-
-// Handle acts on a key, a paste or the mouse, and reports whether it meant anything here.
-func (r *Reader) Handle(ev input.Event) bool {
-	if r.prompt != nil {
-		return r.typeQuery(ev)
-	}
-	if r.body.H > 0 {
-		r.settle()
-	}
-	if mouse, ok := ev.(input.Mouse); ok {
-		return r.mouse(mouse)
-	}
-	return r.do(r.host.Action(ModeRead, ev))
-}
 
 func (r *Reader) do(action string) bool {
 	if action == "" {
@@ -35,91 +22,89 @@ func (r *Reader) do(action string) bool {
 	}
 	r.notice = ""
 	r.stopSearch()
+	move := func(run func()) { r.enqueue(step{run: run, moves: true}) }
+	restyle := func(change func(*look)) {
+		r.enqueue(step{run: func() {
+			to := r.look
+			change(&to)
+			r.restyle(to)
+		}})
+	}
+	direction := 1
+	if strings.HasPrefix(action, "previous_") {
+		direction = -1
+	}
 	switch action {
 	case "back":
-		if r.options.Done != nil {
-			r.options.Done()
-		}
+		r.options.Done()
 	case "find":
-		r.prompt = &widget.Editor{OneLine: true, Placeholder: "text to find; empty to clear"}
-	default:
-		if r.body.H == 0 { // nothing is laid out before the first draw
-			r.deferred = func() { r.act(action) }
-			return true
-		}
-		return r.act(action)
-	}
-	return true
-}
-
-func (r *Reader) act(action string) bool {
-	to := r.look
-	switch action {
-	case "up", "down", "page_up", "page_down":
-		r.scroll(mount.Distance(action, r.body.H-2))
-	case "top":
-		r.whenWhole(func() { r.top, r.cursor, r.follow = place{}, place{}, false })
-	case "bottom":
-		r.follow, r.deferred = true, nil
-	case "next_block":
-		r.step(1)
-	case "previous_block":
-		r.step(-1)
-	case "next_prompt":
-		r.whenWhole(func() { r.jump(1) })
-	case "previous_prompt":
-		r.whenWhole(func() { r.jump(-1) })
-	case "next_match":
-		r.whenWhole(func() { r.find(place{Item: r.cursor.Item, Row: r.cursor.Row + 1}, 1) })
-	case "previous_match":
-		r.whenWhole(func() { r.find(place{Item: r.cursor.Item, Row: r.cursor.Row - 1}, -1) })
-	case "fold":
-		r.toggle()
-	case "fold_tools":
-		to.tools = !to.tools
-	case "fold_thinking":
-		to.thinking = !to.thinking
-	case "hidden":
-		to.hidden = !to.hidden
-	case "copy":
-		r.copy()
-	default:
-		return false
-	}
-	r.restyle(to)
-	return true
-}
-
-func (r *Reader) typeQuery(ev input.Event) bool {
-	switch r.host.Action(ModeFind, ev) {
+		r.setPrompt(editor.NewLine(r.env, "text to find; empty to clear"))
 	case "accept":
-		r.setQuery(r.prompt.Text())
-		r.whenWhole(func() { r.find(r.top, 1) })
+		query := r.prompt.Text()
+		r.setPrompt(nil)
+		r.enqueue(step{run: func() { r.setQuery(query) }})
+		r.moveWhenWhole(func() { r.find(r.top, 1) })
 	case "close":
-	default:
-		return r.prompt.Handle(ev, r.host.Keys)
+		r.setPrompt(nil)
+	case "up", "down", "page_up", "page_down":
+		move(func() { r.scroll(vlist.Distance(action, r.height-2)) })
+	case "top":
+		r.moveWhenWhole(func() { r.position = position{} })
+	case "bottom":
+		move(func() { r.follow = true })
+	case "next_block", "previous_block":
+		move(func() { r.selectBlock(direction) })
+	case "next_prompt", "previous_prompt":
+		r.moveWhenWhole(func() {
+			if !r.jump(direction) {
+				r.notice = "no more prompts"
+			}
+		})
+	case "next_match", "previous_match":
+		r.moveWhenWhole(func() { r.find(place{Item: r.cursor.Item, Row: r.cursor.Row + direction}, direction) })
+	case "fold":
+		r.enqueue(step{run: r.toggleFold})
+	case "fold_tools":
+		restyle(func(l *look) { l.tools = !l.tools })
+	case "fold_thinking":
+		restyle(func(l *look) { l.thinking = !l.thinking })
+	case "hidden":
+		restyle(func(l *look) { l.hidden = !l.hidden })
+	case "copy":
+		r.enqueue(step{run: r.copy})
 	}
-	r.prompt = nil
 	return true
+}
+
+// setPrompt gives the frame's last row and the focus to an editor, or with nil takes them back.
+func (r *Reader) setPrompt(prompt *editor.Editor) {
+	r.prompt = prompt
+	r.Clear()
+	if prompt != nil {
+		r.AddItem(nil, 0, 1, false).AddItem(prompt, 1, 0, true)
+	}
+	r.env.Refocus()
 }
 
 func (r *Reader) mouse(m input.Mouse) bool {
-	if m.Action != input.MousePress || !r.body.Inset(-2, -1).Contains(m.X, m.Y) || r.body.H == 0 {
-		return false
-	}
-	switch rows := mount.WheelRows(m); {
-	case rows != 0:
-		r.scroll(rows)
-	case m.Button == input.ButtonLeft:
-		if p := r.move(r.top, m.Y-r.body.Y); p != r.end() && r.body.Contains(m.X, m.Y) {
-			if r.cursor, r.follow = p, false; r.rows(p.Item)[p.Row].handle {
-				r.toggle()
-			}
-		}
-	default:
-		return false
+	if rows := base.WheelRows(m); rows != 0 {
+		r.enqueue(step{run: func() { r.scroll(rows) }, moves: true})
+	} else if base.IsClick(m) && r.body.Contains(m.X, m.Y) {
+		r.enqueue(step{run: func() { r.click(m.Y - r.body.Y) }})
 	}
 	return true
+}
+
+func (r *Reader) click(row int) {
+	p := r.move(r.top, row)
+	if p == r.end() {
+		return
+	}
+	r.cursor = p
+	r.follow = false
+	if r.rows(p.Item)[p.Row].handle {
+		r.toggleFold()
+	}
 }
 
 // copy takes the selected block as it was written: Markdown as its source, a tool with its output.
@@ -128,17 +113,17 @@ func (r *Reader) copy() {
 	if r.cursor.Row >= len(rows) {
 		return
 	}
-	file, item, n := r.file, r.items[r.cursor.Item], rows[r.cursor.Row].block
-	r.host.Background(r.ctx, func() func() {
+	item, n := r.items[r.cursor.Item], rows[r.cursor.Row].block
+	r.env.Background(r.ctx, func() func() {
 		text := ""
-		if blocks := file.Read(item); n < len(blocks) {
+		if blocks := r.file.read(r.ctx, item)[0]; n < len(blocks) {
 			text = written(blocks[n])
 		}
 		return func() {
 			if len(text) > maxCopy {
 				r.notice = fmt.Sprintf("not copied: over %d MB; pipe `pimux show` instead", maxCopy>>20)
 			} else if text != "" {
-				r.host.Copy(text)
+				r.env.Copy(text)
 				r.notice = "copied " + lineCount(text)
 			}
 		}

@@ -3,7 +3,6 @@ package reader
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -93,21 +92,10 @@ func (l look) card(b *transcript.Block) []cells.Line {
 		glyph, style = "✓", th.Unseen
 	}
 	return l.under("▎ ", style, func(l look) []cells.Line {
-		lines := []cells.Line{cells.Spread(cells.Line{cells.S(glyph+" "+b.Title, style)}, cells.Line{cells.S(Clock(b.Time), th.Dim)}, l.width)}
+		lines := []cells.Line{cells.Spread(cells.Line{cells.S(glyph+" "+b.Title, style)}, cells.Line{cells.S(cells.Clock(b.Time), th.Dim)}, l.width)}
 		lines = append(lines, l.plain(b.Subject, th.Title)...)
 		return append(append(lines, l.markdown(b.Text, th.Text)...), l.plain(b.Output, th.Error)...)
 	})
-}
-
-// Clock gives the local time, with the date unless that is today's.
-func Clock(t time.Time) string {
-	if t = t.Local(); t.IsZero() {
-		return ""
-	}
-	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
-		return t.Format("15:04")
-	}
-	return t.Format("2006-01-02 15:04")
 }
 
 func handle(open bool) string {

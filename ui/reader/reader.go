@@ -1,23 +1,25 @@
-// Package reader is the transcript view. It lays out only the items that are on screen, so a
+// Package reader is the transcript view. It fetches and lays out only the items that are on screen, so a
 // conversation of any length opens and scrolls at the same speed.
 package reader
 
 import (
+	"cmp"
 	"context"
-	"path/filepath"
 
 	"pimux/sessions/transcript"
+	"pimux/ui/base"
 	"pimux/ui/cells"
-	"pimux/ui/mount"
-	"pimux/ui/widget"
+	"pimux/ui/describe"
+	"pimux/ui/editor"
+	"pimux/ui/fleet"
 )
 
 // Options say what a Reader shows.
 type Options struct {
-	// Path is the transcript. It need not exist yet, and is empty for a session that is not saved.
+	// Path is the transcript on the source's machine. It need not exist yet, and is empty for a session that is not saved.
 	Path string
-	// Title and Detail go into the top of the frame. Title defaults to the file's name.
-	Title, Detail cells.Line
+	// Title gives the texts in the top of the frame.
+	Title func() (title, detail cells.Line)
 	// Query and Offset open the view at a search hit, instead of at the end.
 	Query  string
 	Offset int64
@@ -31,88 +33,88 @@ const (
 	ModeFind = "find"
 )
 
-// A Reader shows one transcript and follows it as it grows. Its methods belong to the UI goroutine.
+// A Reader shows one transcript and follows it as it grows.
 type Reader struct {
-	// Preview draws the view as one that does not have the focus.
+	*base.Frame
+	// Preview draws the view as one that cannot get the focus.
 	Preview bool
 
-	host    *mount.Host
+	window
 	options Options
-	ctx     context.Context
 	stop    context.CancelFunc
+	body    cells.Rect
+	// seekingHit keeps the start of the conversation from showing before the hit that it opens at.
+	seekingHit bool
 
-	source
-	// deferred is the latest action that waits for the whole branch, or for a heavy item.
-	deferred func()
-
-	body   cells.Rect
-	look   look
-	top    place
-	cursor place // a row of the selected block
-	follow bool
-
-	// pages and folds are by their items' offsets. busy means that a page is being made in the background.
-	pages map[int64]*page
-	folds map[int64]folds
-	frame int
-	busy  bool
-
-	prompt     *widget.Editor // set while a query is typed
+	prompt     *editor.Editor // set while a query is typed
 	stopSearch context.CancelFunc
 	notice     string
 }
 
+// Actions has the one that opens the selected entry's transcript in its frame.
+func Actions(env *base.Env, roster *fleet.Roster) base.Actions {
+	open := func() {
+		e := roster.Current()
+		if env.Mode == base.ModeFleet {
+			env.SetMode(e.OpenMode())
+		}
+		var r *Reader
+		r = New(env, e.Source, Options{
+			Path: e.Transcript(),
+			Title: func() (title, detail cells.Line) {
+				return describe.Title(env, roster.Current()), describe.Spending(env.Theme, roster.Current())
+			},
+			Done: func() {
+				env.Stack.Close(r)
+				if env.Mode == base.ModeWatch && roster.Current().Retired() { // it has nothing else to show
+					env.Do("fleet")
+				}
+			},
+		})
+		r.Opaque = true
+		env.Stack.Replace(r)
+	}
+	return base.Actions{"transcript": {Run: open, WhyNot: func() string {
+		e := roster.Current()
+		return cmp.Or(base.Unless(!e.IsTeam(), "Select a member first"), base.Unless(e.Transcript() != "", "%s has no saved conversation", e.Name))
+	}}}
+}
+
 // New starts to load a transcript. A problem with it is shown in the view.
-func New(host *mount.Host, options Options) *Reader {
-	r := &Reader{
-		host: host, options: options, follow: options.Offset == 0,
-		pages: map[int64]*page{}, folds: map[int64]folds{}, stopSearch: func() {},
-	}
-	if options.Title == nil {
-		r.options.Title = cells.Line{cells.S(filepath.Base(options.Path), host.Theme.Title)}
-	}
+func New(env *base.Env, source *fleet.Source, options Options) *Reader {
+	ctx, stop := context.WithCancel(source.Context())
+	r := &Reader{Frame: base.NewFrame(1), options: options, stop: stop, stopSearch: func() {}}
+	r.pages = pages{env: env, ctx: ctx, file: file{source, options.Path}, byOffset: map[int64]*page{}, folds: map[int64]folds{}}
+	r.follow = options.Offset == 0
 	r.setQuery(options.Query)
 	if options.Offset > 0 {
-		r.deferred = func() { r.showHit(options.Offset) }
+		r.seekingHit = true
+		r.moveWhenWhole(func() { r.showHit(options.Offset) })
+		r.enqueue(step{run: func() { r.seekingHit = false }})
 	}
-	r.ctx, r.stop = context.WithCancel(context.Background())
-	host.Go(func() {
-		watch(r.ctx, options.Path, options.Offset, func(s source) { r.host.Deliver(r.ctx, func() { r.update(s) }) })
+	r.SetInputCapture(env.OnAction(r, r.do))
+	r.SetMouseCapture(env.OnMouse(r, r.mouse))
+	env.Go(func() {
+		r.file.follow(ctx, options.Offset, func(o outline, items []transcript.Item, blocks [][]transcript.Block) {
+			env.Deliver(ctx, func() {
+				r.setOutline(o)
+				r.store(o, items, blocks)
+			})
+		})
 	})
 	return r
 }
 
-// Close stops following and releases the file.
+// Close implements base.Closer.
 func (r *Reader) Close() { r.stop() }
 
-// SetTitle replaces the texts in the top of the frame.
-func (r *Reader) SetTitle(title, detail cells.Line) {
-	r.options.Title, r.options.Detail = title, detail
-}
+// Place implements base.View.
+func (*Reader) Place() base.Place { return base.InFrame }
 
-// Mode is the keymap mode whose keys work now.
+// Mode implements base.View.
 func (r *Reader) Mode() string {
 	if r.prompt != nil {
 		return ModeFind
 	}
 	return ModeRead
-}
-
-// update takes a newer reading of the file, and keeps the view on the same text.
-func (r *Reader) update(s source) {
-	for _, p := range []*place{&r.top, &r.cursor} {
-		if p.Item < len(r.items) {
-			p.Item = transcript.Find(s.items, r.items[p.Item].Offset())
-		}
-	}
-	r.source = s
-}
-
-// whenWhole runs an action at the next draw at which the whole branch is known.
-func (r *Reader) whenWhole(action func()) {
-	if r.whole && r.body.H > 0 {
-		action()
-		return
-	}
-	r.deferred = action
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -12,25 +13,35 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/panes/input"
+	"pimux/sessions/command"
 	"pimux/sessions/transcript"
 	"pimux/themes"
 	"pimux/ui/cells"
-	"pimux/ui/mount"
-	"pimux/ui/mount/mounttest"
+	"pimux/ui/fleet"
+	"pimux/ui/uitest"
 )
 
 const everyKind = "../../sessions/transcript/testdata/every-kind.jsonl"
 
 type desk struct {
-	*mounttest.Desk[*Reader]
+	*uitest.Terminal
 	*Reader
 	t *testing.T
 }
 
+func openDesk(t *testing.T, w, h int, options Options) *desk {
+	u, server := uitest.New(t, w, h), command.Local{}
+	new(command.Transcripts).Serve(server)
+	options.Title = func() (_, _ cells.Line) { return nil, nil }
+	r := New(u.Env, fleet.NewSource(t.Context(), u.Env, server), options)
+	u.Env.Stack.Open(r)
+	return &desk{u, r, t}
+}
+
 func newDesk(t *testing.T, w, h int, options Options) *desk {
-	d := mounttest.New(t, w, h, func(host *mount.Host) *Reader { return New(host, options) })
-	d.Await("the transcript", func() bool { return d.View.whole })
-	return &desk{d, d.View, t}
+	d := openDesk(t, w, h, options)
+	d.Await("the transcript", func() bool { return d.whole })
+	return d
 }
 
 func (d *desk) styleOf(text string) tcell.Style {
@@ -78,7 +89,7 @@ func TestAConversationReadsLikePi(t *testing.T) {
 	d.Shows("❯ task", "➜ steer from you", "✓ handoff", "▸ bash  go test ./...", "✗ failed", "+2 -1", "2. unquote strips quotes",
 		"• escapes are kept", "quoted │    12", "│ Empty keys", "the grammar (https://example.com/grammar)", "429 slow down")
 	d.Lacks("**", "```", "abandoned", "I should read it first", "package config", "careful programmer")
-	th := d.host.Theme
+	th := d.env.Theme
 	for text, want := range map[string]tcell.Style{
 		"func unquote": th.Keyword, "// 1 pass": th.Comment, "Trim(": th.Function, "+5": th.DiffAdded, "-5": th.DiffRemoved, "Result": th.Heading,
 	} {
@@ -101,7 +112,7 @@ func TestABlockIsSelectedFoldedAndCopied(t *testing.T) {
 	}
 	for y, row := range strings.Split(d.Screen(), "\n") {
 		if strings.Contains(row, "▾ thinking") {
-			d.Handle(input.Mouse{X: 5, Y: y, Button: input.ButtonLeft, Action: input.MousePress})
+			d.Env.Send(input.Mouse{X: 5, Y: y, Button: input.ButtonLeft, Action: input.MousePress})
 		}
 	}
 	d.Lacks("I should read it first")
@@ -115,8 +126,32 @@ func TestOnlyWhatIsOnScreenIsLaidOut(t *testing.T) {
 	d.Press("g]")
 	d.Shows("question 1.")
 	d.Lacks("answer 0.")
-	if len(d.pages) > 20 {
-		t.Errorf("%d items were laid out", len(d.pages))
+	laidOut := 0
+	for _, p := range d.byOffset {
+		laidOut += min(1, len(p.rows))
+	}
+	if laidOut > 30 || len(d.byOffset) > keptPages {
+		t.Errorf("%d items were read, and %d laid out", len(d.byOffset), laidOut)
+	}
+}
+
+func TestKeysThatOutrunTheServerLandWhereSlowOnesDo(t *testing.T) {
+	path := rounds(t, 500)
+	keys := append(slices.Repeat([]string{"\x1b[5~"}, 60), "[", "\t", "j", "g", "\x1b[6~", "\x1b[6~", "]", "k", "K")
+	for _, n := range []int{60, 63, len(keys)} {
+		fast, slow := newDesk(t, 60, 12, Options{Path: path}), newDesk(t, 60, 12, Options{Path: path})
+		for _, key := range keys[:n] {
+			fast.Press(key)
+			slow.Press(key)
+			slow.Await(key, func() bool { return len(slow.queue) == 0 })
+		}
+		fast.Await("all keys", func() bool { return len(fast.queue) == 0 })
+		if fast.Screen() != slow.Screen() {
+			t.Errorf("after %d keys:\n%s\nwant:\n%s", n, fast.Screen(), slow.Screen())
+		}
+		if n == 60 { // a page is 8 rows, and a round 11
+			slow.Shows("question 456.")
+		}
 	}
 }
 
@@ -164,8 +199,9 @@ func TestAHitOpensInsideAFoldedHugeOutput(t *testing.T) {
 func TestAHeavyItemIsLaidOutInTheBackground(t *testing.T) {
 	path := rounds(t, 10)
 	say(t, path, "toolResult", strings.Repeat("some output\n", 100_000)+"the needle", "assistant", "the end")
-	d := newDesk(t, 60, 12, Options{Path: path})
-	if screen := d.Screen(); !strings.Contains(screen, "reading 1.2 MB…") || !strings.Contains(screen, "the end") {
+	d := openDesk(t, 60, 12, Options{Path: path})
+	d.Shows("the end")
+	if screen := d.Screen(); !strings.Contains(screen, "reading 1.2 MB…") {
 		t.Errorf("the first frame is:\n%s", screen)
 	}
 	d.Shows("100001 lines")
@@ -216,6 +252,7 @@ func FuzzDraw(f *testing.F) {
 		say(t, path, "user", text, "assistant", text, "toolResult", text)
 		d := newDesk(t, int(size), int(size)/2+1, Options{Path: path, Query: "a"})
 		d.Press("kk\t y[]og\x1b[6~nN/a\rG")
+		d.Await("the keys", func() bool { return len(d.queue) == 0 || d.height == 0 })
 		if screen := d.Screen(); strings.ContainsFunc(screen, func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
 			t.Fatalf("%q", screen)
 		}

@@ -1,23 +1,24 @@
 package reader
 
 import (
+	"context"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/rivo/tview"
 
 	"pimux/keymap"
 	"pimux/panes/input"
 	"pimux/panes/vt"
 	"pimux/themes"
+	"pimux/ui/base"
 	"pimux/ui/cells"
-	"pimux/ui/mount"
+	"pimux/ui/dialog"
+	"pimux/ui/fleet"
 	"pimux/ui/term"
-	"pimux/ui/widget"
 )
 
 // Run shows one transcript on the whole terminal, until the person leaves it.
-func Run(options Options, theme *themes.Theme, keys *keymap.Map, mouse bool) error {
+func Run(ctx context.Context, server fleet.Server, options Options, theme *themes.Theme, keys *keymap.Map, mouse bool) error {
 	t, err := term.Open()
 	if err != nil {
 		return err
@@ -26,84 +27,49 @@ func Run(options Options, theme *themes.Theme, keys *keymap.Map, mouse bool) err
 	if mouse {
 		t.SetMouse(vt.MouseClick)
 	}
+	env := base.New(t, theme, keys)
 	options.Done = t.Stop
-	a := &alone{Box: tview.NewBox(), theme: theme, reader: New(&mount.Host{Theme: theme, Keys: keys, Post: t.Post, Go: t.Go, Copy: t.Copy}, options)}
-	defer a.reader.Close()
-	return t.Run(a, a.handle)
+	a := standalone{New(env, fleet.NewSource(ctx, env, server), options)}
+	env.Stack.Open(a.reader)
+	defer env.Stack.CloseAll()
+	env.App.SetAfterDrawFunc(a.drawHints)
+	return t.Run(env.App, a.handle)
 }
 
-// alone is a Reader with a hint row and help of its own.
-type alone struct {
-	*tview.Box
-	reader *Reader
-	help   *widget.Picker
-	// theme is as configured. The reader's is fitted to the terminal's colours.
-	theme      *themes.Theme
-	background tcell.Color
-	palette    [16]tcell.Color
-}
+// standalone gives a Reader a hint row and help of its own.
+type standalone struct{ reader *Reader }
 
-func (a *alone) learnColor(c input.Color) {
-	if rgb := tcell.NewRGBColor(int32(c.R), int32(c.G), int32(c.B)); c.Index == input.Background {
-		a.background = rgb
-	} else if c.Index >= 0 && c.Index < len(a.palette) {
-		a.palette[c.Index] = rgb
-	}
-	a.reader.host.Theme = a.theme.Fit(a.background, a.palette)
-}
-
-func (a *alone) Draw(s tcell.Screen) {
-	th := a.reader.host.Theme
-	w, h := s.Size()
-	area := cells.Rect{W: w, H: h - 1}
-	a.reader.Draw(s, area)
-	cells.Put(s, 0, h-1, w, a.hints(w))
-	if a.help != nil {
-		widget.Backdrop(s, area, th)
-		a.help.Draw(s, area, th)
-	}
-}
-
-func (a *alone) hints(width int) cells.Line {
-	var hints []widget.Hint
-	for _, b := range a.reader.host.Keys.Bindings(a.reader.Mode()) {
+func (a standalone) drawHints(s tcell.Screen) {
+	env := a.reader.env
+	var hints []base.Hint
+	for _, b := range env.Keys.Bindings(a.reader.Mode()) {
 		if b.Hint && len(b.Keys) > 0 {
-			hints = append(hints, widget.Hint{Key: keymap.Display(b.Keys[0]), Label: b.Label})
+			hints = append(hints, base.Hint{Key: keymap.Display(b.Keys[0]), Label: b.Label})
 		}
 	}
 	if a.reader.Mode() == ModeRead {
-		hints = append(hints, widget.Hint{Key: "?", Label: "help"})
+		hints = append(hints, base.Hint{Key: "?", Label: "help"})
 	}
-	return widget.Hints(a.reader.host.Theme, hints, width)
+	w, h := s.Size()
+	cells.Put(s, 0, h-1, w, base.HintLine(env.Theme, hints, w))
 }
 
-func (a *alone) handle(ev input.Event) {
+func (a standalone) handle(ev input.Event) {
+	env := a.reader.env
 	if c, ok := ev.(input.Color); ok {
-		a.learnColor(c)
+		env.LearnColor(c)
+	}
+	if env.Send(ev) || env.Stack.Top() != base.View(a.reader) {
 		return
 	}
-	keys := a.reader.host.Keys
-	if help := a.help; help != nil {
-		outcome := help.Handle(ev, keys)
-		if outcome != widget.Open {
-			a.help = nil
-		}
-		if item, ok := help.Selected(); ok && outcome == widget.Accepted {
-			action, _ := item.Value.(string)
-			a.reader.do(action)
-		}
-		return
-	}
-	key, _ := ev.(input.Key)
-	switch {
-	case a.reader.Handle(ev):
+	switch key := env.Key(); {
 	case key.Name() == "ctrl+c":
 		a.reader.options.Done()
 	case key.Text == "?":
-		var items []widget.Item
-		for _, b := range keys.Bindings(ModeRead) {
-			items = append(items, widget.Item{Label: b.Help, Key: strings.Join(b.Keys, " "), Value: b.Action})
+		var items []dialog.Item
+		for _, b := range env.Keys.Bindings(ModeRead) {
+			items = append(items, dialog.Item{Label: b.Help, Key: strings.Join(b.Keys, " "), Run: func() { a.reader.do(b.Action) }})
 		}
-		a.help = widget.NewPicker(keys.Title(ModeRead), items)
+		dialog.OpenPicker(env, env.Keys.Title(ModeRead), "help", items)
 	}
 }

@@ -5,19 +5,19 @@ import (
 
 	"pimux/panes/input"
 	"pimux/themes"
-	"pimux/ui/mount"
+	"pimux/ui/uitest"
 )
 
 func TestAloneItFitsTheThemeToTheTerminal(t *testing.T) {
 	t.Setenv("COLORTERM", "truecolor")
 	t.Setenv("NO_COLOR", "")
-	theme := themes.Default()
-	a := &alone{theme: theme, reader: &Reader{host: &mount.Host{Theme: theme}}}
+	u := uitest.New(t, 0, 0)
+	theme, a := themes.Default(), standalone{&Reader{env: u.Env}}
 	a.handle(input.Color{Index: input.Background})
-	for i := range a.palette {
+	for i := range 16 {
 		a.handle(input.Color{Index: i, R: 40})
 	}
-	if a.reader.host.Theme.Error == theme.Error {
+	if u.Env.Theme.Error == theme.Error {
 		t.Error("errors stay dark red on black")
 	}
 }

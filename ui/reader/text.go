@@ -34,11 +34,14 @@ func (l look) mark(line cells.Line) cells.Line {
 			if len(matches) > 0 && at < matches[0][0] {
 				n = min(n, matches[0][0]-at)
 			} else if len(matches) > 0 {
-				if n, style = min(n, matches[0][1]-at), l.matchStyle(); at+n == matches[0][1] {
+				n, style = min(n, matches[0][1]-at), l.matchStyle()
+				if at+n == matches[0][1] {
 					matches = matches[1:]
 				}
 			}
-			out, span.Text, at = append(out, cells.S(span.Text[:n], style)), span.Text[n:], at+n
+			out = append(out, cells.S(span.Text[:n], style))
+			span.Text = span.Text[n:]
+			at += n
 		}
 	}
 	return out

@@ -25,9 +25,9 @@ const (
 	maxTexts = 1 << 16
 )
 
-// Run draws root over the whole screen and gives every event to handle, until Stop, a signal to end or the loss of the
+// Run draws the application and gives every event to handle, until Stop, a signal to end or the loss of the
 // terminal. However it ends, the terminal gets its modes back. It may be called once.
-func (t *Terminal) Run(root tview.Primitive, handle func(input.Event)) error {
+func (t *Terminal) Run(app *tview.Application, handle func(input.Event)) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT)
 	defer signal.Stop(signals)
@@ -44,8 +44,8 @@ func (t *Terminal) Run(root tview.Primitive, handle func(input.Event)) error {
 	go t.read(chunks, done)
 	defer t.leave(chunks)
 
-	// The Application only draws. Its own loop would redraw per event and take Ctrl+C for itself.
-	app := tview.NewApplication().SetScreen(t.screen).SetRoot(root, true)
+	// The Application's own loop would decode input with tcell, redraw for each event and take Ctrl+C for itself.
+	app.SetScreen(t.screen)
 	t.handle = handle
 	t.resize()
 
@@ -63,7 +63,8 @@ func (t *Terminal) Run(root tview.Primitive, handle func(input.Event)) error {
 				return errors.New("the terminal was closed")
 			}
 			t.dispatch(t.decoder.Feed(chunk))
-			if inputDue = nil; t.decoder.Wait() > 0 {
+			inputDue = nil
+			if t.decoder.Wait() > 0 {
 				inputDue = time.After(t.decoder.Wait())
 			}
 		case <-inputDue:
@@ -116,7 +117,8 @@ func (t *Terminal) runPosted() {
 
 func (t *Terminal) dispatch(events []input.Event) {
 	for _, ev := range events {
-		if ev = t.held.filter(ev, time.Now()); ev == nil {
+		ev = t.held.filter(ev, time.Now())
+		if ev == nil {
 			continue
 		}
 		switch e := ev.(type) {
@@ -144,7 +146,8 @@ func (t *Terminal) relay(on bool) {
 	if on == t.relaying {
 		return
 	}
-	if t.relaying = on; on {
+	t.relaying = on
+	if on {
 		runtime.GOMAXPROCS(1)
 	} else {
 		runtime.SetDefaultGOMAXPROCS()
@@ -172,7 +175,8 @@ func (t *Terminal) draw(app *tview.Application) {
 	if len(t.pending) > 0 {
 		out, t.pending = append(t.pending, out...), nil
 	}
-	if t.dirty = false; len(out) > 0 {
+	t.dirty = false
+	if len(out) > 0 {
 		_, _ = t.tty.Write(out) // the reader notices a terminal that has gone
 	}
 }

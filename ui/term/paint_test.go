@@ -16,10 +16,10 @@ func TestTheTerminalShowsEachFrame(t *testing.T) {
 	plain := tcell.StyleDefault
 	looks := map[tcell.Style]vt.Style{
 		plain: {},
-		plain.Bold(true).Foreground(tcell.PaletteColor(9)):              {Attrs: vt.Bold, Fg: vt.Indexed(9)},
-		plain.Reverse(true).Background(tcell.NewRGBColor(1, 2, 3)):      {Attrs: vt.Reverse, Bg: vt.RGB(1, 2, 3)},
-		plain.Underline(tcell.UnderlineStyleCurly, tcell.Color200):      {Underline: vt.UnderlineCurly, UnderlineColor: vt.Indexed(200)},
-		plain.Underline(true, tcell.NewRGBColor(4, 5, 6)).Url("x:link"): {Underline: vt.UnderlineSingle, UnderlineColor: vt.RGB(4, 5, 6), Link: "x:link"},
+		plain.Bold(true).Foreground(tcell.PaletteColor(9)):         {Attrs: vt.Bold, Fg: vt.Indexed(9)},
+		plain.Reverse(true).Background(tcell.NewRGBColor(1, 2, 3)): {Attrs: vt.Reverse, Bg: vt.RGB(1, 2, 3)},
+		plain.Underline(tcell.UnderlineStyleCurly, tcell.Color200): {Underline: vt.UnderlineCurly, UnderlineColor: vt.Indexed(200)},
+		plain.Underline(true, tcell.NewRGBColor(4, 5, 6)):          {Underline: vt.UnderlineSingle, UnderlineColor: vt.RGB(4, 5, 6), Link: "x:link"},
 	}
 	var styles []tcell.Style
 	for style := range looks {
@@ -32,7 +32,12 @@ func TestTheTerminalShowsEachFrame(t *testing.T) {
 		outer.Write([]byte(enterModes))
 		for range rapid.IntRange(1, 30).Draw(t, "frames") {
 			x, y := rapid.IntRange(-1, w).Draw(t, "x"), rapid.IntRange(0, h).Draw(t, "y")
-			s.PutStrStyled(x, y, rapid.SampledFrom(texts).Draw(t, "text"), rapid.SampledFrom(styles).Draw(t, "style"))
+			text, style := rapid.SampledFrom(texts).Draw(t, "text"), rapid.SampledFrom(styles).Draw(t, "style")
+			if link := looks[style].Link; link != "" {
+				s.PutLink(x, y, text, style, link+"\a")
+			} else {
+				s.PutStrStyled(x, y, text, style)
+			}
 			s.ShowCursor(x, y)
 			outer.Write(p.paint(s.screen))
 			shown := outer.Screen()

@@ -1,8 +1,8 @@
 package term
 
 import (
-	"reflect"
 	"strings"
+	"unicode"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -51,6 +51,7 @@ type screen struct {
 
 	lastStyle tcell.Style
 	lastPen   pen
+	link      uint32 // of what is being written
 }
 
 func newScreen(w, h int) *screen {
@@ -79,11 +80,27 @@ func (s *screen) pen(style tcell.Style) pen {
 			fg: colorOf(fg), bg: colorOf(bg), lineColor: colorOf(style.GetUnderlineColor()),
 			attrs: uint16(attrs), line: uint16(style.GetUnderlineStyle()),
 		}
-		if style != style.Url("") { // tcell has no getter for the link
-			s.lastPen.link = s.intern(reflect.ValueOf(&s.lastStyle).Elem().FieldByName("url").String())
-		}
 	}
-	return s.lastPen
+	p := s.lastPen
+	p.link = s.link
+	return p
+}
+
+// A Linker is a screen that can write hyperlinks. A link in a tcell.Style is ignored, as tcell gives no way to read it.
+type Linker interface {
+	PutLink(x, y int, text string, style tcell.Style, url string)
+}
+
+func (s *screen) PutLink(x, y int, text string, style tcell.Style, url string) {
+	// A control character would end the sequence that carries the link.
+	s.link = s.intern(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, url))
+	s.PutStrStyled(x, y, text, style)
+	s.link = 0
 }
 
 func (p pen) style() tcell.Style {
@@ -115,10 +132,11 @@ func (s *screen) put(x, y int, cluster string, width int, p pen) {
 		return
 	}
 	for at, r := range cluster {
-		if c.text = r; at > 0 {
+		if at > 0 {
 			c.text = -rune(s.intern(cluster))
 			break
 		}
+		c.text = r
 	}
 	s.set(i, c)
 	if width == 2 {
@@ -146,7 +164,8 @@ func (s *screen) PutStrStyled(x, y int, str string, style tcell.Style) {
 			if w > 0 {
 				s.put(x, y, cluster, w, p)
 			}
-			if x, str = x+w, str[len(cluster):]; len(cluster) == 1 {
+			x, str = x+w, str[len(cluster):]
+			if len(cluster) == 1 {
 				break
 			}
 		}
@@ -179,7 +198,15 @@ func (s *screen) putSimple(x, y int, str string, p pen) (bytes, columns int) {
 func (s *screen) PutStr(x, y int, str string) { s.PutStrStyled(x, y, str, tcell.StyleDefault) }
 
 func (s *screen) SetContent(x, y int, r rune, combining []rune, style tcell.Style) {
-	s.Put(x, y, string(r)+string(combining), style)
+	if len(combining) > 0 || !simple(r) {
+		s.Put(x, y, string(r)+string(combining), style)
+	} else if x >= 0 && y >= 0 && x < s.w && y < s.h { // tview draws every border this way
+		c := cell{pen: s.pen(style)}
+		if r != ' ' {
+			c.text = r
+		}
+		s.set(y*s.w+x, c)
+	}
 }
 
 func (s *screen) text(c cell) string {
@@ -197,10 +224,11 @@ func (s *screen) Get(x, y int) (str string, style tcell.Style, width int) {
 		return "", style, 0
 	}
 	c := s.cells[y*s.w+x]
-	if width = 1; c.part == leftHalf {
+	width = 1
+	if c.part == leftHalf {
 		width = 2
 	}
-	return s.text(c), c.style().Url(s.texts[c.link]), width
+	return s.text(c), c.style(), width
 }
 
 func (s *screen) GetContent(x, y int) (rune, []rune, tcell.Style, int) {

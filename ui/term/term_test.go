@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 	t, err := Open()
 	if err == nil {
 		a := &app{Box: tview.NewBox(), t: t}
-		err = t.Run(a, a.handle)
+		err = t.Run(tview.NewApplication().SetRoot(a, true), a.handle)
 	}
 	fmt.Println("returned", err)
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); { // as the shell would

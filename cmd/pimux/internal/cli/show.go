@@ -15,6 +15,7 @@ import (
 
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions/api"
+	"pimux/sessions/command"
 	"pimux/sessions/transcript"
 	"pimux/ui/cells"
 	"pimux/ui/reader"
@@ -52,8 +53,11 @@ func (c *cli) show(ctx context.Context, args api.ShowArgs) error {
 		options.Offset = hits[0].Offset
 	}
 	cfg, _ := config.Load(c.project.Root) // the defaults stand in for what is wrong, and doctor names it
-	options.Title = cells.Line{cells.S(title, cfg.Theme().Title)}
-	return reader.Run(options, cfg.Theme(), cfg.Keymap(), cfg.UI.Mouse)
+	theme := cfg.Theme()
+	options.Title = func() (_, _ cells.Line) { return cells.Line{cells.S(title, theme.Title)}, nil }
+	local := command.Local{}
+	new(command.Transcripts).Serve(local)
+	return reader.Run(ctx, local, options, theme, cfg.Keymap(), cfg.UI.Mouse)
 }
 
 // transcriptOf takes a lone argument for a file, and names the members if it is a session instead.
