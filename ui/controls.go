@@ -46,20 +46,26 @@ func (c controls) restart(e *fleet.Entry) {
 	}
 }
 
-// retryResumes reports whether a retry on an entry is one of its whole team.
+// retryResumes reports whether a retry on an entry is one of its whole team, or of a schedule.
 func retryResumes(e *fleet.Entry) bool {
-	return e.IsTeam() || e.Member != nil && fleet.RetryResumes(e.Session, e.Task)
+	return e.IsTeam() || e.Schedule != nil || e.Member != nil && fleet.RetryResumes(e.Session, e.Task)
 }
 
 func (c controls) whyNoRetry(e *fleet.Entry) string {
+	if e.Schedule != nil {
+		return ""
+	}
 	stopped := e.Member != nil && (fleet.CanRetry(e.Task) || retryResumes(e)) || e.IsTeam() && e.Status != graph.Running && e.Status != graph.Completed
 	return cmp.Or(c.roster.WhyNotInTeam(), base.Unless(stopped, "%s has nothing to try again", e.Name))
 }
 
 func retry(e *fleet.Entry) {
-	if retryResumes(e) {
+	switch {
+	case e.Schedule != nil:
+		e.Source.Request(api.ScheduleResume, api.ScheduleID{ID: e.Schedule.Schedule})
+	case retryResumes(e):
 		e.Source.Request(api.Resume, e.SessionArgs())
-	} else {
+	default:
 		e.Source.Request(api.Retry, api.RetryArgs{Session: e.Session.ID, Task: e.Task.ID})
 	}
 }

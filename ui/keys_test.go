@@ -179,6 +179,7 @@ func TestAnyInputAmidAnyChangeKeepsTheScreenWhole(t *testing.T) {
 		_ = flag.Set("rapid.seed", "1")
 	}
 	fleets := []api.Fleet{{}, fleetOf(), fleetOf(development()), fleetOf(teamOf("tester failed", "other needs_input")), withGuest(fleetOf(held()))}
+	fleets[2].Needs = []api.Need{{Who: "schedule a1", Reason: "paused", Schedule: "a1"}}
 	rapid.Check(t, func(r *rapid.T) {
 		s := newStage(t, 90, 24, held())
 		s.output(api.LeadPane, strings.Repeat("a line\r\n", 30))

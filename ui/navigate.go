@@ -50,7 +50,7 @@ func (n *navigator) actions() base.Actions {
 }
 
 func whyNoPane(e *fleet.Entry) string {
-	return cmp.Or(base.Unless(!e.IsTeam(), "Select a member first"), base.Unless(e.Guest == nil, "%s runs in another terminal", e.Name))
+	return cmp.Or(base.Unless(!e.IsTeam() && e.Schedule == nil, "Select a member first"), base.Unless(e.Guest == nil, "%s runs in another terminal", e.Name))
 }
 
 // keyMode is the mode of the key map that the next key is looked up in.

@@ -91,7 +91,7 @@ func (r *router) paste(text input.Paste) {
 	switch mode := r.keyMode(); {
 	case mode == base.ModePane:
 		r.typeIn(text)
-	case mode == thread.Mode, r.env.Stack.Top() == nil && r.roster.Current().OwnPane == nil:
+	case mode == thread.Mode, r.env.Stack.Top() == nil && r.roster.Current().TakesMessages():
 		r.env.Do("steer")
 		r.env.Send(text)
 	case r.env.Stack.Top() == nil:

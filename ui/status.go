@@ -48,7 +48,7 @@ func (st *statusRow) text(width int) cells.Line {
 		return warning("the Pi of %s is not running", e.Name)
 	case st.nav.tiles.Zoomed:
 		return nil
-	case e.OwnPane == nil && env.Mode != base.ModePane, thread.Shown(env) != nil:
+	case e.TakesMessages() && env.Mode != base.ModePane, thread.Shown(env) != nil:
 		return st.outbox.Preview(e, width)
 	case len(st.settings.Problems) > 0:
 		return warning("%s", st.settings.problem())

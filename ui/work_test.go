@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -241,4 +242,52 @@ func TestThePaletteShowsResults(t *testing.T) {
 	s.refuse = errors.New("exit status 1")
 	s.press(esc, prefix+":", "doctor\r")
 	s.shows("doctor failed")
+}
+
+func TestAMergeNamesWhatIsLeftOutAndLandsOnlyTheDiffThatIsShown(t *testing.T) {
+	team := teamOf("ada completed", "bob failed")
+	team.Status, team.Base, team.Unmerged = graph.Failed, "c0ffee", true
+	s := newStage(t, 100, 30, team)
+	s.shows("not merged: Add")
+	s.answers["diff "] = json.RawMessage(`{"patch": "diff --git a/a b/a\n", "change": "1234", "branch": "main", "clashes": ["b.go"],
+		"left_out": [{"task": "bob", "reason": "it failed", "files": ["b.go"]}]}`)
+	s.press(prefix+"G", "d")
+	s.shows("Left out: bob (b.go): it failed.")
+	s.calls = nil
+	s.press("m")
+	s.shows("Left out: the work of bob.", "!conflicts with it")
+	s.press("y")
+	s.called(`diff {"session_id":"7f3a9c","all":true}`, `merge {"session_id":"7f3a9c","expect":"1234"}`)
+}
+
+func TestAPausedLeadAndAPausedScheduleNeedYou(t *testing.T) {
+	s, state := newStage(t, 100, 30), fleetOf()
+	state.Panes[0].Dialog = "paused: it has spent $50"
+	state.Needs = []api.Need{{Who: "lead", Reason: state.Panes[0].Dialog}, {Who: "schedule a1", Reason: "paused after 3 failures", Schedule: "a1"}}
+	s.update(state)
+	s.shows("2 need you", "◆ lead · needs you · paused: it has spent $50", "◆ schedule a1")
+	if want := []string{"bell", "schedule a1 needs you: paused after 3 failures"}; !slices.Equal(s.alerts, want) {
+		t.Errorf("alerts %q, want %q", s.alerts, want)
+	}
+	s.press(prefix + "a")
+	s.shows("Paused  r resume the schedule", "│  paused after 3 failures")
+	s.press("\r", "x", "i", "r")
+	s.called(`schedule resume {"jobId":"a1"}`)
+	s.update(fleetOf())
+	s.shows(" PANE ", "!schedule")
+}
+
+func TestEstimatedFiguresAreMarked(t *testing.T) {
+	team := development()
+	team.Usage.Estimated, team.Members[1].Usage.Estimated = true, true
+	s := newStage(t, 100, 30, team)
+	s.press(prefix + "2")
+	s.shows("1/4 ~$0.63", "~12k tok · ~$0.21", "done · 12k tok · $0.21", "41% ctx · ~$0.21", "~36k tok · ~$0.63")
+}
+
+func TestTheMergeKeyOfADiffMergesThatDiffsSession(t *testing.T) {
+	s := newStage(t, 100, 30, development())
+	s.answers["diff"] = api.Changes{ID: "0b5e55"}
+	s.press(prefix+"2", ":diff 0b5e55\r", "m")
+	s.shows("pimux merge 0b5e55")
 }

@@ -34,6 +34,12 @@ func Area(p tview.Primitive) cells.Rect {
 	return cells.Rect{X: x, Y: y, W: w, H: h}
 }
 
+// Inner is the area inside a box's border and padding.
+func Inner(b *tview.Box) cells.Rect {
+	x, y, w, h := b.GetInnerRect()
+	return cells.Rect{X: x, Y: y, W: w, H: h}
+}
+
 // SetArea moves a primitive.
 func SetArea(p tview.Primitive, r cells.Rect) { p.SetRect(r.X, r.Y, r.W, r.H) }
 
@@ -62,10 +68,7 @@ func (f *Frame) SetTitle(border tcell.Style, title, detail cells.Line) {
 }
 
 // Inner is the area inside the border and the padding.
-func (f *Frame) Inner() cells.Rect {
-	x, y, w, h := f.GetInnerRect()
-	return cells.Rect{X: x, Y: y, W: w, H: h}
-}
+func (f *Frame) Inner() cells.Rect { return Inner(f.Box) }
 
 // Draw implements tview.Primitive.
 func (f *Frame) Draw(s tcell.Screen) {

@@ -13,7 +13,7 @@ import (
 func act(b *Browser, action string, v *sessions.View) bool {
 	session := api.SessionArgs{Session: v.ID}
 	ask := func(verb, consequence string, yes func()) {
-		if changeable(b, v) {
+		if changeable(b, action, v) {
 			text := sessions.Clip(v.Team+": "+v.Goal, 200) + "\n\n" + consequence
 			dialog.Ask(b.env, dialog.Question{Title: verb + " " + v.ID + "?", Text: text, Verb: action}, yes)
 		}
@@ -22,7 +22,7 @@ func act(b *Browser, action string, v *sessions.View) bool {
 	case "stats":
 		b.push(newStatsView(b, []string{v.ID}, b.pop))
 	case "open":
-		if changeable(b, v) {
+		if changeable(b, action, v) {
 			call(b, api.Open.Name, session, "opened "+v.ID, func(err error) {
 				if err == nil {
 					b.leave()
@@ -52,11 +52,14 @@ func act(b *Browser, action string, v *sessions.View) bool {
 }
 
 // changeable saves a person from typing or confirming what the server is sure to refuse.
-func changeable(b *Browser, v *sessions.View) bool {
+func changeable(b *Browser, action string, v *sessions.View) bool {
 	if v.Imported != "" {
 		b.fail(fmt.Errorf("%s %w; `pimux close %[1]s --mode delete` removes it", v.ID, sessions.ErrImported))
 	} else if v.Foreign {
 		b.fail(fmt.Errorf("another tool wrote %s, so pimux only reads it", v.ID))
+	} else if v.Untrusted && action != "delete" {
+		b.fail(fmt.Errorf("%s %w", v.ID, sessions.ErrUntrusted))
+		return false
 	}
 	return !v.Foreign
 }

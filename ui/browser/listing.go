@@ -40,6 +40,10 @@ func newSessions(views []sessions.View) []*session {
 			s.word = "imported"
 		case v.Foreign:
 			s.word = "foreign"
+		case v.Untrusted:
+			s.word = "untrusted"
+		case v.Unmerged && v.StaysInView() && v.Status == graph.Completed:
+			s.word = "not merged"
 		case v.Closed == sessions.Archived:
 			s.word = string(v.Closed)
 		}

@@ -87,7 +87,7 @@ func (l *memberList) do(action string) bool {
 // askTask asks for a new task for the selected member. If the server refuses it, the text comes back.
 func (l *memberList) askTask(text string) {
 	b, v := l.browser, l.session.View
-	if len(v.Members) == 0 || !changeable(b, v) {
+	if len(v.Members) == 0 || !changeable(b, "continue", v) {
 		return
 	}
 	member := func() string { return v.Members[min(l.menu.Index, len(v.Members)-1)].Name }
@@ -149,7 +149,7 @@ func (l *memberList) row(i, width int) cells.Line {
 	var right cells.Line
 	if task := l.session.Task(m.Task); task != nil {
 		status = task.Status
-		right = slices.Concat(cells.Line{describe.State(th, status)}, figure(cells.Cost(m.Usage.Cost), th.Text, 8))
+		right = slices.Concat(cells.Line{describe.State(th, status)}, figure(describe.Cost(m.Usage), th.Text, 8))
 	}
 	return cells.Spread(cells.Line{describe.Sign(th, status), cells.S(cmp.Or(m.DisplayName, m.Name), th.Text)}, right, width)
 }

@@ -18,7 +18,7 @@ func usage(th *themes.Theme, u sessions.Usage) cells.Line {
 	if u.Tokens == 0 {
 		return nil
 	}
-	return cells.Line{cells.S(cells.Tokens(int(u.Tokens))+" tokens · "+cells.Cost(u.Cost), th.Dim)}
+	return cells.Line{cells.S(describe.Tokens(u)+" tokens · "+describe.Cost(u), th.Dim)}
 }
 
 // A preview sums up a session.
@@ -47,6 +47,7 @@ func summary(th *themes.Theme, v *sessions.View, width int, now time.Time) []cel
 	}
 	lines := describe.Excerpt(cells.S(v.Goal, th.Title), "", width, 4)
 	lines = append(lines, describe.Excerpt(cells.S(v.Problem, th.Error), "", width, 4)...)
+	lines = append(lines, describe.Excerpt(cells.S(v.Reminder(), th.Warning), "", width, 3)...)
 	facts := "started " + cells.Clock(v.Created)
 	switch {
 	case v.Imported != "":

@@ -57,6 +57,14 @@ func newReport(stats *history.Stats) *report {
 	return r
 }
 
+// noteEstimates puts first whose figures are estimated.
+func (r *report) noteEstimates(stats *history.Stats) {
+	if names := stats.Estimated(); len(names) > 0 {
+		text := "estimated, because a model reported no usage: " + strings.Join(names, ", ")
+		r.parts = slices.Insert(r.parts, 0, func(t statsTable) []cells.Line { return cells.Line{cells.S(text, t.th.Warning)}.Wrap(t.width) })
+	}
+}
+
 // labelOf is a row's name, and for a session also its team, as an id alone tells nobody which it was.
 func labelOf(row history.Row) string { return strings.TrimSpace(row.Name + " " + row.Team) }
 

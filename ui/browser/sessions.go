@@ -14,6 +14,7 @@ import (
 	"pimux/themes"
 	"pimux/ui/base"
 	"pimux/ui/cells"
+	"pimux/ui/describe"
 	"pimux/ui/dialog"
 	"pimux/ui/reader"
 )
@@ -191,7 +192,7 @@ func (c columns) heading(th *themes.Theme) cells.Line {
 }
 
 func (c columns) row(th *themes.Theme, v *session, now time.Time) cells.Line {
-	style, goal, cost := th.Status(v.state), cells.S(oneLine(v.Goal), th.Text), cells.Cost(v.Usage.Cost)
+	style, goal, cost := th.Status(v.state), cells.S(oneLine(v.Goal), th.Text), describe.Cost(v.Usage)
 	if v.Closed == sessions.Archived {
 		style, goal.Style = th.Dim, th.Dim
 	}

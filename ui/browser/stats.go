@@ -27,9 +27,10 @@ type statsView struct {
 	// busy lasts through a count and the pause after it, and due asks for another then.
 	busy, due bool
 
-	stats  *history.Stats
-	report *report
-	theme  *themes.Theme // of the list's text
+	stats   *history.Stats
+	report  *report
+	subject string
+	theme   *themes.Theme // of the list's text
 }
 
 // newStatsView counts the sessions with some ids, or without any all of them.
@@ -62,12 +63,14 @@ func (v *statsView) refresh() {
 	b.env.Background(v.ctx, func() func() {
 		stats, err := b.source.Fetch(v.ctx, api.SessionsStats, v.scope)
 		report := newReport(&stats)
+		report.noteEstimates(&stats)
 		running := slices.ContainsFunc(stats.Timeline, func(r history.Run) bool { return r.Status == graph.Running })
 		return func() {
 			if err != nil {
 				b.fail(err)
 			} else {
 				v.stats, v.report = &stats, report
+				v.subject = subjectOf(&stats, v.scope)
 				v.theme = nil
 			}
 			b.env.After(max(time.Second, 10*time.Since(start)), func() {
@@ -85,12 +88,9 @@ func (v *statsView) Draw(s tcell.Screen) {
 	title := cells.Line{cells.S("Stats", th.Title)}
 	var total cells.Line
 	if v.stats != nil {
-		scope := fmt.Sprintf("%d sessions", len(v.stats.Sessions))
-		if len(v.stats.Sessions) == 1 {
-			scope = labelOf(v.stats.Sessions[0])
-		}
-		title = append(title, cells.S(" · "+scope+" · without the lead", th.Dim))
-		total = usage(th, sessions.Usage{Tokens: v.stats.Total.Tokens, Cost: v.stats.Total.Cost})
+		title = append(title, cells.S(" · "+v.subject, th.Dim))
+		sum := v.stats.Total
+		total = usage(th, sessions.Usage{Tokens: sum.Tokens, Cost: sum.Cost, Estimated: sum.Estimated})
 		if th != v.theme {
 			v.theme = th
 			v.List.Show(v.report.text(th))
@@ -98,4 +98,17 @@ func (v *statsView) Draw(s tcell.Screen) {
 	}
 	v.SetTitle(th.BorderFocus, title, total)
 	v.Framed.Draw(s)
+}
+
+// subjectOf says what was counted. Only a count of all sessions has the lead's own spending.
+func subjectOf(stats *history.Stats, scope api.Scope) string {
+	teams := slices.DeleteFunc(slices.Clone(stats.Sessions), func(r history.Row) bool { return r.Name == sessions.Lead })
+	text := fmt.Sprintf("%d sessions", len(teams))
+	if len(teams) == 1 {
+		text = labelOf(teams[0])
+	}
+	if len(scope.Sessions) > 0 {
+		return text + " · without the lead"
+	}
+	return text + " · with the lead"
 }

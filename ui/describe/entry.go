@@ -51,7 +51,7 @@ func Spending(th *themes.Theme, e *fleet.Entry) cells.Line {
 	if e.Usage == (sessions.Usage{}) {
 		return nil
 	}
-	text := cells.Cost(e.Usage.Cost)
+	text := Cost(e.Usage)
 	if e.Context > 0 {
 		text = fmt.Sprintf("%d%% ctx · %s", e.Context, text)
 	}

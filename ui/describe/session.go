@@ -33,9 +33,22 @@ func Progress(s *sessions.View) string {
 	return fmt.Sprintf("%d/%d", done, len(s.Tasks))
 }
 
+// Cost is dollars, after a tilde if they rest on an estimate.
+func Cost(u sessions.Usage) string { return tilde(u) + cells.Cost(u.Cost) }
+
+// Tokens is a count, after a tilde if it rests on an estimate.
+func Tokens(u sessions.Usage) string { return tilde(u) + cells.Tokens(int(u.Tokens)) }
+
+func tilde(u sessions.Usage) string {
+	if u.Estimated {
+		return "~"
+	}
+	return ""
+}
+
 // Usage is tokens and cost, as in "12k tok · $0.21".
 func Usage(u sessions.Usage) string {
-	return cells.Tokens(int(u.Tokens)) + " tok · " + cells.Cost(u.Cost)
+	return Tokens(u) + " tok · " + Cost(u)
 }
 
 // Limits lists the parts of a budget.
@@ -63,7 +76,7 @@ func CostStyle(th *themes.Theme, s *sessions.View) tcell.Style {
 
 // Budget is what a session has spent, and of what.
 func Budget(th *themes.Theme, s *sessions.View) cells.Line {
-	text := cells.Cost(s.Usage.Cost)
+	text := Cost(s.Usage)
 	if s.Budget != (sessions.Budget{}) {
 		text += fmt.Sprintf(" · %.0f%% of %s", 100*s.Spent, Limits(s.Budget))
 	}
@@ -92,7 +105,7 @@ func Report(env *base.Env, s *sessions.View) vlist.Text {
 	head := vlist.One(func(width int) []cells.Line {
 		th := env.Theme
 		lines := Excerpt(cells.S(s.Goal, th.Title), "", width, 3)
-		lines = append(lines, cells.Line{cells.S(s.ID+" · "+Usage(s.Usage), th.Dim)}, nil)
+		lines = append(lines, cells.Line{cells.S(s.ID+" · "+Usage(s.Usage)+s.Usage.EstimateMark(), th.Dim)}, nil)
 		if s.Problem != "" {
 			lines = append(lines, append(cells.Line{cells.S(s.Problem, th.Error)}.Wrap(width), nil)...)
 		}

@@ -20,7 +20,7 @@ func Actions(env *base.Env, roster *fleet.Roster) base.Actions {
 	return base.Actions{"diff": {
 		Run: func() {
 			e := roster.Current()
-			Open(env, e.Source, e.Session, cmp.Or(e.Member, &sessions.MemberView{}).Name)
+			Open(env, e.Source, e.Session, cmp.Or(e.Member, &sessions.MemberView{}).Name, false)
 		},
 		WhyNot: func() string {
 			s := roster.Current().Session
@@ -35,7 +35,9 @@ type View struct {
 	env     *base.Env
 	source  *fleet.Source
 	session *sessions.View
-	stop    context.CancelFunc
+	// all includes the work that a merge would leave out.
+	all  bool
+	stop context.CancelFunc
 
 	member  string
 	loading bool
@@ -50,14 +52,23 @@ type View struct {
 }
 
 // Open starts to load a member's changes, or for "" the session's. A problem with that is shown in the view.
-func Open(env *base.Env, source *fleet.Source, session *sessions.View, member string) *View {
-	v := &View{Frame: base.NewFrame(1), env: env, source: source, session: session, stop: func() {}}
+func Open(env *base.Env, source *fleet.Source, session *sessions.View, member string, all bool) *View {
+	v := &View{Frame: base.NewFrame(1), env: env, source: source, session: session, all: all, stop: func() {}}
 	v.fileList = vlist.NewMenu(env, v.fileRow)
 	v.SetInputCapture(env.OnAction(v, v.do))
 	v.SetMouseCapture(env.OnMouse(v, v.mouse))
 	v.show(member)
 	env.Stack.Replace(v)
 	return v
+}
+
+// Shown returns the session whose diff is on the screen, or "". change is for api.MergeArgs.Expect, and is empty unless
+// the diff is what a merge would do.
+func Shown(env *base.Env) (session, change string) {
+	if v, open := env.Stack.InMode("diff").(*View); open {
+		return v.session.ID, v.changes.Change
+	}
+	return "", ""
 }
 
 // Mode implements base.View.
@@ -81,7 +92,7 @@ func (v *View) show(member string) {
 	v.loading = true
 	v.problem = nil
 	v.env.Background(ctx, func() func() {
-		changes, err := v.source.Fetch(ctx, api.Diff, api.DiffArgs{Session: v.session.ID, Member: member})
+		changes, err := v.source.Fetch(ctx, api.Diff, api.DiffArgs{Session: v.session.ID, Member: member, All: v.all})
 		files, lines := parse(changes.Patch)
 		return func() {
 			v.loading = false

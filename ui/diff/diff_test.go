@@ -44,13 +44,13 @@ func newDesk(t *testing.T, w, h int, patches map[string]string) desk {
 	server := command.Local{}
 	server.Handle(api.Diff, func(_ context.Context, args api.DiffArgs) (api.Changes, error) {
 		if text, ok := patches[args.Member]; ok {
-			return api.Changes{Member: args.Member, Patch: text}, nil
+			return api.Changes{Member: args.Member, Patch: text, Preview: args.Member != ""}, nil
 		}
 		return api.Changes{}, errors.New("git is missing")
 	})
 	u := uitest.New(t, w, h)
 	session := &sessions.View{Team: "shop", Members: []sessions.MemberView{{Name: "a"}, {Name: "b"}}}
-	return desk{u, Open(u.Env, fleet.NewSource(t.Context(), u.Env, server), session, "")}
+	return desk{u, Open(u.Env, fleet.NewSource(t.Context(), u.Env, server), session, "", false)}
 }
 
 // shows presses each key once the diff has loaded, and then waits for the texts.

@@ -132,7 +132,7 @@ func (e *Editor) Height(width, limit int) int {
 
 // Draw shows the part of the text around the cursor, and with the focus the cursor itself.
 func (e *Editor) Draw(s tcell.Screen) {
-	r, th := base.Area(e), e.env.Theme
+	r, th := base.Inner(e.Box), e.env.Theme
 	cells.PutLines(s, r, cells.Line{e.Label})
 	r.X += cells.Width(e.Label.Text)
 	r.W -= cells.Width(e.Label.Text)

@@ -14,8 +14,8 @@ import (
 	"pimux/ui/base"
 )
 
-// An Entry is something that the sidebar lists: a pane, a guest, a team session, or one of its members. Each state of
-// the fleet makes new entries, so what must last keeps the ID.
+// An Entry is something that the sidebar lists: a pane, a guest, a paused schedule, a team session, or one of its
+// members. Each state of the fleet makes new entries, so what must last keeps the ID.
 type Entry struct {
 	sessions.Presence
 	Source          *Source
@@ -24,11 +24,12 @@ type Entry struct {
 	// Status is a task's, or Idle or Exited.
 	Status graph.Status
 
-	OwnPane *api.Pane // of the lead or of a command
-	Guest   *api.Pane
-	Session *sessions.View // of a team or a member
-	Member  *sessions.MemberView
-	Task    *sessions.TaskView // never nil for a member, and empty if it has none
+	OwnPane  *api.Pane // of the lead or of a command
+	Guest    *api.Pane
+	Schedule *api.Need
+	Session  *sessions.View // of a team or a member
+	Member   *sessions.MemberView
+	Task     *sessions.TaskView // never nil for a member, and empty if it has none
 
 	// Held is a team's task that needs input and that no member stands for.
 	Held *sessions.TaskView
@@ -53,6 +54,9 @@ func (e *Entry) IsTeam() bool { return e.Session != nil && e.Member == nil }
 
 // IsPi reports whether the entry's pane is for a Pi.
 func (e *Entry) IsPi() bool { return e.IsLead() || e.Member != nil }
+
+// TakesMessages reports whether the entry is a team, a member or a guest. The lead is typed to in its pane.
+func (e *Entry) TakesMessages() bool { return e.Session != nil || e.Guest != nil }
 
 // Alive reports whether a program runs in the entry's pane.
 func (e *Entry) Alive() bool {
@@ -129,6 +133,8 @@ func (e *Entry) Send(events ...input.Event) {
 // Doing says in a few words what the entry does, waits for or failed of. It may be empty.
 func (e *Entry) Doing(now time.Time) string {
 	switch {
+	case e.Schedule != nil:
+		return e.Need()
 	case e.Session == nil:
 		return cmp.Or(cmp.Or(e.OwnPane, e.Guest).Exit, e.Need(), e.Activity)
 	case e.Member == nil:
@@ -164,6 +170,11 @@ func (s *Source) appendEntries(entries []*Entry) []*Entry {
 		e.ID = s.Key + "guest:" + e.Name
 		e.OwnPane, e.Guest = nil, e.OwnPane
 		entries = append(entries, e)
+	}
+	for i := range state.Needs {
+		if need := &state.Needs[i]; need.Schedule != "" { // a paused lead or guest has its own entry
+			entries = append(entries, &Entry{Source: s, ID: s.Key + "schedule:" + need.Schedule, Name: need.Who, Status: graph.NeedsInput, Schedule: need})
+		}
 	}
 	// The newest team is the one most likely to matter, so it sits under the lead.
 	for i := len(state.Sessions) - 1; i >= 0; i-- {

@@ -38,6 +38,8 @@ func (e *Entry) Need() string {
 		return "waits in its own terminal: " + e.Guest.Dialog
 	case e.OwnPane != nil:
 		return e.OwnPane.Dialog
+	case e.Schedule != nil:
+		return e.Schedule.Reason
 	}
 	return ""
 }

@@ -168,7 +168,7 @@ func (r *Roster) Task() *sessions.TaskView {
 // Numbered returns the entries that have a pane, in the order of their numbers.
 func (r *Roster) Numbered() []*Entry {
 	lead := r.Lead()
-	return append([]*Entry{lead}, Where(r.Listed, func(e *Entry) bool { return !e.IsTeam() && e != lead })...)
+	return append([]*Entry{lead}, Where(r.Listed, func(e *Entry) bool { return !e.IsTeam() && e.Schedule == nil && e != lead })...)
 }
 
 // Needy returns the entries that need the person, first those that stand still.

@@ -1,6 +1,7 @@
 package palette
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"reflect"
@@ -15,6 +16,7 @@ import (
 	"pimux/ui/cells"
 	"pimux/ui/describe"
 	"pimux/ui/dialog"
+	"pimux/ui/diff"
 	"pimux/ui/fleet"
 )
 
@@ -97,7 +99,10 @@ func (p *Palette) implied(line commandLine) (words []string, doubtful string) {
 	given := flags.Args()
 	usage := append(strings.Fields(usageOf(line.Command)), "", "")
 	e, team := p.Roster.Current(), p.Roster.Team()
+	inDiff, _ := diff.Shown(p.Env) // it may be of a session that is not selected
 	switch {
+	case line.Command == api.Merge.Command && len(given) == 0 && inDiff != "":
+		return []string{inDiff}, ""
 	case usage[0] == "PANE" && len(given) == 0 && e.Pane != "":
 		return []string{e.Pane}, ""
 	case usage[0] == "ID|FILE" && len(given) == 0 && e.Transcript() != "":
@@ -176,6 +181,9 @@ func (p *Palette) parse(line commandLine, implied []string) {
 	}
 	question := dialog.Ask(p.Env, dialog.Question{Title: line.Confirm, Text: strings.Join(text, "\n")}, run)
 	if merging {
+		if session, change := diff.Shown(p.Env); session == merge.Session {
+			merge.Expect = cmp.Or(merge.Expect, change)
+		}
 		previewMerge(line.source, merge.SessionArgs, question)
 	}
 }

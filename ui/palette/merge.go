@@ -11,16 +11,26 @@ import (
 	"pimux/ui/fleet"
 )
 
-func pathList(paths []string) string { return sessions.Clip(strings.Join(paths, ", "), 200) }
+func shortList(names []string) string { return sessions.Clip(strings.Join(names, ", "), 200) }
 
-// previewMerge adds to the question before a merge which branch gets the work, and where that conflicts.
+// previewMerge adds to the question before a merge which branch gets the work, what is left out, and where the rest conflicts.
 func previewMerge(source *fleet.Source, session api.SessionArgs, q *dialog.Confirm) {
-	source.Call(api.Diff, api.DiffArgs{SessionArgs: session}, func(changes api.Changes, _ error) { // the merge will say what is wrong
+	// Without All, the server would take this for the person's look at the diff, which a merge is checked against.
+	source.Call(api.Diff, api.DiffArgs{SessionArgs: session, All: true}, func(changes api.Changes, _ error) { // the merge will say what is wrong
+		var leftOut []string
+		clashes := changes.Clashes
+		for _, work := range changes.LeftOut {
+			leftOut = append(leftOut, work.Task)
+			clashes = slices.DeleteFunc(clashes, func(path string) bool { return slices.Contains(work.Files, path) })
+		}
 		if changes.Branch != "" {
 			q.Text += "\nYour branch is " + changes.Branch + "."
 		}
-		if len(changes.Clashes) > 0 {
-			q.Text += " The work conflicts with it in " + pathList(changes.Clashes) + "."
+		if len(clashes) > 0 {
+			q.Text += " The work conflicts with it in " + shortList(clashes) + "."
+		}
+		if len(leftOut) > 0 {
+			q.Text += "\nLeft out: the work of " + shortList(leftOut) + ". The diff says why."
 		}
 	})
 }
@@ -36,7 +46,7 @@ func (p *Palette) resolveConflict(source *fleet.Source, m api.Merging) bool {
 		p.Env.Notice.Inform("%s Merge again when it is done.", m.Note)
 		return true
 	}
-	p.Env.Notice.Warn("The work conflicts in %s", pathList(m.Conflicts))
+	p.Env.Notice.Warn("The work conflicts in %s", shortList(m.Conflicts))
 	selected := p.Roster.Selected
 	p.Env.Background(source.Context(), func() func() {
 		items := p.resolvers(source, s, m.Conflicts)
@@ -62,7 +72,7 @@ func (p *Palette) resolvers(source *fleet.Source, s *sessions.View, conflicts []
 		changes, _ := source.Fetch(source.Context(), api.Diff, api.DiffArgs{Session: s.ID, Member: m.Name}) // only the order depends on it
 		changed := diff.Paths(changes.Patch)
 		if own := slices.DeleteFunc(slices.Clone(conflicts), func(path string) bool { return !changed[path] }); len(own) > 0 {
-			item.Detail = "changed " + pathList(own)
+			item.Detail = "changed " + shortList(own)
 			authors = append(authors, item)
 		} else {
 			others = append(others, item)

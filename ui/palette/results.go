@@ -78,7 +78,7 @@ func (p *Palette) present(source *fleet.Source, c *api.Command, result any) {
 			return
 		}
 	case api.Changes:
-		diff.Open(env, source, cmp.Or(source.Session(r.ID), &sessions.View{ID: r.ID, Team: r.ID}), r.Member)
+		diff.Open(env, source, cmp.Or(source.Session(r.ID), &sessions.View{ID: r.ID, Team: r.ID}), r.Member, r.Preview && !r.Running && r.Member == "")
 		return
 	case api.Preview:
 		page(describe.Graph(env, &r.View), vlist.Gap(), vlist.Plain(env, text, env.Theme.Text))

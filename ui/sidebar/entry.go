@@ -89,7 +89,7 @@ func (b *Sidebar) teamHeadline(e *fleet.Entry) (left, right cells.Line) {
 		progress.Text = ""
 	}
 	progress.Text += describe.Progress(e.Session) + " "
-	return cells.Line{arrow, name}, cells.Line{progress, cells.S(cells.Cost(e.Usage.Cost), describe.CostStyle(th, e.Session))}
+	return cells.Line{arrow, name}, cells.Line{progress, cells.S(describe.Cost(e.Usage), describe.CostStyle(th, e.Session))}
 }
 
 // details are the rows under an entry's first.
@@ -127,6 +127,8 @@ func (b *Sidebar) doing(e *fleet.Entry) cells.Span {
 		doing.Style = th.NeedsInput
 	case e.IsTeam() && fleet.RunsLow(e.Session):
 		doing = cells.S(fleet.BudgetUsed(e.Session), th.Warning)
+	case e.IsTeam() && e.Session.Unmerged && e.Status != graph.Running:
+		doing = cells.S("not merged: "+e.Session.Goal, th.Unseen)
 	case e.IsTeam():
 		doing.Text = e.Session.Goal
 	case e.Member == nil || e.Task.ID == "" || e.Status == graph.Waiting || e.Status == graph.NeedsInput:
@@ -148,5 +150,5 @@ func (b *Sidebar) withUsage(head string, u sessions.Usage) string {
 	if row := head + describe.Usage(u); cells.Width(row) <= base.Area(b).W-margins {
 		return row
 	}
-	return head + cells.Cost(u.Cost)
+	return head + describe.Cost(u)
 }

@@ -205,8 +205,7 @@ func (b *Sidebar) total(width int) cells.Line {
 	var total sessions.Usage
 	for _, e := range b.roster.All {
 		if e.Member == nil {
-			total.Tokens += e.Usage.Tokens
-			total.Cost += e.Usage.Cost
+			total = total.Plus(e.Usage)
 		}
 	}
 	if total == (sessions.Usage{}) {

@@ -89,7 +89,7 @@ func (in *Input) context(width int) (title cells.Line, lines []cells.Line) {
 // Height implements base.Grower. It leaves the top edge of the pane's frame in sight.
 func (in *Input) Height(row cells.Rect) int {
 	in.draft.Label = label(in.roster.Current(), in.env.Theme.Accent)
-	height := in.draft.Height(row.W, min(maxDraftRows, (row.Y+2)/3))
+	height := in.draft.Height(row.W-1, min(maxDraftRows, (row.Y+2)/3))
 	in.ResizeItem(in.draft, height, 0)
 	title, lines := in.context(row.W - 4)
 	if len(lines) == 0 {

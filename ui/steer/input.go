@@ -35,7 +35,7 @@ func Actions(env *base.Env, roster *fleet.Roster, nav fleet.Navigator, outbox *O
 	return base.Actions{"steer": {
 		Run: func() { open(env, roster, nav, outbox) },
 		WhyNot: func() string {
-			return base.Unless(roster.Current().OwnPane == nil || thread.Shown(env) != nil, "Select a team or a member first")
+			return base.Unless(roster.Current().TakesMessages() || thread.Shown(env) != nil, "Select a team or a member first")
 		},
 	}}
 }
@@ -53,6 +53,7 @@ func open(env *base.Env, roster *fleet.Roster, nav fleet.Navigator, outbox *Outb
 	in := &Input{Flex: base.NewFlex(tview.FlexRow), env: env, roster: roster, nav: nav, outbox: outbox}
 	in.above = vlist.NewFramed(env)
 	in.draft = outbox.draft(roster.Selected)
+	in.draft.SetBorderPadding(0, 0, 0, 1)
 	in.draft.Complete = in.complete
 	in.AddItem(in.above, 0, 1, false).AddItem(in.draft, 1, 0, true)
 	in.SetInputCapture(env.OnAction(in, in.do))
@@ -105,7 +106,7 @@ func (in *Input) do(action string) bool {
 // nextRecipient goes round the selected team, or round the guests.
 func (in *Input) nextRecipient() {
 	current := in.roster.Current()
-	group := fleet.Where(in.roster.All, func(e *fleet.Entry) bool { return e.Session == current.Session && e.OwnPane == nil || e == current })
+	group := fleet.Where(in.roster.All, func(e *fleet.Entry) bool { return e.Session == current.Session && e.TakesMessages() || e == current })
 	next := group[(slices.Index(group, current)+1)%len(group)]
 	under := thread.Shown(in.env)
 	in.env.Stack.CloseAll()

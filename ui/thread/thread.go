@@ -46,15 +46,15 @@ func Shown(env *base.Env) *Thread {
 	return t
 }
 
-// open gives a command's pane the thread of its lead, which is the whole project's.
+// open gives what has no thread of its own that of its lead, which is the whole project's.
 func open(env *base.Env, roster *fleet.Roster, nav fleet.Navigator, chat bool) {
 	env.Stack.CloseAll()
 	e := roster.Current()
-	if e.OwnPane != nil {
+	if !e.TakesMessages() {
 		e = roster.Find(e.Source.PaneID(api.LeadPane))
 		nav.Select(e)
 	}
-	if env.Mode == base.ModeFleet {
+	if env.Mode == base.ModeFleet || e.IsLead() {
 		env.SetMode(e.OpenMode())
 	}
 	t := &Thread{Framed: vlist.NewFramed(env), env: env, roster: roster, nav: nav, source: e.Source}
@@ -165,7 +165,7 @@ func (t *Thread) do(action string) bool {
 
 // step shows the same kind of thread for another agent or team.
 func (t *Thread) step(by int) {
-	agents := fleet.Where(t.roster.All, func(e *fleet.Entry) bool { return e.OwnPane == nil || e.IsLead() })
+	agents := fleet.Where(t.roster.All, func(e *fleet.Entry) bool { return e.TakesMessages() || e.IsLead() })
 	t.nav.Open(t.roster.Step(agents, by))
 	open(t.env, t.roster, t.nav, t.args.Chat)
 }
