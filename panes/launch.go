@@ -30,9 +30,9 @@ type Exit struct {
 
 func (e Exit) String() string {
 	if e.Signal != 0 {
-		return "signal: " + e.Signal.String()
+		return fmt.Sprintf("ended by a signal (%s)", e.Signal)
 	}
-	return fmt.Sprintf("exit status %d", e.Code)
+	return fmt.Sprintf("exited with code %d", e.Code)
 }
 
 // launch starts the program as the leader of a new session. It returns the pty's master as a

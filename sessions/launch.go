@@ -22,16 +22,16 @@ func (s *State) Launch(member string) teams.Member {
 	return def
 }
 
-// WayBack is the model for a Pi that is launched without one, if it needs any. Pi would keep the last
+// ModelToRestore is the model for a Pi that is launched without one, if it needs any. Pi would keep the last
 // model of the conversation, which may have been one task's own or a fallback.
-func (s *State) WayBack(member string) string {
+func (s *State) ModelToRestore(member string) string {
 	if last := s.meters[member].Model; last == "" || last == s.DefaultModel {
 		return ""
 	}
 	return s.DefaultModel
 }
 
-// LacksWayBack reports whether a member's next Pi needs a DefaultModel that is not known yet.
-func (s *State) LacksWayBack(member string) bool {
+// LacksDefaultModel reports whether a member's next Pi needs a DefaultModel that is not known yet.
+func (s *State) LacksDefaultModel(member string) bool {
 	return s.DefaultModel == "" && s.meters[member].Model != "" && s.Launch(member).Model == ""
 }

@@ -108,16 +108,23 @@ type Record struct {
 	Spending Spending `json:"spending,omitzero"`
 }
 
+// Changed reports whether Changes would return anything.
+func (s *State) Changed() bool {
+	r := &s.pending
+	return s.Header != s.written || s.Graph.Changed() || !r.Spending.empty() ||
+		len(r.Members)+len(r.Messages)+len(r.Receipts)+len(r.Meters)+len(r.Events)+len(r.Roles)+len(r.Drafts) > 0
+}
+
 // Changes returns what has changed since the last call, if anything has.
 func (s *State) Changes(now time.Time) (Record, bool) {
+	if !s.Changed() {
+		return Record{}, false
+	}
 	r := s.pending
 	s.pending = Record{}
 	r.Tasks = s.Graph.Changes()
 	if header := s.Header; header != s.written {
 		r.Header, s.written = &header, header
-	}
-	if r.Header == nil && r.Spending.empty() && len(r.Members)+len(r.Tasks)+len(r.Messages)+len(r.Receipts)+len(r.Meters)+len(r.Events)+len(r.Roles)+len(r.Drafts) == 0 {
-		return r, false
 	}
 	s.Seq, s.Updated = s.Seq+1, now
 	r.Seq, r.Time = s.Seq, now

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"pimux/sessions"
+	"pimux/sessions/agent"
 	"pimux/teams"
 )
 
@@ -14,12 +15,12 @@ import (
 // asks for a report, and "progress" for a waiting tool.
 var (
 	BridgeBlocked = define[Blocked, None](Command{Name: "bridge.blocked", Who: Bridge})
-	BridgeJoin    = define[Join, Setup](Command{Name: "bridge.join", Who: Bridge})
-	BridgeSync    = define[Report, Orders](Command{Name: "bridge.sync", Who: Bridge})
+	BridgeJoin    = define[agent.Join, Setup](Command{Name: "bridge.join", Who: Bridge})
+	BridgeSync    = define[agent.Report, Orders](Command{Name: "bridge.sync", Who: Bridge})
 	BridgeInput   = define[Input, InputVerdict](Command{Name: "bridge.input", Who: Bridge})
 	BridgeTool    = define[ToolCall, ToolResult](Command{Name: "bridge.tool", Who: Bridge})
 	BridgeAbort   = define[ToolCall, None](Command{Name: "bridge.abort", Who: Bridge})
-	BridgeGuard   = define[Deed, Verdict](Command{Name: "bridge.guard", Who: Bridge})
+	BridgeGuard   = define[agent.Action, Verdict](Command{Name: "bridge.guard", Who: Bridge})
 	BridgeChild   = define[ChildReport, Verdict](Command{Name: "bridge.child", Who: Bridge})
 	BridgeFleet   = define[None, None](Command{Name: "bridge.fleet", Who: Bridge})
 )
@@ -74,31 +75,6 @@ type Blocked struct {
 	Dialog string `json:"dialog" is:"prose"`
 }
 
-// Join introduces a Pi session. It comes again after /new, /resume, /fork and /reload.
-type Join struct {
-	// Token is what the server gave this Pi when it launched it. A guest has none.
-	Token string `json:"token"`
-	// Process names the Pi whichever conversation it has open. It is EnvParent in what the Pi starts.
-	Process string `json:"process"`
-	Session string `json:"session"`
-	File    string `json:"file"`
-	Dir     string `json:"dir"`
-	PID     int    `json:"pid"`
-	Trusted bool   `json:"trusted"`
-	// Asked says that the project had something to trust, so Trusted is the user's answer.
-	Asked bool `json:"asked"`
-	// Unread is a settings file that Pi started without, because another Pi held its lock.
-	Unread string `json:"unread"`
-	// Held is the latest Orders.Held that this Pi got from any server.
-	Held []Claim `json:"held"`
-}
-
-// A Claim is a reservation as it was asked for.
-type Claim struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-}
-
 // Setup tells the bridge what to offer.
 type Setup struct {
 	Tools    []Tool  `json:"tools"`
@@ -128,56 +104,6 @@ type Slash struct {
 	Description string `json:"description"`
 }
 
-// Moment is when a Report was made.
-type Moment string
-
-// The moments that matter to the server. At any other, the report only brings news.
-const (
-	AtReady     Moment = "ready"     // Pi has loaded everything
-	AtStart     Moment = "start"     // a run is about to ask the model
-	AtTurn      Moment = "turn"      // a reply and its tools are done
-	AtSettled   Moment = "settled"   // the run is over
-	AtCompacted Moment = "compacted" // the conversation has been summarised
-)
-
-// A Report is the state of a Pi.
-type Report struct {
-	At Moment `json:"at"`
-	// Idle means that a message can start a run now: none is under way, and no compaction either.
-	Idle bool `json:"idle"`
-	// Running is true from the start of a run until it has settled.
-	Running bool `json:"running"`
-	// Received has the ids of the messages that entered the transcript since the last report.
-	Received []string `json:"received"`
-	// Typed says that a person's own prompt entered it.
-	Typed bool `json:"typed"`
-	// Spoke says that a person has submitted something. Unlike Typed, it is false for an extension's prompt.
-	Spoke bool `json:"spoke"`
-	// Charges are what the Pi has spent since the last report that was answered, in any conversation.
-	Charges []sessions.Charge `json:"charges"`
-	// Working, at AtTurn, says that the reply called tools.
-	Working bool `json:"working"`
-	// Ending is set at AtSettled.
-	Ending sessions.Ending `json:"ending"`
-	// Unstarted, at AtSettled, says that the run failed before it took its messages in.
-	Unstarted bool `json:"unstarted"`
-	// Skills, at AtReady, are the skills that Pi has found.
-	Skills    []string       `json:"skills"`
-	Usage     sessions.Usage `json:"usage"`
-	Model     string         `json:"model"`
-	Thinking  string         `json:"thinking"`
-	SignedOut bool           `json:"signed_out"`
-	Context   int            `json:"context"`
-	Activity  string         `json:"activity" is:"prose"`
-	Dialog    string         `json:"dialog" is:"prose"`
-	// Deeds are the tool calls that have ended since the last report.
-	Deeds []Deed `json:"deeds"`
-	// Active is when the model last wrote, or a tool last started or ended, in Unix milliseconds.
-	Active int64 `json:"active"`
-	// Draft says that the person has unsent text in Pi's prompt.
-	Draft bool `json:"draft"`
-}
-
 // A ChildReport comes from a Pi that an agent runs in its shell.
 type ChildReport struct {
 	// Parent is that agent's Join.Process.
@@ -186,14 +112,7 @@ type ChildReport struct {
 	Charges []sessions.Charge `json:"charges"`
 }
 
-// A Deed is a call of a tool that can change files: edit or write with a Path, bash with a Command.
-type Deed struct {
-	Path    string `json:"path"`
-	Command string `json:"command" is:"prose"`
-	Failed  bool   `json:"failed"`
-}
-
-// A Verdict answers a Deed that is about to be done, or a ChildReport before a request to the model.
+// A Verdict answers an action that is about to be taken, or a ChildReport before a request to the model.
 type Verdict struct {
 	// Block, if set, is why it must not be.
 	Block string `json:"block,omitempty"`
@@ -221,7 +140,7 @@ type Orders struct {
 	// Widget holds the lines to show under the prompt of a lead or a guest.
 	Widget []string `json:"widget,omitempty"`
 	// Held lists a guest's reservations. They last as long as its process, which a server may not.
-	Held []Claim `json:"held,omitempty"`
+	Held []agent.Claim `json:"held,omitempty"`
 	// Warm says that Pi may spend to keep the provider's cache warm.
 	Warm bool `json:"warm"`
 }

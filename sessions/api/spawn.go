@@ -114,3 +114,16 @@ func AbsolutePath(path string) string {
 func (p Project) Mark(scope ...string) string {
 	return EnvMark + "=" + strings.Join(append([]string{p.Key()}, scope...), "/") + "/"
 }
+
+// PaneEntry is the environment entry that tells a program which pane it runs in.
+func (p Project) PaneEntry(pane string) string { return EnvPane + "=" + p.Key() + "/" + pane }
+
+// Getenv returns the value of a variable in env, or "".
+func Getenv(env []string, name string) string {
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -10,6 +10,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/history"
+	"pimux/sessions/server"
 	"pimux/sessions/store"
 )
 
@@ -23,6 +24,13 @@ type History struct {
 	// counter makes a repeated count read only what has been appended. forget drops it once nobody asks.
 	counter history.Counter
 	forget  *time.Timer
+}
+
+func (h *History) route(r *server.Routes) {
+	r.Plain(api.SessionsList, h.List)
+	r.Plain(api.SessionsResolve, h.Resolve)
+	r.Plain(api.SessionsSearch, h.Search)
+	r.Plain(api.SessionsStats, h.Stats)
 }
 
 // Serve makes l answer the commands of a History.

@@ -1,5 +1,3 @@
-// Package command has the handlers of commands, by topic. They are plain functions that know nothing of the server's
-// loop, so a command line that needs no server calls them in its own process.
 package command
 
 import (

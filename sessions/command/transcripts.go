@@ -13,6 +13,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"pimux/sessions/api"
+	"pimux/sessions/server"
 	"pimux/sessions/transcript"
 )
 
@@ -23,6 +24,13 @@ const idleLimit = time.Minute
 type Transcripts struct {
 	mu        sync.Mutex
 	followers map[string]*follower
+}
+
+func (t *Transcripts) route(r *server.Routes) {
+	r.Plain(api.TranscriptFollow, t.Follow)
+	r.Plain(api.TranscriptUnfollow, t.Unfollow)
+	r.Plain(api.TranscriptRead, ReadTranscript)
+	r.Plain(api.TranscriptFind, FindInTranscript)
 }
 
 // Serve makes l answer the commands about transcripts.

@@ -150,3 +150,14 @@ func (p Place) Parse(text string) (Pattern, error) {
 	}
 	return pattern, nil
 }
+
+// ParseAll is Parse for several texts.
+func (p Place) ParseAll(texts []string) (patterns []Pattern, err error) {
+	patterns = make([]Pattern, len(texts))
+	for i, text := range texts {
+		if patterns[i], err = p.Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	return patterns, nil
+}

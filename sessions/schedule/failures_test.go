@@ -43,3 +43,10 @@ func TestOnlyThreeFailuresInARowPause(t *testing.T) {
 		}
 	}
 }
+
+func TestAScheduleWhoseOnlyTimeHasPassedIsNotResumed(t *testing.T) {
+	s := &Schedule{Paused: true, When: When{At: time.Now().Add(-time.Hour)}}
+	if err := s.Resume(time.Now()); err == nil || !strings.Contains(err.Error(), "has passed") {
+		t.Errorf("got %v", err)
+	}
+}

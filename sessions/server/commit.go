@@ -1,120 +1,156 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"pimux/sessions"
-	"pimux/teams/graph"
+	"pimux/sessions/agent"
 )
 
-// This file holds how a change to a session becomes durable, and what follows when it cannot.
+// saveAgainAfter is when a session that the disk has refused is tried again, if nobody asks for it sooner.
+const saveAgainAfter = 30 * time.Second
 
-// snapshotDelay batches the writes of state.json while a session runs. The journal has no delay.
-const snapshotDelay = 500 * time.Millisecond
+// transact runs a handler, lets sessions and agents follow until nothing changes any more, and saves
+// the changes. It is the only place that writes a journal. The caller then answers, carries out the
+// transaction's orders and work, and tells the clients.
+func (f *fleet) transact(now time.Time, handler func(*Tx) error) (*Tx, Commit, error) {
+	tx := &Tx{Now: now, fleet: f}
+	err := handler(tx)
+	for _, sess := range f.sessions {
+		if sess.Problem == "" && sess.Changed() {
+			tx.named = append(tx.named, sess)
+		}
+	}
+	for _, sess := range tx.named {
+		sess.stale = true
+	}
+	var commit Commit
+	var settled []*Session
+	for first := true; ; first = false {
+		stale := slices.DeleteFunc(tx.Mailboxes(), func(sess *Session) bool { return !tx.needsLook(sess) })
+		if !first && len(stale) == 0 {
+			break
+		}
+		for _, sess := range stale {
+			err = cmp.Or(err, tx.settle(sess))
+			if !slices.Contains(settled, sess) {
+				settled = append(settled, sess)
+			}
+		}
+		tx.settleLeads()
+		commit.Charges = append(commit.Charges, tx.saveAccounts()...)
+	}
+	if tx.changed {
+		tx.observe(&commit, settled)
+		tx.trim()
+	}
+	tx.finish()
+	return tx, commit, err
+}
 
-// commit lets the session advance, and makes all that has changed durable. Nothing is acknowledged
-// or acted on before it returns. If the disk refuses, the session goes back to its last saved
-// state and stops, since its members would spend money on work that could not be recorded.
-func (s *Server) commit(sess *session) error {
-	s.advance(sess)
-	record, changed := sess.Changes(time.Now())
+func (tx *Tx) needsLook(sess *Session) bool {
+	return sess.stale || due(sess.wakeAt, tx.Now) || sess.Problem == "" && sess.Changed() ||
+		sess.Unattended != tx.World().Accounts.Pause(sess.Account)
+}
+
+// settle lets a session and its agents follow what has changed, and saves that as one record.
+// It returns an error only if the handler named the session.
+func (tx *Tx) settle(sess *Session) error {
+	sess.stale = false
+	sess.Advance(tx.World())
+	tx.reserveTaskPaths(sess)
+	sess.wakeAt = time.Time{}
+	for _, a := range sess.Agents() {
+		tx.step(a, agent.Look{})
+		sess.wakeAt = earlier(sess.wakeAt, a.WakeAt)
+	}
+	sess.Advance(tx.World())
+	sess.wakeAt = earlier(sess.wakeAt, sess.NextDeadline(tx.Now))
+	named := slices.Contains(tx.named, sess)
+	if sess.Problem != "" {
+		if !named && tx.Now.Before(sess.retryAt) {
+			sess.wakeAt = earlier(sess.wakeAt, sess.retryAt)
+			return nil
+		}
+		sess.Note(sessions.EventWarning, sessions.Engine, sess.Problem)
+	}
+	record, changed := sess.Changes(tx.Now)
 	if !changed {
 		return nil
 	}
-	defer s.observe(sess)
-	sess.dirty = true
-	s.touch()
-	if sess.journal == nil {
-		return nil
-	}
-	if err := sess.journal.Append(record); err != nil {
-		return s.halt(sess, err)
-	}
-	sess.problem = ""
-	for _, t := range record.Tasks {
-		if t.Output != "" && t.Status.Finished() {
-			if err := sess.journal.SaveArtifact(t.Output, sessions.Artifact(&t)); err != nil {
-				slog.Warn("the artifact is only in the journal", "task", t.ID, "error", err)
-			}
+	sess.stale, tx.changed = true, true
+	if err := sess.save(record); err != nil {
+		err = tx.halt(sess, err)
+		if named {
+			return err
 		}
-	}
-	if sess == s.outside {
 		return nil
 	}
-	if sess.Graph.Status() != sess.snapshotStatus {
-		s.snapshot(sess)
-	} else if sess.snapshotTimer == nil {
-		sess.snapshotTimer = s.after(snapshotDelay, func() { s.snapshot(sess) })
-	}
+	sess.Problem = ""
 	return nil
 }
 
-func (s *Server) advance(sess *session) {
-	sess.Unattended = s.pauseOf(sess.Account)
-	sess.Advance(s.settings.Limits, time.Now())
-	for name, m := range sess.members {
-		if m.alive && m.report.Dialog != "" {
-			sess.Pause(name, graph.PauseDialog, "waits for you in its pane: "+m.report.Dialog)
-		} else {
-			sess.Unpause(name, graph.PauseDialog)
-		}
-	}
-}
-
-func (s *Server) halt(sess *session, cause error) error {
+// halt takes a session that the disk refuses back to its last saved state, and stops it, since its
+// members would spend money on work that could not be recorded.
+func (tx *Tx) halt(sess *Session, cause error) error {
 	err := fmt.Errorf("session %s cannot be saved, so its work has stopped: %w", sess.ID, cause)
 	slog.Error("commit", "error", err)
-	sess.problem = err.Error()
+	sess.Problem, sess.retryAt = err.Error(), tx.Now.Add(saveAgainAfter)
+	tx.named = slices.DeleteFunc(tx.named, func(other *Session) bool { return other == sess })
 	if saved, err := sess.journal.Load(); err == nil {
-		sess.State = saved
+		*sess.State = *saved
 	}
 	sess.Recover("the session could not be saved: " + cause.Error())
-	for _, m := range sess.members {
-		m.stop()
+	for _, a := range sess.Agents() {
+		tx.step(a, agent.Stop{})
 	}
 	return err
 }
 
-func (s *Server) snapshot(sess *session) {
-	if sess.snapshotTimer != nil {
-		sess.snapshotTimer.Stop()
-		sess.snapshotTimer = nil
+// settleLeads tells the lead and the guests of what has changed.
+func (tx *Tx) settleLeads() {
+	for _, l := range tx.fleet.leads {
+		if !tx.changed && !due(l.WakeAt, tx.Now) {
+			continue
+		}
+		if !l.Phase.Alive() {
+			tx.Unreserve(l.Agent)
+		}
+		tx.step(l.Agent, agent.Look{}) // the display tells of a pause that this finds
+		tx.step(l.Agent, agent.Show{Display: tx.display(l)})
 	}
-	if sess.journal == nil || sess.problem != "" || sess.snapshotSeq == sess.Seq || s.held(sess.ID) != sess {
-		return
-	}
-	if err := sess.journal.Snapshot(sess.State); err != nil {
-		slog.Warn("state.json is out of date; the journal is not", "session", sess.ID, "error", err)
-		return
-	}
-	sess.snapshotSeq, sess.snapshotStatus = sess.Seq, sess.Graph.Status()
 }
 
-// recoverSessions holds the sessions that a crash or a stop left unfinished. None of them goes on
-// until somebody resumes it.
-func (s *Server) recoverSessions() {
-	if s.store.Owns(sessions.Lobby) {
-		_, _ = s.lobby() // whoever writes to it gets the error
+func (tx *Tx) saveAccounts() []sessions.Charge {
+	spending, changed := tx.fleet.accounts.Changes()
+	if changed {
+		tx.changed = true
+		tx.changeOutside(func(outside *Session) { outside.RecordSpending(spending) })
 	}
-	views := s.allViews()
-	for _, v := range views {
-		if v.Closed == "" && v.Interrupted() && !v.Untrusted {
-			s.sweepFormerRoots(v.ID)
-			if _, err := s.load(v.ID); err != nil {
-				slog.Error("recover", "error", err)
-			}
-		}
-	}
-	s.holdInView(views)
+	return spending.Charges
 }
 
-func (s *Server) interruptAll() {
-	for _, sess := range s.sessions {
-		if sess.Running() {
-			sess.Stop(graph.Interrupted, "the server was stopped", time.Now())
-			_ = s.commit(sess) // logged, and the next server finds the tasks open
+// finish writes the snapshots that are due, and lets go of the released sessions.
+func (tx *Tx) finish() {
+	f := tx.fleet
+	for _, sess := range f.sessions {
+		if due(sess.snapshotAt, tx.Now) {
+			sess.snapshot()
 		}
+	}
+	tx.released = slices.DeleteFunc(tx.released, func(sess *Session) bool { return sess.Running() || !sess.Quiet() })
+	for _, sess := range tx.released {
+		if i := slices.Index(f.sessions, sess); i >= 0 {
+			sess.close()
+			f.sessions = slices.Delete(slices.Clone(f.sessions), i, i+1)
+			tx.changed = true
+		}
+	}
+	if tx.changed {
+		f.version++
 	}
 }

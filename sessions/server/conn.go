@@ -19,7 +19,6 @@ import (
 	"github.com/creachadair/jrpc2/channel"
 
 	"pimux/sessions/api"
-	"pimux/sessions/secret"
 )
 
 const (
@@ -30,84 +29,94 @@ const (
 	maxCalls = 1024
 )
 
-// A conn is one client's connection. The loop owns agent; the rest does not change.
-type conn struct {
-	net.Conn
-	api.Hello
+// A Conn is one client's connection.
+type Conn struct {
+	// Watched is when its last Watch was answered, in Unix nanoseconds.
+	Watched atomic.Int64
+
+	raw    net.Conn
+	stream api.Stream // once it has been welcomed
 	rpc    *jrpc2.Server
 	pokes  chan struct{}
-	aborts sync.Map // a tool call's id to its context.CancelFunc
-	agent  *agent   // once a bridge has joined
-	// watched is when the last Watch was answered, in Unix nanoseconds.
-	watched atomic.Int64
+	tools  sync.Map // a tool call's id to its context.CancelFunc
 }
 
-// A caller is who runs a command.
-type caller struct {
-	*conn
-	who api.Who
-	// owner is the id of the calling Pi session. It is empty for a person at the CLI or the UI.
-	owner string
-	// tool is set for a model's call of a tool.
-	tool *toolCall
-	// wake says that the request came through the lead, which then hears how the work ends.
-	wake bool
-	// keys is set for a bridge. The CLI hides the keys in an agent's words itself.
-	keys *secret.Keys
-}
-
-func (s *Server) accept(listener net.Listener, conns *sync.WaitGroup) {
+func (s *Server) accept(conns *sync.WaitGroup) {
 	for {
-		raw, err := listener.Accept()
+		raw, err := s.seat.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			slog.Error("accept", "error", err)
 			time.Sleep(100 * time.Millisecond) // out of descriptors, most likely
 			continue
 		}
-		conns.Go(func() { s.serve(&conn{Conn: raw, pokes: make(chan struct{}, 1)}) })
+		conns.Go(func() { s.serve(&Conn{raw: raw, pokes: make(chan struct{}, 1)}) })
 	}
 }
 
-func (s *Server) serve(c *conn) {
-	defer c.Close()
-	if s.do(func() error { s.conns[c] = true; return nil }) != nil {
+func (s *Server) serve(c *Conn) {
+	defer c.raw.Close()
+	err := s.Loop.Update(func(tx *Tx) error {
+		tx.fleet.links.conns[c] = nil
+		return nil
+	})
+	if err != nil {
 		return
 	}
-	defer s.post(func() { s.dropConn(c) })
+	defer s.Loop.Post(func(tx *Tx) { tx.hangUp(c) })
+	hello, ok := c.welcome()
+	if !ok {
+		return
+	}
+	c.stream = hello.Stream
+	from := Caller{Conn: c, Who: api.Person, Owner: api.Getenv(hello.Env, "PI_SESSION_ID"), Dir: hello.Dir, Env: hello.Env}
+	switch {
+	case hello.Stream == api.StreamScreen:
+		s.Loop.Post((*Tx).attach)
+		s.Hub.Serve(c.raw)
+		return
+	case hello.Stream == api.StreamBridge:
+		s.Keys.Learn(hello.Env)
+		from.Who, from.Owner = api.Bridge, ""
+	case from.Owner != "":
+		from.Who = api.Agent
+	}
+	c.serveCalls(assigner{s.Routes, from})
+}
+
+// welcome reads the client's greeting and answers it. It reports whether the two speak one protocol.
+func (c *Conn) welcome() (hello api.Hello, ok bool) {
 	// The client says nothing more until it is welcomed, so the reader cannot take too much.
-	var hello api.Hello
-	line, err := bufio.NewReader(io.LimitReader(c, maxHello)).ReadBytes('\n')
-	if err != nil || json.Unmarshal(line, &hello) != nil || s.do(func() error { c.Hello = hello; return nil }) != nil {
-		return
+	line, err := bufio.NewReader(io.LimitReader(c.raw, maxHello)).ReadBytes('\n')
+	if err != nil || json.Unmarshal(line, &hello) != nil {
+		return hello, false
 	}
-	if json.NewEncoder(c).Encode(api.Welcome{Protocol: api.Protocol, PID: os.Getpid()}) != nil || hello.Protocol != api.Protocol {
-		return
-	}
-	if hello.Stream == api.StreamScreen {
-		s.post(func() {
-			s.cue.Missed = false
-			s.touch()
-		})
-		s.hub.Serve(c.Conn)
-		return
-	}
-	from := caller{conn: c, who: api.Person, owner: getenv(c.Env, "PI_SESSION_ID")}
-	if hello.Stream == api.StreamBridge {
-		s.keys.Learn(c.Env)
-		from = caller{conn: c, who: api.Bridge, keys: s.keys}
-	} else if from.owner != "" {
-		from.who = api.Agent
-	}
-	c.rpc = jrpc2.NewServer(assigner{s, from}, &jrpc2.ServerOptions{AllowPush: true, Concurrency: maxCalls, DisableBuiltin: true})
+	err = json.NewEncoder(c.raw).Encode(api.Welcome{Protocol: api.Protocol, PID: os.Getpid()})
+	return hello, err == nil && hello.Protocol == api.Protocol
+}
+
+func (c *Conn) serveCalls(routes jrpc2.Assigner) {
+	c.rpc = jrpc2.NewServer(routes, &jrpc2.ServerOptions{AllowPush: true, Concurrency: maxCalls, DisableBuiltin: true})
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	scanner := bufio.NewScanner(c)
+	scanner := bufio.NewScanner(c.raw)
 	scanner.Buffer(nil, maxLine)
-	c.rpc.Start(lines{channel.Line(nil, c), scanner})
+	c.rpc.Start(lines{channel.Line(nil, c.raw), scanner})
 	go c.sendPokes(ctx)
 	_ = c.rpc.Wait() // how a client went is of no interest
+}
+
+func (c *Conn) sendPokes(ctx context.Context) {
+	for {
+		select {
+		case <-c.pokes:
+			_ = c.rpc.Notify(ctx, "poke", nil) // a bridge that has gone reports when it is back
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // lines is a channel whose messages have a bounded size. A longer one ends the connection.
@@ -123,34 +132,20 @@ func (l lines) Recv() ([]byte, error) {
 	return bytes.Clone(l.scanner.Bytes()), nil
 }
 
-func (s *Server) dropConn(c *conn) {
-	delete(s.conns, c)
-	if a := c.agent; a != nil && a.link == c {
-		a.link, a.ready = nil, false
-		if l, ok := a.role.(*lead); ok && l.guest() {
-			s.dismiss(l)
-		}
-	}
-	if c.Stream != api.StreamCommands {
-		s.touch()
-	}
+type assigner struct {
+	routes *Routes
+	from   Caller
 }
 
-// poke asks a bridge for a report. It never blocks, whatever state that Pi is in.
-func (c *conn) poke() {
-	select {
-	case c.pokes <- struct{}{}:
-	default:
+func (a assigner) Assign(_ context.Context, method string) jrpc2.Handler {
+	if _, ok := a.routes.handlers[method]; !ok {
+		return nil
 	}
-}
-
-func (c *conn) sendPokes(ctx context.Context) {
-	for {
-		select {
-		case <-c.pokes:
-			_ = c.rpc.Notify(ctx, "poke", nil) // a bridge that has gone reports when it is back
-		case <-ctx.Done():
-			return
+	return func(ctx context.Context, req *jrpc2.Request) (any, error) {
+		result, err := a.routes.Invoke(ctx, a.from, method, []byte(req.ParamString()))
+		if err != nil {
+			return nil, &jrpc2.Error{Code: api.CodeOf(err), Message: err.Error()}
 		}
+		return result, nil
 	}
 }

@@ -1,108 +1,113 @@
 package server
 
 import (
-	"context"
+	"runtime"
+	"slices"
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/agent"
 	"pimux/sessions/api"
+	"pimux/sessions/reserve"
 )
 
-// watchPace lets a burst of changes become one state for those who watch.
-const watchPace = 10 * time.Millisecond
+// A fleet is all that a server knows. One goroutine owns it, and it changes only in a Tx.
+type fleet struct {
+	project  api.Project
+	settings Settings
+	sessions []*Session // oldest first
+	// outside holds the messages and the feed of agents that are in no team, once it is needed.
+	outside     *Session
+	openOutside func(time.Time) (*sessions.State, Journal, error)
+	// leads has the agent of the lead's pane first, and then the guests.
+	leads        []*agent.Lead
+	leadLauncher Launcher
+	leadNeeds    map[*agent.Lead]string
+	accounts     *agent.Accounts
+	// starting counts the members' Pis that are loading.
+	starting int
 
-// touch notes that the fleet has changed.
-func (s *Server) touch() { s.touched = true }
+	reservations reserve.Table[*agent.Agent]
+	taskPaths    map[*agent.Agent]*taskPaths
 
-func (s *Server) show(what api.CueKind, target string) {
-	s.cue = api.Cue{Seq: s.cue.Seq + 1, Show: what, Target: target, Missed: what == api.CuePane && !s.attached()}
-	s.touch()
+	links    *links
+	services map[string]Service
+	cue      api.Cue
+	screens  int
+	// version rises with every change that a client could see.
+	version uint64
 }
 
-func (s *Server) clients() int {
-	n := 0
-	for c := range s.conns {
-		if c.Stream == api.StreamScreen {
-			n++
-		}
-	}
-	return n
+// A Service is a part of the server that keeps its own state, such as the schedules. This is what
+// the fleet knows of it.
+type Service struct {
+	// Busy keeps the server up, and Linger is how long it stays up once nothing is.
+	Busy   bool
+	Linger time.Duration
+	// Needs are what waits for the person, and Panes what runs.
+	Needs []api.Need
+	Panes []api.Pane
 }
 
-func (s *Server) attached() bool { return s.clients() > 0 }
-
-func (s *Server) view(sess *session, detail sessions.Detail) sessions.View {
-	v := sess.View(detail)
-	v.Problem = sess.problem
-	if sess.journal != nil {
-		v.Dir = sess.journal.Dir()
+func newFleet(project api.Project, settings Settings, openOutside func(time.Time) (*sessions.State, Journal, error)) *fleet {
+	return &fleet{
+		project: project, settings: settings, openOutside: openOutside, version: 1,
+		leads: []*agent.Lead{agent.NewLead()}, leadNeeds: map[*agent.Lead]string{}, accounts: agent.OpenAccounts(nil),
+		taskPaths: map[*agent.Agent]*taskPaths{}, services: map[string]Service{}, links: newLinks(),
 	}
-	for i := range v.Members {
-		if m := sess.members[v.Members[i].Name]; m != nil {
-			unseen := m.unseen || v.Members[i].Unseen
-			v.Members[i].Presence = s.presence(&m.agent)
-			v.Members[i].Unseen = unseen
-			if m.chore != nil {
-				v.Members[i].Activity = m.chore.name
+}
+
+// world is the fleet as an agent sees it.
+func (f *fleet) world(now time.Time) *agent.World {
+	f.accounts.Limit = f.settings.Unattended
+	return &agent.World{
+		Settings: f.settings.Settings, Now: now, Accounts: f.accounts, Leads: f.leads,
+		Starting: f.starting, MaxStarting: 2 * runtime.NumCPU(),
+		Sessions: func(yield func(*agent.Session) bool) {
+			for _, sess := range f.mailboxes() {
+				if !yield(sess.Session) {
+					return
+				}
 			}
-		}
+		},
 	}
-	return v
 }
 
-func (s *Server) views(detail sessions.Detail) []sessions.View {
-	views := make([]sessions.View, len(s.sessions))
-	for i, sess := range s.sessions {
-		views[i] = s.view(sess, detail)
+// mailboxes returns the sessions that may hold messages for a lead or a guest.
+func (f *fleet) mailboxes() []*Session {
+	if f.outside == nil {
+		return f.sessions
 	}
-	return views
+	return append(slices.Clip(f.sessions), f.outside)
 }
 
-func (s *Server) watch(ctx context.Context, from caller, args api.WatchArgs) (fleet api.Fleet, err error) {
-	if args.After > 0 {
-		time.Sleep(watchPace - time.Since(time.Unix(0, from.watched.Load())))
+// busy reports whether the server must stay up.
+func (f *fleet) busy() bool {
+	for _, service := range f.services {
+		if service.Busy {
+			return true
+		}
 	}
-	err = s.await(ctx, func() (bool, error) {
-		if s.version <= args.After {
-			return false, nil
-		}
-		fleet = api.Fleet{Version: s.version, Panes: []api.Pane{}, Guests: []api.Pane{}, Sessions: s.views(sessions.Live), Needs: s.needs(), Cue: s.cue}
-		if s.lead != nil {
-			fleet.Panes = append(fleet.Panes, s.lead.view())
-		}
-		for _, guest := range s.guests {
-			fleet.Guests = append(fleet.Guests, guest.view())
-		}
-		for _, sh := range s.shells {
-			fleet.Panes = append(fleet.Panes, sh.view())
-		}
-		return true, nil
-	})
-	from.watched.Store(time.Now().UnixNano())
-	return fleet, err
+	return f.leads[0].Phase.Alive() || slices.ContainsFunc(f.sessions, (*Session).inUse)
 }
 
-func (s *Server) findMember(from caller, args api.MemberArgs) (*member, error) {
-	sess, err := s.find(from, args.Session)
-	if err != nil {
-		return nil, err
+// wakeAt is when something is due although nothing happens, or zero.
+func (f *fleet) wakeAt() (at time.Time) {
+	for _, sess := range f.mailboxes() {
+		at = earlier(earlier(at, sess.wakeAt), sess.snapshotAt)
 	}
-	def, err := sess.FindMember(args.Member)
-	if err != nil {
-		return nil, api.BadInput(err)
+	for _, l := range f.leads {
+		at = earlier(at, l.WakeAt)
 	}
-	return s.member(sess, def.Name), nil
+	return at
 }
 
-func (s *Server) seen(from caller, args api.MemberArgs) (api.None, error) {
-	m, err := s.findMember(from, args)
-	if err != nil {
-		return api.None{}, err
+// earlier takes the zero time as never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
 	}
-	if m.unseen {
-		m.unseen = false
-		s.touch()
-	}
-	m.sess.See(m.name)
-	return api.None{}, s.commit(m.sess)
+	return a
 }
+
+func due(at, now time.Time) bool { return !at.IsZero() && !at.After(now) }

@@ -3,177 +3,142 @@ package server
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"pimux/panes"
 	"pimux/sessions"
+	"pimux/sessions/agent"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
+	"pimux/sessions/store"
 )
 
-// This file holds the start of a member's Pi, and what follows when it ends unasked.
-
-// mayStart spreads a burst of launches out. Each is all CPU, so the first are ready sooner and the
-// last no later.
-func (s *Server) mayStart(sess *session) bool {
-	return sess.sweeps == 0 && !s.starting(2*runtime.NumCPU())
+// A program is an agent's process, about to start.
+type program struct {
+	argv, env []string
+	dir       string
+	// blank says that a member's transcript is empty.
+	blank bool
 }
 
-// starting reports whether at least n members' Pis are loading.
-func (s *Server) starting(n int) bool {
-	for _, a := range s.agents {
-		if _, ok := a.role.(*member); ok && a.join.Session == "" && a.report.Dialog == "" {
-			n--
+// launch returns the work of running an agent's process, which lasts until that has ended.
+func (r *runner) launch(tx *Tx, a *agent.Agent) Work {
+	wanted, end := context.WithCancel(context.Background())
+	r.processes[a] = end
+	if a.Phase == agent.Stopping { // taken back in the same transaction
+		return func(context.Context) func(*Tx) { return r.exited(a, "", agent.Exited{}) }
+	}
+	project, plan, token := tx.fleet.project, planProgram(tx, a), r.links.issue(a)
+	return func(context.Context) func(*Tx) {
+		p, err := plan()
+		if err != nil {
+			return r.exited(a, token, agent.Exited{Error: err.Error()})
+		}
+		exits := make(chan panes.Exit, 1)
+		env := slices.Concat(p.env, []string{project.PaneEntry(a.ID), api.EnvSocket + "=" + project.Socket(), api.EnvToken + "=" + token})
+		pane, err := r.hub.Start(panes.Spec{ID: a.ID, Argv: p.argv, Env: env, Dir: p.dir, OnExit: func(exit panes.Exit) { exits <- exit }})
+		if err != nil {
+			return r.exited(a, token, agent.Exited{Error: fmt.Sprintf("cannot start %s: %v", p.argv[0], err)})
+		}
+		r.loop.Post(func(tx *Tx) { tx.Step(a, agent.Launched{PID: pane.PID(), Blank: p.blank}) })
+		defer context.AfterFunc(wanted, pane.Stop)()
+		exit := <-exits
+		words := lastWords(r.keys.HideError(pane.Text()))
+		return r.exited(a, token, agent.Exited{How: exit.String(), Words: words, Locked: strings.Contains(words, pi.Locked)})
+	}
+}
+
+func (r *runner) exited(a *agent.Agent, token string, event agent.Exited) func(*Tx) {
+	return func(tx *Tx) {
+		cancel(r.processes, a)
+		r.links.revoke(token)
+		tx.Step(a, event)
+	}
+}
+
+// planProgram takes from the fleet all that a launch needs. The function that it returns reads the disk.
+func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
+	project := tx.fleet.project
+	if l := a.Lead(); l != nil {
+		with, file, owner, args := tx.fleet.leadLauncher, l.File, l.Owner, l.Args
+		return func() (program, error) {
+			file = store.Conversation(file)
+			if _, err := os.Stat(file); err != nil {
+				file = "" // Pi writes a session only once it has a message
+			}
+			return program{argv: with.Lead(file, owner, args), env: append(slices.Clip(with.Env), project.Mark(api.LeadPane)), dir: project.Root}, nil
 		}
 	}
-	return n <= 0
-}
-
-// wakeStarters has every session look again for a Pi to start.
-func (s *Server) wakeStarters() {
-	for _, sess := range s.sessions {
-		sess.dirty = sess.dirty || sess.Running()
-	}
-}
-
-func (m *member) startOrFail() {
-	if err := m.start(); err != nil {
-		m.unusable = err.Error()
-		m.sess.Fail(m.name, m.unusable, time.Now())
-		_ = m.server.commit(m.sess) // the session shows the problem
-	}
-}
-
-func (m *member) start() error {
-	s, sess := m.server, m.sess
-	m.cancelTimer()
-	m.def, m.unusable = sess.Launch(m.name), ""
-	dir := m.dir()
-	if _, err := os.Stat(dir); err != nil {
-		return fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
-	}
-	var transcript string
-	if sess.journal != nil {
-		var err error
-		if transcript, err = sess.journal.PrepareTranscript(m.name, dir); err != nil {
-			return err
-		}
-		if info, err := os.Stat(transcript); err == nil && info.Size() == 0 {
-			sess.Forget(m.name)
+	sess, place := tx.SessionOf(a), tx.Workplace(a)
+	with := sess.Launcher
+	if a.Script() != nil {
+		return func() (program, error) {
+			return program{argv: with.Script(), env: place.Environ(), dir: place.Dir()}, nil
 		}
 	}
+	def, journal, inherited := a.Member().Def, sess.journal, tx.inheritedArgs(sess)
+	def.Model = cmp.Or(def.Model, sess.ModelToRestore(a.Name))
 	var ours []string
-	m.commands = slices.DeleteFunc(api.MemberCommands(m.def), func(c *api.Command) bool {
-		return c == api.Message.Command && s.settings.Limits.Messages == 0
-	})
-	for _, c := range m.commands {
+	for _, c := range tx.MemberCommands(a.Member()) {
 		ours = append(ours, c.Tool)
 	}
-	def := m.def
-	def.Model = cmp.Or(def.Model, sess.WayBack(m.name))
-	argv := sess.launch.pi.Member(def, transcript, ours, s.leadFor(sess.Owner).bequest())
-	m.litter, m.spoke, sess.dirty = true, false, true
-	return s.spawn(&m.agent, argv, m.environ(), dir, s.project.Mark(sess.ID, m.name))
-}
-
-func (m *member) joined() (api.Setup, error) {
-	if m.join.Unread != "" {
-		if why := "Pi could not take the lock of " + m.join.Unread; !m.misfired() {
-			m.unusable = why + ": if no Pi is running, remove the .lock beside it, then resume"
-			m.giveUp(false)
+	return func() (p program, err error) {
+		p.dir = place.Dir()
+		if _, err := os.Stat(p.dir); err != nil {
+			return p, fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
 		}
-		m.stop()
-		return api.Setup{}, cmp.Or(m.server.commit(m.sess), errors.New("this Pi has not read its settings"))
-	}
-	m.misfires = 0
-	m.note(sessions.EventJoin, "")
-	tools, err := api.Tools(m.commands)
-	return api.Setup{Tools: tools, DefaultTools: m.def.Tools == nil, Skills: m.def.Skills, Replace: m.def.ReplacePrompt, Pinned: fmt.Sprintf(
-		"This pane is %s of a pimux team, and its task needs this conversation. Use the lead for other sessions.", m.name)}, err
-}
-
-// checkFit finds what would make the member fail, or work without what it was promised.
-func (m *member) checkFit(r api.Report) string {
-	if r.SignedOut && m.def.Model != "" {
-		return fmt.Sprintf("Pi has no credentials for the model %s: sign in with /login in the lead, or choose another model", m.def.Model)
-	}
-	if r.SignedOut {
-		return "Pi has no model that it can use: run `pimux` and sign in with /login"
-	}
-	for _, skill := range m.def.Skills {
-		if !slices.Contains(r.Skills, skill) {
-			return fmt.Sprintf("Pi has no skill named %q; it has [%s]", skill, strings.Join(r.Skills, ", "))
+		var transcript string
+		if journal != nil {
+			transcript, err = journal.PrepareTranscript(def.Name, p.dir)
+			info, statErr := os.Stat(transcript)
+			p.blank = statErr == nil && info.Size() == 0
 		}
-	}
-	return ""
-}
-
-// giveUp fails the task of a Pi that is unusable, unless another model may help and there is one.
-func (m *member) giveUp(modelAtFault bool) {
-	if !modelAtFault || !m.sess.FallBack(m.name, m.unusable, m.server.settings.Limits) {
-		m.sess.Fail(m.name, m.unusable, time.Now())
+		p.argv, p.env = with.Member(def, transcript, ours, inherited()), place.Environ()
+		return p, err
 	}
 }
 
-// maxMisfires makes the waits outlast the lock of a Pi that was killed, which holds for ten seconds.
-const maxMisfires = 7
-
-// misfired plans another launch for a Pi that lost the race for a lock in its config folder, and
-// reports whether there is one left.
-func (m *member) misfired() bool {
-	wait := 100 * time.Millisecond << m.misfires
-	if m.misfires++; m.misfires > maxMisfires {
-		m.misfires = 0
-		return false
-	}
-	m.relaunch = time.Now().Add(wait + rand.N(wait/2))
-	return true
-}
-
-// findDefaultModel asks Pi which model it chooses when none is named.
-func (m *member) findDefaultModel() {
-	launcher, shell, inherited := m.sess.launch.pi, m.shell(), m.server.leadFor(m.sess.Owner).bequest()
-	root := m.server.project.Root
-	m.startChore("starting", func(ctx context.Context) func() {
-		model, err := launcher.DefaultModel(ctx, shell.env, root, inherited)
-		return func() {
-			m.sess.DefaultModel = cmp.Or(m.sess.DefaultModel, model)
-			if err != nil && (!strings.Contains(err.Error(), pi.Locked) || !m.misfired()) {
-				m.unusable = m.server.keys.HideError(err.Error())
-				m.giveUp(false)
-			}
-		}
+// MemberCommands returns the commands that a member's Pi has as tools.
+func (tx *Tx) MemberCommands(m *agent.Member) []*api.Command {
+	return slices.DeleteFunc(api.MemberCommands(m.Def), func(c *api.Command) bool {
+		return c == api.Message.Command && tx.Settings().Limits.Messages == 0
 	})
 }
 
-func (m *member) exited(exit panes.Exit) {
-	sess := m.sess
-	sess.dirty = true
-	m.endRun()
-	m.cancelTimer()
-	m.server.wakeStarters()
-	if sess.journal == nil {
-		sess.Forget(m.name)
-	}
-	if m.ending {
-		return
-	}
-	why := fmt.Sprintf("Pi ended (%s)", exit)
-	if m.join.Session == "" {
-		words := m.lastWords(m.server.keys)
-		if strings.Contains(words, pi.Locked) && m.misfired() {
-			return
+// inheritedArgs gives the arguments that members get from the lead. The answer to Pi's trust question
+// is among them only if the user gave one: a project may gain something to trust after the lead started.
+func (tx *Tx) inheritedArgs(sess *Session) func() []string {
+	l, root := tx.LeadFor(sess.Owner), tx.fleet.project.Root
+	args, join := l.Args, l.Join
+	return func() []string {
+		inherited := pi.Inherited(args, root)
+		switch {
+		case join.Dir != root: // it has not joined, or has resumed another folder's session
+		case !join.Trusted:
+			inherited = append(inherited, "--no-approve")
+		case join.Asked:
+			inherited = append(inherited, "--approve")
 		}
-		why = fmt.Sprintf("Pi did not start (%s): %s", exit, words)
+		return inherited
 	}
-	m.unusable = why
-	m.giveUp(m.join.Session == "" && m.def.Model != "" && strings.Contains(strings.ToLower(why), "model"))
-	_ = m.server.commit(sess) // the session shows the problem
+}
+
+// lastWords is the end of what a Pi printed, without a stack's frames. One that fails to start says
+// why there, and nowhere else.
+func lastWords(screen string) string {
+	var lines []string
+	for line := range strings.Lines(screen) {
+		frame := strings.HasPrefix(line, "    at ") || strings.Contains(line, ": 0x")
+		if words := strings.TrimSpace(line); words != "" && !frame {
+			lines = append(lines, sessions.Clip(words, 300))
+		}
+	}
+	lines = lines[max(0, len(lines)-8):]
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error: ") }); i >= 0 {
+		lines = lines[i:] // Node prints source or statistics first
+	}
+	return strings.Join(lines, "\n")
 }

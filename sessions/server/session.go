@@ -1,155 +1,116 @@
 package server
 
 import (
-	"errors"
-	"fmt"
-	"slices"
+	"log/slog"
 	"time"
 
 	"pimux/sessions"
-	"pimux/sessions/api"
-	"pimux/sessions/store"
+	"pimux/sessions/agent"
+	"pimux/sessions/pi"
 	"pimux/teams/graph"
 )
 
-// A session is a team session that the server holds.
-type session struct {
-	*sessions.State
-	journal *store.Journal // nil if the session is not saved
-	members map[string]*member
-	// launch is how to start Pi, from whoever last set the session going. It is never stored.
-	launch launch
-	// dirty asks for reconcile after this operation.
-	dirty bool
-	// problem says why the last change could not be saved.
-	problem string
-	// collected says that somebody has read the result, so an unsaved session may be forgotten.
-	collected bool
+// snapshotDelay batches the writes of state.json while a session runs. The journal has no delay.
+const snapshotDelay = 500 * time.Millisecond
+
+// A Journal is where a session is saved. store.Journal documents its methods.
+type Journal interface {
+	Dir() string
+	Append(sessions.Record) error
+	Load() (*sessions.State, error)
+	Snapshot(*sessions.State) error
+	SaveArtifact(name, text string) error
+	PrepareTranscript(member, dir string) (string, error)
+	Close()
+}
+
+// A Launcher is what is needed to start a Pi for a caller.
+type Launcher struct {
+	pi.Launcher
+	Env []string
+}
+
+// A Session is a team session that the server holds.
+type Session struct {
+	*agent.Session
+	// Launcher is from whoever last set the session going. It is never stored.
+	Launcher Launcher
+
+	journal Journal // nil if the session is not saved
 	// held is when the server took the session up.
 	held time.Time
-	// sweeps counts the clean-ups that must end before a Pi starts.
-	sweeps   int
-	observed observed
-
-	// deadline is set for the next thing that time alone brings about.
-	deadline *time.Timer
+	// stale says that its agents have not been looked at since something changed, and wakeAt is when time alone does that.
+	stale  bool
+	wakeAt time.Time
+	// retryAt is when a session with a Problem is next saved.
+	retryAt time.Time
+	// observed is the session as of its last commit.
+	observed standing
 
 	snapshotSeq    int
 	snapshotStatus graph.Status
-	snapshotTimer  *time.Timer
+	snapshotAt     time.Time
 }
 
-func (s *Server) hold(state *sessions.State, journal *store.Journal) *session {
-	sess := &session{State: state, journal: journal, members: map[string]*member{}, dirty: true, held: time.Now(), observed: observedOf(state)}
-	i, _ := slices.BinarySearchFunc(s.sessions, state.Created, func(other *session, t time.Time) int { return other.Created.Compare(t) })
-	s.sessions = slices.Insert(s.sessions, i, sess)
-	s.touch()
+func newSession(state *sessions.State, journal Journal, now time.Time) *Session {
+	sess := &Session{Session: agent.NewSession(state), journal: journal, held: now, stale: true}
+	sess.Unsaved = journal == nil
+	sess.observed = standing{running: state.Running(), feed: state.FeedLen(), usage: state.Usage()}
 	return sess
 }
 
-// release forgets a session that has no processes.
-func (s *Server) release(sess *session) {
-	s.snapshot(sess)
-	sess.journal.Close()
-	for _, m := range sess.members {
-		m.cancelTimer()
-		s.hub.Remove(m.id)
+// Dir is the session's folder, or empty if it is not saved.
+func (sess *Session) Dir() string {
+	if sess.Unsaved {
+		return ""
 	}
-	s.sessions = slices.DeleteFunc(s.sessions, func(other *session) bool { return other == sess })
-	s.touch()
+	return sess.journal.Dir()
 }
 
-func (s *Server) held(id string) *session {
-	if i := slices.IndexFunc(s.sessions, func(sess *session) bool { return sess.ID == id }); i >= 0 {
-		return s.sessions[i]
-	}
-	return nil
+func (sess *Session) inUse() bool {
+	return sess.Running() || !sess.Quiet() || sess.Unsaved && !sess.Collected
 }
 
-func (s *Server) resolve(prefix string) (string, error) {
-	ids := make([]string, len(s.sessions))
-	for i, sess := range s.sessions {
-		ids[i] = sess.ID
-	}
-	id, err := s.store.Resolve(prefix, ids)
-	if _, ok := errors.AsType[*store.IDError](err); ok {
-		err = api.BadInput(err)
-	}
-	return id, err
-}
-
-// load holds a stored session. Tasks that it finds open have lost their server.
-func (s *Server) load(id string) (*session, error) {
-	if sess := s.held(id); sess != nil {
-		return sess, nil
-	}
-	state, journal, err := s.store.Hold(id)
-	if err != nil {
-		return nil, err
-	}
-	sess := s.hold(state, journal)
-	if sess.Running() {
-		sess.Recover(sessions.ServerLost)
-		s.sweep(sess)
-		_ = s.commit(sess) // the session shows the problem
-	}
-	return sess, nil
-}
-
-// find holds the session that a caller names, if the caller may act on it.
-func (s *Server) find(from caller, prefix string) (*session, error) {
-	id, err := s.resolve(prefix)
-	if err != nil {
-		return nil, err
-	}
-	wasHeld := s.held(id) != nil
-	sess, err := s.load(id)
-	if err != nil {
-		return nil, err
-	}
-	if err = from.mayUse(id, sess.Owner); err != nil && !wasHeld && sess.quiet() {
-		s.release(sess)
-	}
-	return sess, err
-}
-
-// findWritable is find for a command that changes the session.
-func (s *Server) findWritable(from caller, prefix string) (*session, error) {
-	sess, err := s.find(from, prefix)
-	if err == nil && sess.Closed == sessions.Archived {
-		if sess.quiet() {
-			s.release(sess)
-		}
-		return nil, fmt.Errorf("session %s is archived, so it can only be read", sess.ID)
-	}
-	return sess, err
-}
-
-func (from caller) mayUse(id, owner string) error {
-	if from.who == api.Person || from.owner == owner {
+// save makes a record durable, with the results that it holds.
+func (sess *Session) save(record sessions.Record) error {
+	if sess.Unsaved {
 		return nil
 	}
-	return fmt.Errorf("ownership error: session %s belongs to the Pi session %s, not to this one; "+
-		"the user can /resume the owner, or hand it over with `pimux adopt %s`", id, owner, id)
-}
-
-// reusable says why a session takes no further assignments, or returns nil.
-func (sess *session) reusable() error {
+	if err := sess.journal.Append(record); err != nil {
+		return err
+	}
+	for _, t := range record.Tasks {
+		if t.Output != "" && t.Status.Finished() {
+			if err := sess.journal.SaveArtifact(t.Output, sessions.Artifact(&t)); err != nil {
+				slog.Warn("the artifact is only in the journal", "task", t.ID, "error", err)
+			}
+		}
+	}
 	switch {
-	case sess.journal == nil:
-		return fmt.Errorf("session %s was started with save: false, so it cannot be reused", sess.ID)
-	case sess.Ephemeral:
-		return fmt.Errorf("session %s is ephemeral, so it cannot be reused", sess.ID)
+	case sess.ID == sessions.Lobby: // it is never listed
+	case sess.Graph.Status() != sess.snapshotStatus:
+		sess.snapshotAt = record.Time
+	case sess.snapshotAt.IsZero():
+		sess.snapshotAt = record.Time.Add(snapshotDelay)
 	}
 	return nil
 }
 
-// quiet reports whether no process of the session is running or being ended.
-func (sess *session) quiet() bool {
-	for _, m := range sess.members {
-		if m.alive || m.chore != nil {
-			return false
-		}
+func (sess *Session) snapshot() {
+	sess.snapshotAt = time.Time{}
+	if sess.Unsaved || sess.ID == sessions.Lobby || sess.Problem != "" || sess.snapshotSeq == sess.Seq {
+		return
 	}
-	return sess.sweeps == 0
+	if err := sess.journal.Snapshot(sess.State); err != nil {
+		slog.Warn("state.json is out of date; the journal is not", "session", sess.ID, "error", err)
+		return
+	}
+	sess.snapshotSeq, sess.snapshotStatus = sess.Seq, sess.Graph.Status()
+}
+
+func (sess *Session) close() {
+	sess.snapshot()
+	if !sess.Unsaved {
+		sess.journal.Close()
+	}
 }

@@ -1,16 +1,14 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
+	"io"
 	"strings"
-	"syscall"
 	"time"
+
+	"pimux/sessions/host"
 )
 
 const (
@@ -35,31 +33,22 @@ func (f *failure) killed() bool  { return f.code < 0 }
 // exec runs a program without a terminal, in git's folder and environment. With errLong it returns
 // the start of the output.
 func (g git) exec(ctx context.Context, name string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no result after %v", patience))
-	defer cancel()
-	stdout, stderr := &head{most: cmp.Or(g.most, maxOutput)}, new(tail)
-	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir, cmd.Env = g.dir, g.env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.stdin), stdout, stderr
-	if g.keepsOpen != nil {
-		cmd.ExtraFiles = []*os.File{g.keepsOpen}
+	stdout, stderr := &head{most: cmp.Or(g.most, maxOutput)}, &host.Tail{Size: maxWords}
+	err := g.host.Run(ctx, host.Command{
+		Argv: append([]string{name}, args...), Dir: g.dir, Env: g.env,
+		Stdin: strings.NewReader(g.stdin), Stdout: stdout, Stderr: stderr, Limit: patience, Lock: g.keepsOpen,
+	})
+	output := stdout.text.String()
+	if len(output) > stdout.most {
+		return output, errLong
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	// On SIGTERM git removes its lock files.
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 2 * time.Second
-	err := cmd.Run()
-	switch exit, exited := errors.AsType[*exec.ExitError](err); {
-	case stdout.text.Len() > stdout.most:
-		err = errLong
-	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a hook may leave a program running
-		err = nil
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case exited:
-		err = &failure{exit.ExitCode(), cmp.Or(stderr.String(), tail(stdout.text.String()).String(), exit.Error())}
+	if exit, ok := errors.AsType[*host.ExitError](err); ok {
+		if stderr.String() == "" {
+			_, _ = io.WriteString(stderr, output) // a Tail takes everything
+		}
+		err = &failure{exit.Code, cmp.Or(stderr.String(), exit.Error())}
 	}
-	return stdout.text.String(), err
+	return output, err
 }
 
 // A head takes output until it has more than most bytes. The program then finds its pipe closed.
@@ -73,20 +62,4 @@ func (h *head) Write(p []byte) (int, error) {
 		return 0, errLong
 	}
 	return h.text.Write(p)
-}
-
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append((*t)[max(0, len(*t)-maxWords):], p...)
-	return len(p), nil
-}
-
-func (t tail) String() string {
-	text := string(bytes.TrimSpace(t))
-	if len(text) > maxWords {
-		text = "…" + text[len(text)-maxWords:]
-	}
-	return strings.ToValidUTF8(text, "")
 }

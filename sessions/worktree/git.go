@@ -7,10 +7,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"pimux/sessions/host"
 )
 
 // A git runs the git program in one folder.
 type git struct {
+	host  host.Host
 	dir   string
 	env   []string
 	stdin string
@@ -54,7 +57,7 @@ func newGit(dir string, env []string) git {
 	if env == nil {
 		env = os.Environ()
 	}
-	return git{dir: dir, env: Environ(env)}.with("GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
+	return git{host: host.Local, dir: dir, env: Environ(env)}.with("GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
 }
 
 func (g git) with(env ...string) git {
@@ -157,4 +160,10 @@ func literal(names []string) []string {
 		pathspec = append(pathspec, ":(literal)"+name)
 	}
 	return pathspec
+}
+
+// CurrentBranch returns the branch that a folder is on. Outside a repository there is none.
+func CurrentBranch(ctx context.Context, dir string) string {
+	branch, _ := newGit(dir, nil).run(ctx, "branch", "--show-current")
+	return branch
 }

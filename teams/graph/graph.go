@@ -15,6 +15,7 @@ type Graph struct {
 	byID    map[string]*node
 	members map[string]*lane
 	counts  map[Status]int
+	held    sequence       // waiting for nothing but a hold
 	changed map[*node]bool // true if the text changed too
 }
 
@@ -186,3 +187,6 @@ func (g *Graph) Restore(changes []Task) error {
 	}
 	return nil
 }
+
+// Changed reports whether Changes would return anything.
+func (g *Graph) Changed() bool { return len(g.changed) > 0 }

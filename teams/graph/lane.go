@@ -53,6 +53,7 @@ func (g *Graph) leave(n *node) {
 	}
 	l.waiting.remove(n)
 	l.ready.remove(n)
+	g.held.remove(n)
 }
 
 func (g *Graph) enter(n *node) {
@@ -67,14 +68,22 @@ func (g *Graph) enter(n *node) {
 	g.rank(n)
 }
 
-// rank keeps a node among the ready ones exactly if it is ready.
+// rank keeps a node among the ready or the held ones exactly if it is one.
 func (g *Graph) rank(n *node) {
 	l := g.lane(n.Member)
 	l.ready.remove(n)
-	if n.Status == Waiting && n.unmet == 0 && len(n.Holds) == 0 {
+	g.held.remove(n)
+	switch {
+	case n.Status != Waiting || n.unmet > 0:
+	case len(n.Holds) > 0:
+		g.held.add(n)
+	default:
 		l.ready.add(n)
 	}
 }
+
+// Held returns the tasks that would be ready but for a hold, in order.
+func (g *Graph) Held() []*Task { return tasksOf(g.held) }
 
 // Free reports whether a member has neither an active task nor a ready one.
 func (g *Graph) Free(member string) bool {

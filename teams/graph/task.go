@@ -145,6 +145,9 @@ func (t *Task) Clock(running bool, now time.Time) {
 	}
 }
 
+// FirstToTouch reports whether no earlier start of the task has used a tool that can change files.
+func (t *Task) FirstToTouch() bool { return t.TouchedIn == 0 || t.TouchedIn == t.Starts }
+
 // Ticking reports whether the task's time runs.
 func (t *Task) Ticking() bool { return len(t.Runs) > 0 && t.Runs[len(t.Runs)-1].End.IsZero() }
 

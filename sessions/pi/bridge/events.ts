@@ -5,7 +5,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { CUSTOM_TYPE } from "./ledger.ts";
 import { type Link, toMessage } from "./link.ts";
 import { submit } from "./tools.ts";
-import type { Deed, Ending, Verdict } from "./wire.ts";
+import type { Action, Ending, Verdict } from "./wire.ts";
 
 const COMPACTING = "compacting";
 
@@ -25,13 +25,13 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
 
   pi.on("tool_call", async (event) => {
     const link = current();
-    const deed = toDeed(event.toolName, event.input);
-    if (!link || !deed) return undefined;
+    const action = toAction(event.toolName, event.input);
+    if (!link || !action) return undefined;
     await link.reach(false);
     // The server must first know what the model had heard when it made this call.
     await link.sync({ at: "" });
     try {
-      const { block } = await link.server.call<Verdict>("guard", deed);
+      const { block } = await link.server.call<Verdict>("guard", action);
       return block ? { block: true, reason: block } : undefined;
     } catch (error) {
       if (link.server.closed && !link.setup.pinned) return undefined; // no reservation is in force without a server
@@ -113,20 +113,20 @@ function forwardPresence(pi: ExtensionAPI, current: () => Link | undefined): voi
     else current()?.activities.delete(key);
     current()?.news();
   };
-  const underWay = new Map<string, Deed | undefined>();
+  const underWay = new Map<string, Action | undefined>();
   const alive = (): void => current()?.alive();
   pi.on("message_update", alive);
   // A command's output is no sign of life: a loop that waits for another member prints too.
   pi.on("tool_execution_start", (event, ctx) => {
     alive();
-    underWay.set(event.toolCallId, toDeed(event.toolName, event.args));
+    underWay.set(event.toolCallId, toAction(event.toolName, event.args));
     set(event.toolCallId, describe(event.toolName, event.args, ctx.cwd));
   });
   pi.on("tool_execution_end", (event) => {
     alive();
-    const deed = underWay.get(event.toolCallId);
+    const action = underWay.get(event.toolCallId);
     underWay.delete(event.toolCallId);
-    if (deed) current()?.deeds.push({ ...deed, failed: event.isError });
+    if (action) current()?.actions.push({ ...action, failed: event.isError });
     set(event.toolCallId);
   });
   pi.on("model_select", () => current()?.news());
@@ -170,7 +170,7 @@ export function brief(link: Link): void {
   });
 }
 
-function toDeed(tool: string, args: object | undefined): Deed | undefined {
+function toAction(tool: string, args: object | undefined): Action | undefined {
   const { path, command } = (args ?? {}) as Record<string, unknown>;
   if (tool === "bash" && typeof command === "string") return { path: "", command: command.slice(0, 4000) };
   if ((tool === "edit" || tool === "write") && typeof path === "string") return { path, command: "" };

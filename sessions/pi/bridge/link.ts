@@ -6,7 +6,7 @@ import type { Connection } from "./connection.ts";
 import { identity } from "./identity.ts";
 import { CUSTOM_TYPE, Ledger } from "./ledger.ts";
 import { newCharges } from "./usage.ts";
-import type { Charge, Claim, Deed, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
+import type { Charge, Claim, Action, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
 
 const START_LIMIT_MS = 10_000;
 const ALIVE_MS = 1000;
@@ -31,7 +31,7 @@ export class Link {
   /** Lets a guest join a server, and start one if need be. */
   reach: (start: boolean) => Promise<void> = async () => {};
   readonly listeners = new Map<string, (text: string) => void>();
-  deeds: Deed[] = [];
+  actions: Action[] = [];
   /** Gets a guest's reservations, as the server last named them. */
   onHeld: (held: Claim[]) => void = () => {};
   /** True once Pi has torn the session down, and ctx throws. */
@@ -49,6 +49,7 @@ export class Link {
   private readonly newCharges: () => Charge[];
   private widget = "";
   private context = 0;
+  private reports = 0;
   private active = 0;
   private reportedActive = 0;
   private queue: Promise<unknown> = Promise.resolve();
@@ -172,7 +173,7 @@ export class Link {
       this.running = false;
       clearTimeout(this.startWatch);
     }
-    const deeds = this.deeds.splice(0);
+    const actions = this.actions.splice(0);
     this.reportedActive = this.active;
     if (this.server.closed) return [];
     // Pi counts the whole conversation for this, so it is not asked at every report.
@@ -183,6 +184,7 @@ export class Link {
     const told = charges.length;
     this.self.spoke = false;
     const orders = await this.server.call<Orders>("sync", {
+      seq: ++this.reports,
       ...occasion,
       ...this.ledger.takeNews(),
       idle: this.idle(),
@@ -194,7 +196,7 @@ export class Link {
       thinking: this.pi.getThinkingLevel(),
       signed_out: !ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model),
       context: this.context,
-      deeds,
+      actions,
       active: this.active,
       activity: [...this.activities.values()].at(-1) ?? "",
       dialog: this.dialog,

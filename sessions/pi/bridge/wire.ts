@@ -69,7 +69,7 @@ export interface Delivery {
   wake: boolean;
 }
 
-export interface Deed {
+export interface Action {
   path: string;
   command: string;
   failed?: boolean;

@@ -6,8 +6,8 @@ import (
 	"os/exec"
 
 	"pimux/sessions/api"
+	"pimux/sessions/command"
 	"pimux/sessions/pi"
-	"pimux/sessions/server"
 )
 
 func (c *cli) piInstall(context.Context, api.None) error {
@@ -58,7 +58,7 @@ func (c *cli) piBridge(context.Context, api.None) (err error) {
 	if kit.Bridge, err = pi.WriteBridge(api.RuntimeDir()); err != nil {
 		return err
 	}
-	if kit.Setup, err = server.GuestSetup(); err != nil {
+	if kit.Setup, err = command.GuestSetup(); err != nil {
 		return err
 	}
 	c.json = true

@@ -10,13 +10,15 @@ import (
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/command"
+	"pimux/sessions/seat"
 	"pimux/sessions/server"
 	"pimux/sessions/worktree"
 )
 
 func (c *cli) serverRun(ctx context.Context, _ api.None) error {
 	logLeaksOnSignal()
-	return server.Run(ctx, c.project, func() server.Settings {
+	return command.Serve(ctx, c.project, func() server.Settings {
 		cfg, problems := config.Load(c.project.Root)
 		settings := serverSettings(cfg)
 		for _, problem := range problems {
@@ -71,7 +73,7 @@ func stopServer(ctx context.Context, project api.Project) (stopped bool, err err
 	if err != nil && stopped && !errors.Is(err, api.ErrServerGone) {
 		return false, err
 	}
-	return stopped, server.AwaitStop(ctx, project)
+	return stopped, seat.AwaitStop(ctx, project)
 }
 
 func (c *cli) serverStop(ctx context.Context, _ api.None) error {

@@ -1,0 +1,170 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pimux/sessions"
+	"pimux/sessions/agent"
+	"pimux/sessions/api"
+	"pimux/sessions/server"
+	"pimux/sessions/store"
+	"pimux/teams/graph"
+)
+
+// results says how sessions stand, and waits for their end.
+type results struct {
+	loop     *server.Loop
+	sessions *server.Registry
+}
+
+func (h *results) route(r *server.Routes) {
+	r.Handle(api.Status, h.status)
+	r.Handle(api.Result, h.result)
+	r.Handle(api.Exhausted, h.exhausted)
+}
+
+// status describes one session, or those in the fleet, those that still need a person, and the latest.
+func (h *results) status(_ context.Context, from server.Caller, args api.StatusArgs) (api.Listing, error) {
+	if args.Session != "" {
+		view, _, err := h.sessions.Read(from, args.Session)
+		return api.Listing{view}, err
+	}
+	foreign := func(v sessions.View) bool { return from.MayUse(v.ID, v.Owner) != nil }
+	views, err := h.loop.Get(func(tx *server.Tx) ([]sessions.View, error) {
+		return slices.DeleteFunc(tx.Views(sessions.Live), foreign), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	heads, err := h.sessions.Store.Heads(views)
+	heads = slices.DeleteFunc(heads, func(h *store.Head) bool { return foreign(h.View) })
+	// A fleet of reminders must not hide what happened last.
+	withLatest := !slices.ContainsFunc(views, func(v sessions.View) bool { return v.Status == graph.Running || !v.StaysInView() })
+	for i, head := range heads {
+		wanted := head.StaysInView() || i == 0 && withLatest
+		if wanted && !slices.ContainsFunc(views, func(v sessions.View) bool { return v.ID == head.ID }) {
+			views = append(views, h.sessions.Store.Read(head.ID, sessions.Brief))
+		}
+	}
+	slices.SortStableFunc(views, func(a, b sessions.View) int { return a.Created.Compare(b.Created) })
+	return append(api.Listing{}, views...), err
+}
+
+func (h *results) result(ctx context.Context, from server.Caller, args api.ResultArgs) (api.Outcome, error) {
+	view, sess, err := h.sessions.Read(from, args.Session)
+	if err == nil && sess == nil && view.Status == graph.Running && !view.Foreign { // another server has it, or has just lost it
+		sess, err = h.sessions.Use(from, view.ID, func(*server.Tx, *server.Session) error { return nil })
+	}
+	if err != nil || sess == nil {
+		return api.Outcome{View: view}, err
+	}
+	return h.outcome(ctx, from, sess, args.Wait || args.Timeout > 0, time.Duration(args.Timeout))
+}
+
+func (h *results) view(sess *server.Session) (sessions.View, error) {
+	return h.loop.Get(func(tx *server.Tx) (sessions.View, error) { return tx.View(sess, sessions.Full), nil })
+}
+
+// outcome describes a session, after waiting for its end if asked.
+func (h *results) outcome(ctx context.Context, from server.Caller, sess *server.Session, wait bool, timeout time.Duration) (api.Outcome, error) {
+	var note string
+	if wait {
+		var err error
+		if note, err = h.wait(ctx, from, sess, timeout); err != nil {
+			return api.Outcome{}, err
+		}
+	}
+	return h.loop.Get(func(tx *server.Tx) (api.Outcome, error) {
+		out := api.Outcome{View: tx.View(sess, sessions.Full), Note: note}
+		sess.Collected = sess.Collected || !sess.Running()
+		if from.Tool == nil {
+			return out, nil
+		}
+		out.Note += tx.Settings().Untrusted
+		for _, m := range tx.Step(from.Tool.Agent, agent.Answering{Session: sess.Session}).Messages {
+			if m.Kind == sessions.KindResult && sess.Message(m.ID) != nil {
+				m.Text = "" // the result itself says it, in full
+			}
+			from.Tool.Carried = append(from.Tool.Carried, m)
+		}
+		return out, nil
+	})
+}
+
+// wait returns when the session has ended, or else with a note that says why it did not wait for that.
+func (h *results) wait(ctx context.Context, from server.Caller, sess *server.Session, timeout time.Duration) (note string, err error) {
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	err = h.loop.Await(ctx, func(tx *server.Tx) (bool, error) {
+		if !sess.Running() {
+			return true, nil
+		}
+		note = interruption(tx, from, sess)
+		return note != "", nil
+	})
+	const goesOn = " The team goes on, and its result will come as a message."
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Sprintf("The session is still running after %s.", timeout), nil
+	case errors.Is(err, context.Canceled) && from.Tool != nil:
+		return "The user ended the wait." + goesOn, nil
+	case note != "":
+		return note + goesOn, err
+	}
+	return "", err
+}
+
+// interruption says what a lead should hear now, since it hears nothing inside a tool or its shell.
+func interruption(tx *server.Tx, from server.Caller, sess *server.Session) string {
+	asked := func(m sessions.Message) bool { return m.Kind == sessions.KindQuestion && sess.Message(m.ID) != nil }
+	if from.Tool == nil {
+		if l := tx.LeadOf(from.Owner); l != nil && l.Running && slices.ContainsFunc(l.Inbox(tx.World()), asked) {
+			return "A member has a question for you."
+		}
+		return ""
+	}
+	l := from.Tool.Agent.Lead()
+	if l.Spoken != from.Tool.Heard {
+		return "The user has said something to you."
+	}
+	if inbox := l.Inbox(tx.World()); sessions.Wakes(inbox) || slices.ContainsFunc(inbox, asked) {
+		return "There is a message for you."
+	}
+	var note string
+	view := tx.View(sess, sessions.Brief)
+	for _, t := range view.Tasks {
+		held := t.Progress.Pause == graph.PauseRounds || t.Progress.Pause == graph.PauseHold || t.Progress.Pause == graph.PauseBudget
+		if key := fmt.Sprint(sess.ID, t.ID, t.Progress.Pause, t.Starts, t.Reason); held && !l.Told[key] {
+			l.Told[key] = true
+			note = t.ID + " waits for the user's decision, which you cannot make; tell the user."
+		}
+	}
+	if note == "" {
+		from.Tool.Progress(api.Status.Answer(view))
+	}
+	return note
+}
+
+func (h *results) exhausted(_ context.Context, from server.Caller, _ api.None) (api.DeadLetters, error) {
+	live, err := h.sessions.Live()
+	if err != nil {
+		return nil, err
+	}
+	views, err := h.sessions.Store.List(live)
+	letters := api.DeadLetters{}
+	for _, v := range views {
+		for _, t := range v.Tasks {
+			if t.Exhausted && from.MayUse(v.ID, v.Owner) == nil {
+				letters = append(letters, api.DeadLetter{Session: v.ID, Task: t.ID, Error: t.Error})
+			}
+		}
+	}
+	return letters, err
+}
