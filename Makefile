@@ -53,7 +53,7 @@ bench:
 	@.dev/with pi tmux peers -- go run ./cmd/bench $(BENCH)
 
 reference:
-	go test ./cmd/pimux/internal/cli -run TestReference -update
+	go test ./cmd/pimux/internal/cli ./sessions/pi -run TestReference -update
 
 dist:
 	.dev/dist $(VERSION)

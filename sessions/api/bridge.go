@@ -8,7 +8,7 @@ import (
 	"pimux/teams"
 )
 
-// The calls of the bridge. sessions/pi/bridge/wire.ts has the same types.
+// The calls of the bridge. `make reference` writes their types into sessions/pi/bridge/wire.ts.
 //
 // The bridge pulls: it reports Pi's state at each point where a message could enter the
 // conversation, and the answer says what to do there. The server only ever sends "poke", which

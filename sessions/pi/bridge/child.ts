@@ -4,7 +4,7 @@ import { delimiter } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Connection } from "./connection.ts";
 import { estimateMissingUsage, newCharges } from "./usage.ts";
-import type { Charge, Verdict } from "./wire.ts";
+import type { Charge } from "./wire.ts";
 
 /** Pi sets PI_SESSION_ID only in its shell tool. An extension that starts a Pi puts that usage into its tool's result. */
 export function isChild(): boolean {
@@ -26,7 +26,7 @@ export function reportToParent(pi: ExtensionAPI): void {
     if (!take) return undefined;
     const server = new Connection(process.env.PIMUX_SOCKET ?? "");
     try {
-      return (await server.call<Verdict>("child", { parent: process.env.PIMUX_PARENT, charges: take() })).block;
+      return (await server.call("child", { parent: process.env.PIMUX_PARENT ?? "", charges: take() })).block;
     } catch (error) {
       // A plain Pi works without a server, and one that pimux started does not.
       return process.env.PIMUX_MARK ? String(error) : undefined;

@@ -1,7 +1,7 @@
 // JSON-RPC over the server's socket, a message a line.
 
 import { connect, type Socket } from "node:net";
-import { PROTOCOL } from "./wire.ts";
+import { type Methods, PROTOCOL } from "./wire.ts";
 
 const OTHER_VERSION = "The pimux server is of another version. Run `pimux server stop`, then /reload.";
 
@@ -50,10 +50,10 @@ export class Connection {
     this.write({ protocol: PROTOCOL, stream: "bridge", dir: process.cwd(), env });
   }
 
-  async call<T>(method: string, params: object): Promise<T> {
+  async call<M extends keyof Methods>(method: M, params: Methods[M]["args"]): Promise<Methods[M]["result"]> {
     await this.welcomed;
-    return new Promise<T>((resolve, reject) => {
-      this.waiters.set(++this.lastId, { resolve: (result) => resolve(result as T), reject });
+    return new Promise((resolve, reject) => {
+      this.waiters.set(++this.lastId, { resolve: (result) => resolve(result as Methods[M]["result"]), reject });
       if (this.closed) this.close();
       else this.write({ jsonrpc: "2.0", id: this.lastId, method: `bridge.${method}`, params });
     });

@@ -5,7 +5,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { CUSTOM_TYPE } from "./ledger.ts";
 import { type Link, toMessage } from "./link.ts";
 import { submit } from "./tools.ts";
-import type { Action, Ending, Verdict } from "./wire.ts";
+import type { Action, Ending } from "./wire.ts";
 
 const COMPACTING = "compacting";
 
@@ -31,7 +31,7 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
     // The server must first know what the model had heard when it made this call.
     await link.sync({ at: "" });
     try {
-      const { block } = await link.server.call<Verdict>("guard", action);
+      const { block } = await link.server.call("guard", action);
       return block ? { block: true, reason: block } : undefined;
     } catch (error) {
       if (link.server.closed && !link.setup.pinned) return undefined; // no reservation is in force without a server
@@ -54,7 +54,7 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
 }
 
 function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
-  let last: Omit<Ending, "aborted"> = { error: "", text: "" };
+  let last: Required<Pick<Ending, "error" | "text">> = { error: "", text: "" };
   let keyAfterError = false;
 
   pi.on("session_start", (_event, { ui }) => {
@@ -172,8 +172,8 @@ export function brief(link: Link): void {
 
 function toAction(tool: string, args: object | undefined): Action | undefined {
   const { path, command } = (args ?? {}) as Record<string, unknown>;
-  if (tool === "bash" && typeof command === "string") return { path: "", command: command.slice(0, 4000) };
-  if ((tool === "edit" || tool === "write") && typeof path === "string") return { path, command: "" };
+  if (tool === "bash" && typeof command === "string") return { command: command.slice(0, 4000) };
+  if ((tool === "edit" || tool === "write") && typeof path === "string") return { path };
   return undefined;
 }
 

@@ -41,7 +41,7 @@ export function identity(socket = process.env.PIMUX_SOCKET ?? ""): Identity {
 }
 
 export async function join(server: Connection, ctx: ExtensionContext, self: Identity, unread = ""): Promise<Setup> {
-  const setup = await server.call<Setup>("join", {
+  const setup = await server.call("join", {
     token: self.token,
     process: self.process,
     session: ctx.sessionManager.getSessionId(),

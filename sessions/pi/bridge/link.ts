@@ -6,10 +6,13 @@ import type { Connection } from "./connection.ts";
 import { identity } from "./identity.ts";
 import { CUSTOM_TYPE, Ledger } from "./ledger.ts";
 import { newCharges } from "./usage.ts";
-import type { Charge, Claim, Action, Delivery, Occasion, Orders, Progress, Setup } from "./wire.ts";
+import type { Action, Charge, Claim, Delivery, Progress, Report, Setup } from "./wire.ts";
 
 const START_LIMIT_MS = 10_000;
 const ALIVE_MS = 1000;
+
+/** The parts of a report that belong to its moment. */
+type Occasion = Pick<Report, "at" | "working" | "ending" | "unstarted" | "skills">;
 
 export interface CustomMessage {
   customType: string;
@@ -183,7 +186,7 @@ export class Link {
     const { charges, spoke } = this.self;
     const told = charges.length;
     this.self.spoke = false;
-    const orders = await this.server.call<Orders>("sync", {
+    const orders = await this.server.call("sync", {
       seq: ++this.reports,
       ...occasion,
       ...this.ledger.takeNews(),

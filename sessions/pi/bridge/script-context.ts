@@ -2,21 +2,13 @@
 
 import { resolve } from "node:path";
 import { inspect } from "node:util";
-import type { AgentOptions, AgentResult, Plan, Reply, Review, WorkflowCtx } from "./script-types.ts";
+import type { AgentOptions, AgentResult, Plan, Review, WorkflowCtx } from "./script-types.ts";
+import type { Methods, ScriptCall, ScriptSetup, AgentOptions as WireOptions } from "./wire.ts";
 
-/** sessions/api/script.go documents it. */
-export interface ScriptSetup {
-  path: string;
-  dir: string;
-  run_id: string;
-  goal: string;
-  args?: unknown;
-  tokens: number;
-  trusted?: Record<string, string>;
-  packages?: Record<string, string>;
-}
+type Method = Extract<keyof Methods, `script.${string}`>;
 
-export type Call = <T>(method: string, params: object) => Promise<T>;
+/** Calls the server in the script's name. */
+export type Call = <M extends Method>(method: M, params: Omit<ScriptCall, "token">) => Promise<Methods[M]["result"]>;
 
 export interface Run {
   ctx: WorkflowCtx;
@@ -46,24 +38,24 @@ export function createRun(setup: ScriptSetup, call: Call, signal: AbortSignal): 
   let result: string | undefined;
 
   // Notes and mail return at once, and reach the server in order.
-  const send = <T>(method: string, params: object): Promise<T> => {
-    const done = sent.then(() => call<T>(method, params));
+  const send: Call = (method, params) => {
+    const done = sent.then(() => call(method, params));
     sent = done;
     return done;
   };
   const note = (text: string, isPhase: boolean): void => {
     console.log(isPhase ? `\n== ${text}` : text);
-    if (notes++ < MAX_NOTES) void send("note", { text: text.slice(0, 2000), phase: isPhase });
+    if (notes++ < MAX_NOTES) void send("script.note", { text: text.slice(0, 2000), phase: isPhase });
   };
 
   const agent = async (options: AgentOptions & { review?: boolean }): Promise<AgentResult & { verdict?: string }> => {
     const given = { ...options, skill: options.skill ? [options.skill].flat() : undefined } as Record<string, unknown>;
-    const asked = Object.fromEntries(KNOWN.map((key) => [key, given[key]]));
+    const asked = Object.fromEntries(KNOWN.map((key) => [key, given[key]])) as unknown as WireOptions;
     const key = JSON.stringify(asked);
     const nth = made.get(key) ?? 0;
     made.set(key, nth + 1);
     await sent;
-    const answer = await call<AgentResult>("agent", { agent: asked, nth });
+    const answer = await call("script.agent", { agent: asked, nth });
     signal.throwIfAborted();
     spent += (answer.usage?.input ?? 0) + (answer.usage?.output ?? 0);
     console.log(
@@ -104,11 +96,11 @@ export function createRun(setup: ScriptSetup, call: Call, signal: AbortSignal): 
       agent({ role: "executor", prompt: `Do the work of ${taskId} again.\n\n${feedback}` }),
     mail: (to, body) => {
       if (mails.length >= MAX_MAIL) throw new Error(`a script sends at most ${MAX_MAIL} messages`);
-      return `mail-${mails.push(send<string>("mail", { to, text: body, nth: mails.length }))}`;
+      return `mail-${mails.push(send("script.mail", { to, text: body, nth: mails.length }))}`;
     },
     gatherReplies: async (handles, ms) => {
       const ids = await Promise.all(handles.map((handle) => mails[Number(handle.slice("mail-".length)) - 1] ?? handle));
-      const replies = await call<Reply[]>("replies", { ids, millis: Math.round(ms) });
+      const replies = await call("script.replies", { ids, millis: Math.round(ms) });
       return replies.map((reply) => ({ ...reply, replyTo: handles[ids.indexOf(reply.replyTo)] ?? reply.replyTo }));
     },
     renderTemplate: (name, vars = {}) => template(name, vars.goal ?? setup.goal),

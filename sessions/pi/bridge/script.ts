@@ -7,12 +7,13 @@ import { createRequire, registerHooks } from "node:module";
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Connection } from "./connection.ts";
-import { type Call, createRun, type ScriptSetup } from "./script-context.ts";
+import { type Call, createRun } from "./script-context.ts";
+import type { ScriptSetup } from "./wire.ts";
 
 const token = process.env.PIMUX_TOKEN ?? "";
 delete process.env.PIMUX_TOKEN;
 const server = new Connection(process.env.PIMUX_SOCKET ?? "");
-const call: Call = (method, params) => server.call(`script.${method}`, { token, ...params });
+const call: Call = (method, params) => server.call(method, { token, ...params });
 
 /** The part of jiti's API that is used here. */
 type CreateJiti = (
@@ -95,7 +96,7 @@ function describe(error: unknown): string {
 
 async function end(params: { text?: string; error?: string }): Promise<never> {
   console.log(params.error ?? "\nDone.");
-  await call("end", params).catch(() => {}); // it has been stopped already
+  await call("script.end", params).catch(() => {}); // it has been stopped already
   process.exit(params.error ? 1 : 0);
 }
 
@@ -106,7 +107,7 @@ async function main(): Promise<void> {
     stop.abort();
     setImmediate(() => process.exit(1));
   });
-  const setup = await call<ScriptSetup>("load", {});
+  const setup = await call("script.load", {});
   const script = (await load(setup)) as { default?: unknown };
   const entry = script.default ?? script;
   if (typeof entry !== "function") throw new Error(`${setup.path} must export a default async function of ctx`);

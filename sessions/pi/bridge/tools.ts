@@ -3,7 +3,7 @@
 import type { ExtensionContext, InputEventResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { ServerError } from "./connection.ts";
 import type { Link } from "./link.ts";
-import { CODE_CONFIRM, type InputVerdict, type Tool, type ToolResult } from "./wire.ts";
+import { CODE_CONFIRM, type Tool, type ToolCall, type ToolResult } from "./wire.ts";
 
 export function register(link: Link): void {
   for (const tool of link.setup.tools ?? []) link.pi.registerTool(define(link, tool));
@@ -44,11 +44,12 @@ function define(link: Link, tool: Tool): ToolDefinition {
       // The server must first know what the model had heard when it made this call.
       await link.sync({ at: "" });
       signal?.throwIfAborted();
-      const abort = (): void => void link.server.call("abort", { id }).catch(() => {});
+      const call = { id, name: tool.name, args, confirmed: false };
+      const abort = (): void => void link.server.call("abort", call).catch(() => {});
       signal?.addEventListener("abort", abort);
       link.listeners.set(id, (text) => onUpdate?.({ content: [{ type: "text", text }], details: {} }));
       try {
-        const { text, ids, terminate } = await run(link, ctx, { id, name: tool.name, args });
+        const { text, ids, terminate } = await run(link, ctx, call);
         return { content: [{ type: "text", text }], details: { ids: ids ?? [] }, terminate };
       } finally {
         signal?.removeEventListener("abort", abort);
@@ -58,13 +59,13 @@ function define(link: Link, tool: Tool): ToolDefinition {
   };
 }
 
-async function run(link: Link, ctx: ExtensionContext, call: object): Promise<ToolResult> {
+async function run(link: Link, ctx: ExtensionContext, call: ToolCall): Promise<ToolResult> {
   try {
-    return await link.server.call<ToolResult>("tool", call);
+    return await link.server.call("tool", call);
   } catch (error) {
     if (!(error instanceof ServerError) || error.code !== CODE_CONFIRM) throw error;
     if (!(await ctx.ui.confirm("pimux", error.message))) throw new Error("The user did not agree.");
-    return link.server.call<ToolResult>("tool", { ...call, confirmed: true });
+    return link.server.call("tool", { ...call, confirmed: true });
   }
 }
 
@@ -72,7 +73,7 @@ async function run(link: Link, ctx: ExtensionContext, call: object): Promise<Too
 export async function submit(link: Link, text: string, followUp: boolean): Promise<InputEventResult> {
   try {
     await link.reach(link.setup.commands?.some(({ name }) => text.split(/\s/)[0] === `/${name}`) ?? false);
-    const verdict = await link.server.call<InputVerdict>("input", { text, follow_up: followUp });
+    const verdict = await link.server.call("input", { text, follow_up: followUp });
     if (verdict.notice) link.ctx.ui.notify(verdict.notice, "info");
     link.deliver(verdict.messages);
     return { action: verdict.handled ? "handled" : "continue" };
