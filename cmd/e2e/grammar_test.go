@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 	"testing"
 
 	"pimux/cmd/internal/grammar"
@@ -24,6 +23,8 @@ var dailyCalls = map[string][]string{
 	"team_close":    {`{"session_id":"s"}`, `{"session_id":"s","mode":"archive"}`},
 	"team": {
 		`{"action":"list"}`,
+		`{"action":"help","name":"schedule"}`,
+		`{"action":"schedule","goal":"x","more":"{\"cron\":\"0 3 * * *\"}"}`,
 		`{"action":"get","name":"development"}`,
 		`{"action":"run","goal":"x","team":"t","workflow":"w","background":true,"worktree":true,"review":true,"verify":["make test"],"model":"p/m"}`,
 		`{"action":"parallel","goals":["x","y"],"role":"explorer"}`,
@@ -45,9 +46,6 @@ var dailyCalls = map[string][]string{
 	"team_reserve":          {`{"paths":["src/"],"reason":"x"}`, `{"paths":[],"release":true}`},
 }
 
-// beyondLocalModels are the tools that do not declare all that their daily calls take.
-var beyondLocalModels = []string{"team"}
-
 func TestALocalModelCanMakeTheDailyCalls(t *testing.T) {
 	member := teams.Member{CanRequestRevisions: true, Memory: "project", Plans: true}
 	seen := map[string]bool{}
@@ -58,12 +56,8 @@ func TestALocalModelCanMakeTheDailyCalls(t *testing.T) {
 		}
 		for _, tool := range tools {
 			seen[tool.Name] = true
-			err := checkDailyCalls(tool)
-			switch known := slices.Contains(beyondLocalModels, tool.Name); {
-			case err != nil && !known:
+			if err := checkDailyCalls(tool); err != nil {
 				t.Errorf("a local model cannot use %s:\n%v", tool.Name, err)
-			case err == nil && known:
-				t.Errorf("%s passes: take it out of beyondLocalModels", tool.Name)
 			}
 		}
 	}

@@ -72,7 +72,7 @@ func (a ListArgs) Run(root string, _ Who) (Resources, error) {
 // GetArgs are the arguments of Get. One word alone is the name.
 type GetArgs struct {
 	Kind  string `json:"resource,omitempty" cli:"[KIND]"`
-	Name  string `json:"name" cli:"[NAME]"`
+	Name  string `json:"name,omitempty" cli:"[NAME]"`
 	Team  string `json:"team,omitempty" cli:"--team" jsonschema:"the team of a member"`
 	Scope string `json:"scope,omitempty" cli:"--scope" tool:"-" enum:"project,user,built-in" jsonschema:"project, user or built-in (default: the one in use)"`
 	// Agent and Workflow are pi-crew's way to give a kind and a name.

@@ -35,6 +35,7 @@ func (h *bridge) route(r *server.Routes) {
 	r.Handle(api.BridgeInput, h.input)
 	r.Handle(api.BridgeTool, h.callTool)
 	r.Handle(api.BridgeAbort, abortTool)
+	r.Plain(api.ToolHelp, toolHelp)
 	r.Transact(api.BridgeChild, child)
 	r.Transact(api.BridgeFleet, showFleet)
 	h.guard.route(r)
@@ -136,6 +137,9 @@ func findBranch(tx *server.Tx, a *agent.Agent) {
 }
 
 func (h *bridge) sync(_ context.Context, from server.Caller, report agent.Report) (api.Orders, error) {
+	if report.At != "" {
+		from.Conn.Reply.End()
+	}
 	event := agent.Reported{Report: report, Saved: h.syncTranscript(from, report)}
 	var lead bool
 	var prompt *memberPrompt

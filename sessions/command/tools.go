@@ -2,10 +2,7 @@ package command
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
-	"strings"
 
 	"pimux/sessions"
 	"pimux/sessions/agent"
@@ -27,7 +24,7 @@ func (h *bridge) callTool(ctx context.Context, from server.Caller, args api.Tool
 		as.Owner = call.Agent.Join.Session
 		if m := call.Agent.Member(); m != nil {
 			as.Who = api.Member
-			return tx.MemberCommands(m), mayWork(m)
+			return tx.MemberCommands(m), nil
 		}
 		as.Who, as.Wake, call.Heard = api.Agent, true, call.Agent.Lead().Heard
 		return api.LeadCommands(), nil
@@ -35,9 +32,20 @@ func (h *bridge) callTool(ctx context.Context, from server.Caller, args api.Tool
 	if err != nil {
 		return api.ToolResult{}, err
 	}
-	command, params, err := pickCommand(commands, args)
+	command, params, err := api.ReadCall(commands, args)
 	if err != nil {
 		return api.ToolResult{}, err
+	}
+	return from.Conn.Reply.Once(args.ID, command.Name+string(params), func() (api.ToolResult, error) {
+		return h.runTool(ctx, as, command, params)
+	})
+}
+
+func (h *bridge) runTool(ctx context.Context, as server.Caller, command *api.Command, params []byte) (api.ToolResult, error) {
+	if m := as.Tool.Agent.Member(); m != nil {
+		if err := h.loop.Update(func(*server.Tx) error { return mayWork(m) }); err != nil {
+			return api.ToolResult{}, err
+		}
 	}
 	result, err := h.routes.Invoke(ctx, as, command.Name, params)
 	if err != nil {
@@ -45,7 +53,7 @@ func (h *bridge) callTool(ctx context.Context, from server.Caller, args api.Tool
 	}
 	reply, _ := result.(api.Reply)
 	out := api.ToolResult{Text: command.Answer(result), Terminate: reply.Last}
-	for _, m := range call.Carried {
+	for _, m := range as.Tool.Carried {
 		out.IDs = append(out.IDs, m.ID)
 		if m.Text != "" {
 			out.Text += "\n\n" + m.Wording()
@@ -65,34 +73,9 @@ func mayWork(m *agent.Member) error {
 	return sessions.ErrNoTask
 }
 
-// pickCommand finds the command that a tool call means, and its arguments.
-func pickCommand(commands []*api.Command, call api.ToolCall) (*api.Command, []byte, error) {
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(call.Args, &fields); err != nil {
-		return nil, nil, api.BadInput(err)
-	}
-	tool := call.Name
-	if tool == api.TeamTool {
-		var action string
-		_ = json.Unmarshal(fields["action"], &action) // anything else is an unknown action
-		tool += ":" + action
-		delete(fields, "action")
-	}
-	var actions []string
-	for _, c := range commands {
-		if c.Tool == tool {
-			c.DropHidden(fields)
-			params, err := json.Marshal(fields)
-			return c, params, err
-		}
-		if c.Action() != "" {
-			actions = append(actions, c.Action())
-		}
-	}
-	if answer, ok := api.Instead(strings.TrimPrefix(tool, api.TeamTool+":")); ok {
-		return nil, nil, api.Errorf(api.CodeInput, "there is no %q; %s", tool, answer)
-	}
-	return nil, nil, api.Errorf(api.CodeInput, "there is no %q; the actions are %s", tool, strings.Join(slices.Sorted(slices.Values(actions)), ", "))
+func toolHelp(_ context.Context, args api.ToolHelpArgs) (api.Reply, error) {
+	text, err := api.DescribeTool(args.Name)
+	return api.Reply{Text: text}, err
 }
 
 func abortTool(_ context.Context, from server.Caller, args api.ToolCall) (api.None, error) {

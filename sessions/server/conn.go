@@ -33,6 +33,8 @@ const (
 type Conn struct {
 	// Watched is when its last Watch was answered, in Unix nanoseconds.
 	Watched atomic.Int64
+	// Reply is that of the model of a bridge's Pi.
+	Reply Reply
 
 	raw    net.Conn
 	stream api.Stream // once it has been welcomed

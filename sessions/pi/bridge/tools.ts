@@ -1,6 +1,7 @@
 // The tools and slash commands that the server describes.
 
-import type { ExtensionContext, InputEventResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, InputEventResult, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { type Arguments, type Schema, unwrap, wrap } from "./arguments.ts";
 import { ServerError } from "./connection.ts";
 import type { Link } from "./link.ts";
 import { CODE_CONFIRM, type Tool, type ToolCall, type ToolResult } from "./wire.ts";
@@ -16,6 +17,24 @@ export function register(link: Link): void {
     });
   }
   if (link.setup.default_tools) restoreDefaults(link);
+  if (link.setup.pinned) endRunsTogether(link.pi, new Set(link.setup.tools?.map(({ name }) => name)));
+}
+
+/**
+ * Pi ends a run only if every result of a reply says so. One of ours speaks for the calls beside it, unless
+ * a call has failed, which the model should see. Pi reads the results that this event shows once all are in.
+ */
+function endRunsTogether(pi: ExtensionAPI, ours: Set<string>): void {
+  let calls: { result: { terminate?: boolean }; isError: boolean; ends: boolean }[] = [];
+  pi.on("turn_start", () => {
+    calls = [];
+  });
+  pi.on("tool_execution_end", ({ toolName, result, isError, parentToolCallId }) => {
+    if (parentToolCallId) return; // made by a codemode script
+    calls.push({ result, isError, ends: ours.has(toolName) && result.terminate === true });
+    if (!calls.some((call) => call.ends)) return;
+    for (const call of calls) call.result.terminate = !call.isError;
+  });
 }
 
 /** Pi resumes a conversation with the tools that it last had, which an earlier task may have narrowed. */
@@ -39,12 +58,15 @@ function define(link: Link, tool: Tool): ToolDefinition {
     label: tool.name,
     description: tool.description,
     parameters: tool.parameters as ToolDefinition["parameters"],
+    // A script could end a task or start teams in a loop, and would keep the messages that a result carries.
+    exposure: "model-only",
+    prepareArguments: (args) => wrap(tool.parameters as Schema, args),
     async execute(id, args, signal, onUpdate, ctx) {
       await link.reach(true);
       // The server must first know what the model had heard when it made this call.
       await link.sync({ at: "" });
       signal?.throwIfAborted();
-      const call = { id, name: tool.name, args, confirmed: false };
+      const call = { id, name: tool.name, args: unwrap(args as Arguments), confirmed: false };
       const abort = (): void => void link.server.call("abort", call).catch(() => {});
       signal?.addEventListener("abort", abort);
       link.listeners.set(id, (text) => onUpdate?.({ content: [{ type: "text", text }], details: {} }));
