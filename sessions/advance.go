@@ -55,8 +55,8 @@ func (s *State) Advance(limits Limits, now time.Time) {
 	case status != graph.Running && s.Result == "":
 		// Whoever stopped the work does not want the lead to take it up again.
 		quiet := !s.Wake || status == graph.Cancelled || status == graph.Interrupted
-		view := s.View(Full)
-		s.Result = s.post(Message{Kind: KindResult, From: Engine, To: Lead, Text: view.Notice(noticeHandoff), Quiet: quiet}, now).ID
+		text := fmt.Sprintf("Session %s has ended: %s.", s.ID, status)
+		s.Result = s.post(Message{Kind: KindResult, From: Engine, To: Lead, Text: text, Quiet: quiet}, now).ID
 		s.Wake = s.Wake && !status.Finished()
 	}
 }

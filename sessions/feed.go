@@ -2,7 +2,6 @@ package sessions
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"pimux/teams/graph"
@@ -116,23 +115,3 @@ func (s *State) Feed(after int) []Entry {
 
 // FeedLen is the sequence number of the last entry.
 func (s *State) FeedLen() int { return len(s.entries) }
-
-// Sentence says what happened, without who did it.
-func (e Entry) Sentence() string {
-	head := string(e.Kind)
-	switch e.Kind {
-	case EventSession:
-		head = fmt.Sprintf("session %s %s", e.Session, e.Status)
-	case EventTask:
-		head = fmt.Sprintf("task %s %s", e.Task, e.Status)
-	case EventMessage:
-		if head = "→ " + e.To; e.State != Delivered {
-			head += fmt.Sprintf(" (%s)", e.State)
-		}
-	default:
-	}
-	if e.Text == "" {
-		return head
-	}
-	return head + ": " + e.Text
-}

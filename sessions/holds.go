@@ -50,17 +50,6 @@ func awaitsDecision(t *graph.Task) bool {
 	return t.Status == graph.Waiting && len(t.Holds) > 0 || t.Progress.Pause == graph.PauseRounds
 }
 
-func describeHolds(t *graph.Task) string {
-	switch t.Holds[0] {
-	case graph.HoldPlan:
-		return "waits for you to approve the plan"
-	case graph.HoldRisk:
-		return "waits for you to approve its risk: " + strings.Join(t.Risks, ", ")
-	default:
-		return "blocked until you approve it"
-	}
-}
-
 // undecided returns the task that name means, or without a name the only one that waits for a
 // decision now.
 func (s *State) undecided(name string) (*graph.Task, error) {

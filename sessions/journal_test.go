@@ -55,7 +55,7 @@ func TestDamageInTheMiddleIsNamed(t *testing.T) {
 	}
 }
 
-// FuzzJournal checks that no journal makes a listing or a resume panic, and that what follows an
+// FuzzJournal checks that no journal makes a resume panic, and that what follows an
 // accepted journal is accepted too.
 func FuzzJournal(f *testing.F) {
 	f.Add(shortStory(f).journal)
@@ -65,8 +65,7 @@ func FuzzJournal(f *testing.F) {
 		s, size, err := Replay(bytes.NewReader(data), nil)
 		w := &world{State: s, t: t, limits: Limits{Concurrency: 2}, journal: bytes.Clone(data[:size]), states: map[int]string{}}
 		w.Recover(ServerLost)
-		view := w.View(Full)
-		view.Notice(noticeHandoff)
+		w.Work()
 		if err != nil {
 			return
 		}

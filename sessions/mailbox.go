@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"time"
@@ -39,6 +40,17 @@ func (b *mailbox) mark(r Receipt) {
 
 // Message returns the message with this id, or nil.
 func (b *mailbox) Message(id string) *Message { return b.byID[id] }
+
+// NewestMessages yields copies of all messages, newest first.
+func (b *mailbox) NewestMessages() iter.Seq[Message] {
+	return func(yield func(Message) bool) {
+		for _, m := range slices.Backward(b.messages) {
+			if !yield(*m) {
+				return
+			}
+		}
+	}
+}
 
 // Queue returns copies of the messages that have not reached a recipient, oldest first.
 func (b *mailbox) Queue(to string) []Message {

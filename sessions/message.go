@@ -20,7 +20,7 @@ const (
 	KindChat     MessageKind = "chat"     // between agents
 	KindQuestion MessageKind = "question" // from a member that waits for the answer
 	KindNotice   MessageKind = "notice"   // a reminder or a warning from pimux
-	KindResult   MessageKind = "result"   // tells the lead that the session has ended
+	KindResult   MessageKind = "result"   // tells the lead of the session's end; the report replaces its text on delivery
 )
 
 // MessageState is how far a message has come.

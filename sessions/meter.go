@@ -7,6 +7,14 @@ import (
 	"pimux/teams/graph"
 )
 
+// Usage is what a conversation has consumed, counted as Pi counts it.
+type Usage struct {
+	Tokens int64   `json:"tokens"`
+	Cost   float64 `json:"cost"`
+	// Estimated says that a model reported no usage, so some of this is worked out from the length of the text.
+	Estimated bool `json:"estimated,omitempty"`
+}
+
 // A Meter is what a member has used in all its conversations, and the model that it last had.
 type Meter struct {
 	Usage
@@ -70,6 +78,9 @@ func (s *State) WhyNotSpend(member string, now time.Time) string {
 	}
 	return s.overBudget(t, now)
 }
+
+// Meter returns what a member has used.
+func (s *State) Meter(member string) Meter { return s.meters[member] }
 
 // Usage is the sum over all members.
 func (s *State) Usage() (sum Usage) {

@@ -60,14 +60,18 @@ func (c *crew) worker(t *rapid.T) *graph.Task {
 
 // try makes a change that may be refused. Only a person's may lift a hold or renew rounds.
 func (c *crew) try(byPerson bool, change func() error) {
-	before, was := dump(c.t, c.State), c.View(Full)
+	before := dump(c.t, c.State)
+	var was []graph.Task
+	for _, t := range c.Graph.Tasks() {
+		was = append(was, *t)
+	}
 	if err := change(); err != nil {
 		c.refused(err, "")
 		if dump(c.t, c.State) != before {
 			c.t.Fatalf("%v, and yet the session has changed", err)
 		}
 	}
-	for _, old := range was.Tasks {
+	for _, old := range was {
 		if t := c.Graph.Get(old.ID); !byPerson && (len(t.Holds) < len(old.Holds) || t.Revisions < old.Revisions || t.Undecided != old.Undecided) {
 			c.t.Fatalf("an agent has made %+v of %+v", t, old)
 		}
@@ -89,7 +93,7 @@ func (c *crew) check() {
 		c.t.Fatalf("the session does not come to rest: %+v", record)
 	}
 	active := c.Graph.Actives()
-	held := slices.ContainsFunc(c.View(Brief).Tasks, func(t TaskView) bool { return t.Progress.Pause == graph.PauseHold })
+	held := slices.ContainsFunc(c.Graph.Tasks(), c.Graph.OnlyHeld)
 	if len(active) > c.limits.Concurrency || c.Running() && len(active) == 0 && !held {
 		c.t.Fatalf("the session is %s with %d active tasks", c.Graph.Status(), len(active))
 	}

@@ -73,10 +73,13 @@ func (w *world) want(want string) {
 	w.t.Helper()
 	w.commit()
 	var got []string
-	for _, t := range w.View(Brief).Tasks {
+	for _, t := range w.Graph.Tasks() {
 		state := string(t.Status)
 		if t.Progress.Pause != "" {
 			state = string(t.Progress.Pause)
+		}
+		if w.Graph.OnlyHeld(t) {
+			state = string(graph.PauseHold)
 		}
 		got = append(got, t.ID+"="+state)
 	}

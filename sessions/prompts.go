@@ -19,8 +19,8 @@ const (
 
 	// promptShare bounds the handoffs in one prompt together, and each artifact.
 	promptShare = 200_000
-	// noticeHandoff bounds each handoff in the message that wakes the lead.
-	noticeHandoff = 4000
+	// shownQuestion bounds a question in the reason of the task that waits for its answer.
+	shownQuestion = 4000
 )
 
 func goOnPrompt(reason string) string {

@@ -52,6 +52,15 @@ type Header struct {
 	Result string `json:"result,omitempty"`
 }
 
+// Closed is how a session was closed.
+type Closed string
+
+// A parked session has no processes and can be reused. An archived one is read only.
+const (
+	Parked   Closed = "parked"
+	Archived Closed = "archived"
+)
+
 // A Member is a member's definition as it was when the member was given its latest task.
 type Member struct {
 	teams.Member

@@ -58,7 +58,7 @@ func must(t rapid.TB, err error) {
 }
 
 func dump(t rapid.TB, s *State) string {
-	data, err := json.Marshal([]any{s.Header, s.Members, s.Graph.Tasks(), s.messages, s.View(Full)})
+	data, err := json.Marshal([]any{s.Header, s.Members, s.Graph.Tasks(), s.messages, s.meters, s.Queue(Lead), s.Updated})
 	must(t, err)
 	return string(data)
 }

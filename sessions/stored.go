@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
-	"path/filepath"
 
 	"pimux/teams/graph"
 )
@@ -34,9 +33,6 @@ var ErrForeign = errors.New("another tool wrote it, so it can only be read")
 // ErrUntrusted is the refusal of any change to a session that cannot be shown to be the user's own.
 var ErrUntrusted = errors.New("may have come with the project's files, so it can only be read; if it is yours, run `pimux trust`")
 
-// Distrust marks the view of such a session, and drops what would lead a reader to files outside it.
-func (v *View) Distrust() { v.Untrusted, v.OwnerFile, v.Base = true, "", "" }
-
 // ErrImported is the refusal of any change to an imported session.
 var ErrImported = errors.New("was imported, so it can only be read")
 
@@ -45,13 +41,6 @@ const ArtifactsDir = "artifacts"
 
 // TranscriptExt ends the name of a member's conversation.
 const TranscriptExt = ".jsonl"
-
-func transcriptPath(dir, member string) string {
-	if dir == "" {
-		return ""
-	}
-	return filepath.Join(dir, member+TranscriptExt)
-}
 
 // Undelivered returns the messages that are still queued, oldest first.
 func (s *State) Undelivered() (queued []Message) {

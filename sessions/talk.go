@@ -141,7 +141,7 @@ func (s *State) Ask(member, question string, now time.Time) error {
 		return fmt.Errorf(`you have asked %d questions without a word from the user; decide for yourself, or finish with status "blocked"`, maxQuestions)
 	}
 	s.Heard(member)
-	s.Pause(member, graph.PauseQuestion, "asks: "+Clip(question, noticeHandoff))
+	s.Pause(member, graph.PauseQuestion, "asks: "+Clip(question, shownQuestion))
 	s.post(Message{Kind: KindQuestion, From: member, To: Lead, Text: question, Quiet: !s.Wake}, now)
 	return nil
 }

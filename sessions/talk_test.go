@@ -69,7 +69,7 @@ func TestChatNeitherAnswersNorReopens(t *testing.T) {
 		t.Errorf("the user gets %+v", sent)
 	}
 	if w.commit(); w.working("b") || w.Graph.Len() != 3 {
-		t.Errorf("chat set a member going: %+v", w.View(Brief).Tasks)
+		t.Errorf("chat set a member going: %+v", w.Graph.Tasks())
 	}
 }
 

@@ -22,11 +22,10 @@ type Work struct {
 }
 
 // Work lists the tasks that have started, in that order.
-func (v *View) Work() []Work {
+func (s *State) Work() []Work {
 	objections := map[string]string{}
 	var started []*graph.Task
-	for i := range v.Tasks {
-		t := &v.Tasks[i].Task
+	for _, t := range s.Graph.Tasks() {
 		if len(t.Runs) > 0 {
 			started = append(started, t)
 		}
@@ -69,8 +68,8 @@ func describeEnd(t *graph.Task) string {
 
 // TakesWorkApproval reports whether an approval of name, which may be empty, can be about work that is left
 // out. Without a name, one for a session that was stopped more likely means what the session was waiting for.
-func (v *View) TakesWorkApproval(name string) bool {
-	return v.Status != graph.Running && (name != "" || v.Status == graph.Failed || v.Status.Finished())
+func TakesWorkApproval(session graph.Status, name string) bool {
+	return session != graph.Running && (name != "" || session == graph.Failed || session.Finished())
 }
 
 // ApproveWork takes a person's word that a task's work, which the commit holds, may be merged as it is.

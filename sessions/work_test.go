@@ -8,9 +8,8 @@ import (
 // wantWork compares what may be merged, as "a=yes b=no c=later".
 func (w *world) wantWork(want string) {
 	w.t.Helper()
-	view := w.View(Brief)
 	var got []string
-	for _, work := range view.Work() {
+	for _, work := range w.Work() {
 		verdict := "yes"
 		if work.Withheld != "" {
 			verdict = "no"
@@ -20,7 +19,7 @@ func (w *world) wantWork(want string) {
 		got = append(got, work.Task+"="+verdict)
 	}
 	if strings.Join(got, " ") != want {
-		w.t.Fatalf("the work is %v, want %s", view.Work(), want)
+		w.t.Fatalf("the work is %v, want %s", w.Work(), want)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/command"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -65,7 +66,7 @@ func BenchmarkViews(b *testing.B) {
 				times := map[string][]time.Duration{}
 				for b.Loop() {
 					s := &timedStage{stage: newStage(b, 150, 42), answers: answers, files: command.Local{}, posted: make(chan func(), 1000)}
-					history := &command.History{Store: store.New(root), Live: func() ([]sessions.View, error) { return fleet.Sessions, nil }}
+					history := &command.History{Store: store.New(root), Live: func() ([]view.Session, error) { return fleet.Sessions, nil }}
 					history.Serve(s.files)
 					new(command.Transcripts).Serve(s.files)
 					s.start(s, fleet)
@@ -167,7 +168,7 @@ func manyTeams(_ *testing.B, _ string, n int) (fleet api.Fleet, _ map[string]any
 func manyTasks(b *testing.B, root string, n int) (api.Fleet, map[string]any) {
 	fleet, _ := manyMembers(b, root, min(n, 64))
 	team := &fleet.Sessions[0]
-	team.Tasks = make([]sessions.TaskView, n)
+	team.Tasks = make([]view.Task, n)
 	for i := range team.Tasks {
 		t, member := &team.Tasks[i], &team.Members[i%len(team.Members)]
 		t.ID, t.Member, t.Text = fmt.Sprint("step-", i), member.Name, strings.Repeat(prose, 5)
@@ -224,7 +225,7 @@ func manySessions(b *testing.B, root string, n int) (api.Fleet, map[string]any) 
 		team.Created = noon.Add(time.Duration(i*7919%n) * time.Minute)
 		state, err := json.Marshal(struct {
 			Format int `json:"format"`
-			sessions.View
+			view.Session
 		}{sessions.Format, team})
 		if err != nil {
 			b.Fatal(err)

@@ -3,8 +3,8 @@ package ui
 import (
 	"cmp"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/describe"
@@ -104,7 +104,7 @@ func (c controls) lowOnBudget() *fleet.Entry {
 
 func (c controls) raise() {
 	team := c.lowOnBudget()
-	team.Source.Call(api.Raise, api.RaiseArgs{SessionArgs: team.SessionArgs()}, func(s sessions.View, err error) {
+	team.Source.Call(api.Raise, api.RaiseArgs{SessionArgs: team.SessionArgs()}, func(s view.Session, err error) {
 		if s.Budget == team.Session.Budget {
 			c.env.Notice.Report(err, "Doubled the budget of each task of "+s.Team+" that ran low")
 		} else {

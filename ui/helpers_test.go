@@ -17,6 +17,7 @@ import (
 	"pimux/panes/vt"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/themes"
 	"pimux/ui/base"
@@ -47,7 +48,7 @@ type stage struct {
 	copied  []string
 }
 
-func newStage(t testing.TB, w, h int, teams ...sessions.View) *stage {
+func newStage(t testing.TB, w, h int, teams ...view.Session) *stage {
 	s := &stage{t: t, sim: term.NewSim(w, h), screens: map[string]*panes.Screen{}, written: map[string]string{}, answers: map[string]any{}}
 	s.start(s, fleetOf(teams...))
 	s.app.env.Now = func() time.Time { return noon }
@@ -73,18 +74,18 @@ func (s *stage) start(with surroundings, state api.Fleet) {
 	s.app = newApp(env, with, settings, local, s.source)
 }
 
-func fleetOf(teams ...sessions.View) api.Fleet {
+func fleetOf(teams ...view.Session) api.Fleet {
 	return api.Fleet{Panes: []api.Pane{{Pane: api.LeadPane, PID: 1, Name: "lead"}}, Sessions: teams}
 }
 
 // teamOf makes a session from tasks written as "name status dependency...".
-func teamOf(tasks ...string) sessions.View {
-	v := sessions.View{ID: "7f3a9c", Team: "development", Goal: "Add discount codes", Status: graph.Running}
+func teamOf(tasks ...string) view.Session {
+	v := view.Session{ID: "7f3a9c", Team: "development", Goal: "Add discount codes", Status: graph.Running}
 	for _, text := range tasks {
 		words := strings.Fields(text)
 		name := words[0]
-		task := sessions.TaskView{ID: name, Member: name, Status: graph.Status(words[1]), DependsOn: words[2:]}
-		member := sessions.MemberView{Name: name, Task: name}
+		task := view.Task{ID: name, Member: name, Status: graph.Status(words[1]), DependsOn: words[2:]}
+		member := view.Member{Name: name, Task: name}
 		if task.Status == graph.Waiting {
 			task.WaitsFor = words[2:]
 		} else {
@@ -100,7 +101,7 @@ func teamOf(tasks ...string) sessions.View {
 	return v
 }
 
-func development() sessions.View {
+func development() view.Session {
 	return teamOf("architect completed", "tester running architect", "implementer running architect", "reviewer waiting tester implementer")
 }
 

@@ -10,19 +10,20 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/describe"
 )
 
 // held is a team whose implementer has asked a question, and whose reviewer waits for an approval.
-func held() sessions.View {
+func held() view.Session {
 	team := teamOf("architect completed", "tester running architect", "implementer needs_input architect", "reviewer waiting")
 	team.Tasks[2].Progress.Pause, team.Tasks[2].Reason = graph.PauseQuestion, "asks: Percent or cents?"
 	hold(&team.Tasks[3], graph.HoldPlan)
 	return team
 }
 
-func hold(t *sessions.TaskView, why graph.Hold) {
+func hold(t *view.Task, why graph.Hold) {
 	t.Status, t.Holds, t.Progress.Pause, t.Reason = graph.NeedsInput, []graph.Hold{why}, graph.PauseHold, "waits for you to approve"
 }
 
@@ -48,9 +49,9 @@ func TestADecisionClosesWhenItBecomesAnother(t *testing.T) {
 
 func TestAHeldTaskBehindABusyMemberNeedsYou(t *testing.T) {
 	s, team := newStage(t, 100, 30, development()), development()
-	team.Tasks = append(team.Tasks, sessions.TaskView{ID: "migrate", Member: "tester", Risks: []string{"database"}})
+	team.Tasks = append(team.Tasks, view.Task{ID: "migrate", Member: "tester", Risks: []string{"database"}})
 	hold(&team.Tasks[4], graph.HoldRisk)
-	team.Members = append(team.Members, sessions.MemberView{Name: "spare"})
+	team.Members = append(team.Members, view.Member{Name: "spare"})
 	s.update(fleetOf(team))
 	s.shows("1 needs you", "has no task")
 	if want := []string{"bell", "development needs you: migrate waits for you to approve"}; !slices.Equal(s.alerts, want) {
@@ -118,11 +119,12 @@ func TestTheBoardChangesTasks(t *testing.T) {
 	s.shows("!a long thought")
 }
 
-func hundreds() sessions.View {
+func hundreds() view.Session {
 	team := development()
 	for i := range 500 {
-		task := graph.Task{ID: fmt.Sprint("step-", i), Member: "tester", Status: graph.Waiting, DependsOn: []string{team.Tasks[i+3].ID}}
-		team.Tasks = append(team.Tasks, sessions.TaskView{Task: task, WaitsFor: task.DependsOn})
+		task := view.Task{ID: fmt.Sprint("step-", i), Member: "tester", Status: graph.Waiting, DependsOn: []string{team.Tasks[i+3].ID}}
+		task.WaitsFor = task.DependsOn
+		team.Tasks = append(team.Tasks, task)
 	}
 	return team
 }
@@ -234,7 +236,7 @@ func TestThePaletteNeverSendsAnIdAsText(t *testing.T) {
 
 func TestThePaletteShowsResults(t *testing.T) {
 	s := newStage(t, 100, 40)
-	s.answers["plan"] = api.Preview{View: development(), Shape: "complex", Prompts: map[string]string{"architect": "Design it."}}
+	s.answers["plan"] = api.Preview{Session: development(), Shape: "complex", Prompts: map[string]string{"architect": "Design it."}}
 	s.press(prefix+":", "plan a goal\r")
 	s.shows("╭ ✓ architect", "Nothing has been started", "Design it.")
 	s.press(esc, prefix+":", "config get ui.theme\r")

@@ -7,8 +7,8 @@ import (
 
 	"pimux/cmd/internal/rig"
 	"pimux/cmd/internal/scripted"
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 )
 
 // The command lines that are timed. A word in capitals is a placeholder of the scene.
@@ -54,7 +54,7 @@ func commands(r *run) {
 		}
 	}
 	r.details = sheet.String()
-	r.report(row{what: "a tool's longest answer", unit: "kB", ours: float64(sheet.longestAnswer()) / 1000, theirs: sessions.MaxAnswer / 1000.0, peer: "Pi's own tools", atMost: 1})
+	r.report(row{what: "a tool's longest answer", unit: "kB", ours: float64(sheet.longestAnswer()) / 1000, theirs: view.MaxAnswer / 1000.0, peer: "Pi's own tools", atMost: 1})
 }
 
 func (t *timer) all() {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -59,10 +60,10 @@ func TestAnEnvironmentKeepsItsBytes(t *testing.T) {
 	}
 }
 
-func finished(tasks int, handoff string) sessions.View {
-	v := sessions.View{ID: "abcd1234", Status: graph.Completed}
+func finished(tasks int, handoff string) view.Session {
+	v := view.Session{ID: "abcd1234", Status: graph.Completed}
 	for i := range tasks {
-		v.Tasks = append(v.Tasks, sessions.TaskView{ID: fmt.Sprint("task-", i), Status: graph.Completed, Summary: "Done.", Handoff: handoff})
+		v.Tasks = append(v.Tasks, view.Task{ID: fmt.Sprint("task-", i), Status: graph.Completed, Summary: "Done.", Handoff: handoff})
 	}
 	return v
 }
@@ -78,16 +79,16 @@ func TestAnswersStayBoundedAndKeepWhatMatters(t *testing.T) {
 		want   []string
 	}{
 		"a result": {
-			Result.Answer(Outcome{View: many, Note: "A note."}),
+			Result.Answer(Outcome{Session: many, Note: "A note."}),
 			[]string{"9999/10000 tasks", "the tests fail", "task-9999", "A note.", "100 of the 10000", "`pimux result abcd1234`"},
 		},
-		"a notice":       {many.Notice(4000), []string{"9999/10000 tasks", "the tests fail", "team_result"}},
+		"a notice":       {many.Notice(), []string{"9999/10000 tasks", "the tests fail", "team_result"}},
 		"a status":       {Status.Answer(Listing{many}), []string{"the tests fail", "`pimux status abcd1234`"}},
 		"a summary":      {Summary.Answer(Digest{many}), []string{"the tests fail", "`pimux summary abcd1234`"}},
-		"a long handoff": {Result.Answer(Outcome{View: uneven}), []string{"task-2: completed\nDone.\n\nHandoff: A short handoff.", strings.Repeat("x", 45<<10), "are cut"}},
+		"a long handoff": {Result.Answer(Outcome{Session: uneven}), []string{"task-2: completed\nDone.\n\nHandoff: A short handoff.", strings.Repeat("x", 45<<10), "are cut"}},
 		"any other text": {Explain.Answer(explained), []string{"task-0:", "task-9999:", "`pimux explain`"}},
 	} {
-		if len(c.answer) > sessions.MaxAnswer || !utf8.ValidString(c.answer) {
+		if len(c.answer) > view.MaxAnswer || !utf8.ValidString(c.answer) {
 			t.Errorf("%s takes %d bytes, or is not UTF-8", name, len(c.answer))
 		}
 		for _, words := range c.want {
@@ -96,7 +97,7 @@ func TestAnswersStayBoundedAndKeepWhatMatters(t *testing.T) {
 			}
 		}
 	}
-	small := Outcome{View: finished(3, strings.Repeat("x", 10_000))}
+	small := Outcome{Session: finished(3, strings.Repeat("x", 10_000))}
 	if Result.Answer(small) != Describe(small) {
 		t.Error("an answer that fits was changed")
 	}

@@ -1,40 +1,40 @@
 package api
 
-import "pimux/sessions"
+import "pimux/sessions/view"
 
 // The commands that decide about tasks and change the plan. Only a person approves or raises.
 var (
-	Approve = define[DecisionArgs, sessions.View](Command{
+	Approve = define[DecisionArgs, view.Session](Command{
 		Name: "approve", Group: GroupBoard, Who: Person,
 		Summary: "Approve the plan, a task that is held or ran out of rounds, or work that a merge leaves out",
 	})
-	Reject = define[DecisionArgs, sessions.View](Command{
+	Reject = define[DecisionArgs, view.Session](Command{
 		Name: "reject", Group: GroupBoard, Who: Person,
 		Summary: "Turn down what waits for your decision",
 		Confirm: "Reject it, and skip what depends on it?",
 	})
-	Raise = define[RaiseArgs, sessions.View](Command{
+	Raise = define[RaiseArgs, view.Session](Command{
 		Name: "raise", Group: GroupBoard, Who: Person,
 		Summary: "Set a session's budget, or double the budgets that run low",
 	})
-	TaskAdd = define[TaskAddArgs, sessions.View](Command{
+	TaskAdd = define[TaskAddArgs, view.Session](Command{
 		Name: "task add", Group: GroupBoard, Who: Anyone, Tool: "team:task.create",
 		Summary: "Add a task to a session", Guide: "add a task",
 	})
-	TaskEdit = define[TaskEditArgs, sessions.View](Command{
+	TaskEdit = define[TaskEditArgs, view.Session](Command{
 		Name: "task edit", Group: GroupBoard, Who: Anyone, Tool: "team:task.edit",
 		Summary: "Change the text or the dependencies of a task that has not started", Guide: "change a waiting task",
 	})
-	TaskSplit = define[TaskSplitArgs, sessions.View](Command{
+	TaskSplit = define[TaskSplitArgs, view.Session](Command{
 		Name: "task split", Group: GroupBoard, Who: Anyone, Tool: "team:task.split",
 		Summary: "Replace a waiting task by several", Guide: "split a waiting task",
 		Example: `pimux task split 3fa9 implementer "Write the parser" "Write the printer"`,
 	})
-	TaskBlock = define[TaskArgs, sessions.View](Command{
+	TaskBlock = define[TaskArgs, view.Session](Command{
 		Name: "task block", Group: GroupBoard, Who: Anyone, Tool: "team:task.block",
 		Summary: "Hold a task until you approve it", Guide: "hold for the user",
 	})
-	TaskReset = define[TaskArgs, sessions.View](Command{
+	TaskReset = define[TaskArgs, view.Session](Command{
 		Name: "task reset", Group: GroupBoard, Who: Anyone, Tool: "team:task.reset",
 		Summary: "Do a task again, and all that depends on it", Guide: "redo, with dependents",
 		Confirm: "Do this task and all that depends on it again?",

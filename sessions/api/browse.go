@@ -1,14 +1,14 @@
 package api
 
 import (
-	"pimux/sessions"
 	"pimux/sessions/history"
 	"pimux/sessions/transcript"
+	"pimux/sessions/view"
 )
 
 // The commands through which the screen looks back, so that it needs no file of a session.
 var (
-	SessionsList = define[None, []sessions.View](Command{
+	SessionsList = define[None, []view.Session](Command{
 		Name: "sessions list", Who: Person, Summary: "List the sessions, live and stored, newest first",
 	})
 	// SessionsResolve fails unless exactly one session's id starts with the given text.

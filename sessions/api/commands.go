@@ -2,6 +2,7 @@ package api
 
 import (
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams"
 )
 
@@ -37,16 +38,16 @@ var (
 		Summary: "Send guidance to a member",
 		Example: `pimux steer 3fa9 all "Keep the public API as it is"`,
 	})
-	Cancel = define[SessionArgs, sessions.View](Command{
+	Cancel = define[SessionArgs, view.Session](Command{
 		Name: "cancel", Group: GroupTeams, Who: Anyone, Tool: "team:cancel",
 		Summary: "Stop a session's work and its processes", Guide: "stop the work",
 		Confirm: "Cancel this session's work?",
 	})
-	Resume = define[SessionArgs, sessions.View](Command{
+	Resume = define[SessionArgs, view.Session](Command{
 		Name: "resume", Group: GroupTeams, Who: Anyone, Tool: "team:resume",
 		Summary: "Go on with every task that did not finish", Guide: "go on after a stop",
 	})
-	Retry = define[RetryArgs, sessions.View](Command{
+	Retry = define[RetryArgs, view.Session](Command{
 		Name: "retry", Group: GroupTeams, Who: Anyone, Tool: "team:retry",
 		Summary: "Run one failed task again, then what depends on it", Guide: "rerun a failed task",
 	})
@@ -60,11 +61,11 @@ var (
 		Name: "sessions", Group: GroupSessions, Who: Anyone, Local: true,
 		Summary: "List the project's sessions, live and past",
 	})
-	Open = define[SessionArgs, sessions.View](Command{
+	Open = define[SessionArgs, view.Session](Command{
 		Name: "open", Group: GroupSessions, Who: Person,
 		Summary: "Attach with the session's owner as the lead",
 	})
-	Adopt = define[SessionArgs, sessions.View](Command{
+	Adopt = define[SessionArgs, view.Session](Command{
 		Name: "adopt", Group: GroupSessions, Who: Person,
 		Summary: "Hand a session over to the live lead",
 	})
@@ -167,7 +168,7 @@ type CloseArgs struct {
 
 // An Outcome is a session when a command that may wait for it returns.
 type Outcome struct {
-	sessions.View
+	view.Session
 	// Note says why a wait ended while the session is still running.
 	Note string `json:"note,omitempty"`
 	// Warnings name what a new session's definitions ask for and do not get.
@@ -175,10 +176,10 @@ type Outcome struct {
 }
 
 // A SessionTable is the result of Sessions, newest first.
-type SessionTable []sessions.View
+type SessionTable []view.Session
 
 // A Listing is the result of Status: the session asked for, or the current ones.
-type Listing []sessions.View
+type Listing []view.Session
 
 // A Receipt lists the messages that a command queued, each in its present state.
 type Receipt struct {

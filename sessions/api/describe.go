@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -12,7 +12,7 @@ import (
 // a String method.
 func Describe(result any) string {
 	switch r := result.(type) {
-	case sessions.View:
+	case view.Session:
 		return r.Progress()
 	case fmt.Stringer:
 		return r.String()

@@ -1,6 +1,9 @@
 package api
 
-import "pimux/sessions"
+import (
+	"pimux/sessions"
+	"pimux/sessions/view"
+)
 
 // The commands that show and manage what the server runs.
 var (
@@ -46,7 +49,7 @@ type Fleet struct {
 	// Guests are the plain Pis in other terminals that have joined. They have a name and no pane.
 	Guests []Pane `json:"guests"`
 	// Sessions are those that run and those that the lead owns or a person has opened, oldest first.
-	Sessions []sessions.View `json:"sessions"`
+	Sessions []view.Session `json:"sessions"`
 	// Needs are the leads and the schedules that have paused. Such a lead also has a Dialog.
 	Needs []Need `json:"needs,omitempty"`
 	// Cue is the latest request to the UI. A client acts when Seq rises while it is attached.
@@ -55,7 +58,7 @@ type Fleet struct {
 
 // A Pane is a pane that belongs to no team session.
 type Pane struct {
-	sessions.Presence
+	view.Presence
 	// Name is "lead" or the command.
 	Name string `json:"name"`
 	// Exit says how the program ended, such as "exited with code 1". It is empty while it runs.

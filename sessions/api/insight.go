@@ -10,6 +10,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -37,7 +38,7 @@ var (
 // starting a server, and the server runs it for the palette and the lead.
 type OnView[R any] interface {
 	Named() string
-	Read(v *sessions.View) (R, error)
+	Read(v *view.Session) (R, error)
 }
 
 // Named returns the id as it was given.
@@ -47,10 +48,10 @@ func (a SessionArgs) Named() string { return a.Session }
 type SummaryArgs struct{ SessionArgs }
 
 // Read implements OnView.
-func (SummaryArgs) Read(v *sessions.View) (Digest, error) { return Digest{*v}, nil }
+func (SummaryArgs) Read(v *view.Session) (Digest, error) { return Digest{*v}, nil }
 
 // A Digest is a session that is described without its handoffs.
-type Digest struct{ sessions.View }
+type Digest struct{ view.Session }
 
 func (d Digest) String() string {
 	end := d.Updated
@@ -91,7 +92,7 @@ type Output struct {
 }
 
 // Read implements OnView.
-func (a ArtifactsArgs) Read(v *sessions.View) (Outputs, error) {
+func (a ArtifactsArgs) Read(v *view.Session) (Outputs, error) {
 	files, err := store.Files(v)
 	all := Outputs{}
 	for _, file := range files {
@@ -133,14 +134,14 @@ type GraphArgs struct {
 
 // A Diagram is a session with its graph in Mermaid.
 type Diagram struct {
-	sessions.View
+	view.Session
 	Mermaid string `json:"mermaid"`
 }
 
 func (d Diagram) String() string { return d.Mermaid }
 
 // Read implements OnView. Nodes are numbered, since a task may be named like a keyword, such as "end".
-func (GraphArgs) Read(v *sessions.View) (Diagram, error) {
+func (GraphArgs) Read(v *view.Session) (Diagram, error) {
 	label := func(text string) string {
 		var b strings.Builder
 		for _, r := range sessions.OneLine(text) {
@@ -185,7 +186,7 @@ type Explanation struct {
 type Explanations []Explanation
 
 // Read implements OnView. A member's name stands for all its tasks.
-func (a ExplainArgs) Read(v *sessions.View) (Explanations, error) {
+func (a ExplainArgs) Read(v *view.Session) (Explanations, error) {
 	if v.Status == sessions.Unknown {
 		return nil, fmt.Errorf("session %s has no tasks to explain: %s", v.ID, cmp.Or(v.Problem, sessions.ErrForeign.Error()))
 	}

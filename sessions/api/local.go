@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"pimux/sessions"
+	"pimux/sessions/view"
 )
 
 // The commands that try an installation, and the server itself.
 var (
-	Demo = define[None, sessions.View](Command{
+	Demo = define[None, view.Session](Command{
 		Name: "demo", Group: GroupSetup, Who: Person, Local: true,
 		Summary: "Watch a real team on a scratch repository, with a scripted model and no account",
 	})

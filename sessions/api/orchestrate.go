@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams"
 )
 
@@ -107,7 +108,7 @@ type PlanTasksArgs struct {
 
 // A Preview is a session that has not started.
 type Preview struct {
-	sessions.View
+	view.Session
 	// Shape is single, sequential, concurrent or complex.
 	Shape  string `json:"shape"`
 	Advice string `json:"advice,omitempty"`

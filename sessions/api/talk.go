@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 )
 
 // The commands by which agents and people keep out of each other's way, and in touch.
@@ -100,7 +101,7 @@ type FeedPage struct {
 func (p FeedPage) String() string {
 	lines := make([]string, len(p.Entries))
 	for i, e := range p.Entries {
-		text := strings.ReplaceAll(sessions.Clip(e.Sentence(), 2000), "\n", "\n    ")
+		text := strings.ReplaceAll(sessions.Clip(view.Sentence(e), 2000), "\n", "\n    ")
 		lines[i] = fmt.Sprintf("%s  %-12s %s", e.Time.Local().Format(time.TimeOnly), e.Who, text)
 	}
 	return strings.Join(lines, "\n")
@@ -112,7 +113,7 @@ type Attendee struct {
 	// Session is empty for the lead and the guests.
 	Session string `json:"session,omitempty"`
 	Model   string `json:"model"`
-	sessions.Presence
+	view.Presence
 }
 
 // A Roll is the result of Presence.

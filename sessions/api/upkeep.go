@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 )
 
 // The commands for watching over a project, taking sessions out and in, and tidying up.
@@ -26,7 +27,7 @@ var (
 		Name: "export", Group: GroupSessions, Who: Anyone, Local: true,
 		Summary: "Write a session as one file with its secrets masked: a bundle, HTML or Markdown",
 	})
-	Import = define[ImportArgs, sessions.View](Command{
+	Import = define[ImportArgs, view.Session](Command{
 		Name: "import", Group: GroupSessions, Who: Anyone, Local: true,
 		Summary: "Add a bundle to the sessions, to be read only",
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/sessions/worktree"
 	"pimux/teams/graph"
 )
@@ -179,8 +180,8 @@ func ConflictOf(id string, c worktree.Change, resolver string) Merging {
 }
 
 // MergingOf describes a change that has landed.
-func MergingOf(view sessions.View, c worktree.Change, landed worktree.Landed) Merging {
-	m := Merging{ID: view.ID, Branch: c.Branch, Commit: landed.Commit, Files: c.Files, LeftOut: c.LeftOut}
+func MergingOf(v view.Session, c worktree.Change, landed worktree.Landed) Merging {
+	m := Merging{ID: v.ID, Branch: c.Branch, Commit: landed.Commit, Files: c.Files, LeftOut: c.LeftOut}
 	switch {
 	case m.Refused():
 		m.Note = "Nothing was merged: there is no accepted work that " + m.Branch + " lacks."
@@ -191,8 +192,8 @@ func MergingOf(view sessions.View, c worktree.Change, landed worktree.Landed) Me
 	default:
 		m.Note = fmt.Sprintf("Merged into %s: %d files changed.", m.Branch, len(m.Files))
 	}
-	if view.Status != graph.Completed {
-		m.Note += fmt.Sprintf(" Not every task was completed: the session is %s.", view.Status)
+	if v.Status != graph.Completed {
+		m.Note += fmt.Sprintf(" Not every task was completed: the session is %s.", v.Status)
 	}
 	if len(landed.Saved) > 0 {
 		m.Note += fmt.Sprintf(" You saved %s meanwhile: your version stays, as an uncommitted change.", strings.Join(landed.Saved, ", "))

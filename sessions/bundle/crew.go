@@ -19,6 +19,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 	"pimux/teams"
 	"pimux/teams/format"
 	"pimux/teams/graph"
@@ -67,9 +68,9 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 	if m.SHA256 != "" && m.SHA256 != crewSum(data) {
 		return nil, errors.New("it has changed since pi-crew worked out the sha256 in its manifest: export it again, or delete that field to import it as it is")
 	}
-	view := sessions.View{
+	v := view.Session{
 		ID: m.RunID, Team: m.Team, Workflow: m.Workflow, Goal: m.Goal, Status: crewStatus(m.Status), Created: m.CreatedAt, Updated: m.UpdatedAt,
-		Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{},
+		Tasks: []view.Task{}, Members: []view.Member{},
 	}
 	listed := map[string]bool{}
 	for _, t := range run.Tasks {
@@ -77,11 +78,11 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 		if teams.CheckName(teams.KindMember, member) != nil {
 			member = "worker"
 		}
-		view.Tasks = append(view.Tasks, sessions.TaskView{
+		v.Tasks = append(v.Tasks, view.Task{
 			ID: t.ID, Member: member, Text: t.Title, DependsOn: append([]string{}, t.DependsOn...), Status: crewStatus(t.Status), Error: t.Error})
 		if !listed[member] {
 			listed[member] = true
-			view.Members = append(view.Members, sessions.MemberView{Name: member, Task: t.ID})
+			v.Members = append(v.Members, view.Member{Name: member, Task: t.ID})
 		}
 	}
 	events := make([]sessions.Entry, len(run.Events))
@@ -91,7 +92,7 @@ func openCrew(file io.Reader, size int64) (func(dir string) error, error) {
 	}
 	return func(dir string) error {
 		return errors.Join(
-			os.WriteFile(filepath.Join(dir, store.ImportedView), encode(view), 0o600),
+			os.WriteFile(filepath.Join(dir, store.ImportedView), encode(v), 0o600),
 			os.WriteFile(filepath.Join(dir, store.ImportedFeed), encode(events), 0o600))
 	}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"pimux/sessions/secret"
 	"pimux/sessions/store"
 	"pimux/sessions/transcript"
+	"pimux/sessions/view"
 )
 
 // comment, in the zip file's own comment, names the format and its version.
@@ -24,7 +25,7 @@ const comment = "pimux session bundle 1"
 
 // A Source is a session to export.
 type Source struct {
-	View   sessions.View
+	View   view.Session
 	Events []sessions.Entry
 	Mask   *secret.Masker
 }
@@ -42,8 +43,8 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 		headers = append(headers, header)
 		return archive.CreateHeader(header)
 	}
-	view := s.View
-	view.Dir, view.OwnerFile = "", ""
+	v := s.View
+	v.Dir, v.OwnerFile = "", ""
 	writeJSON := func(name string, value any) error {
 		data := encode(value)
 		if err := checkLists(data); err != nil {
@@ -55,7 +56,7 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 		}
 		return err
 	}
-	if err := writeJSON(store.ImportedView, view); err != nil {
+	if err := writeJSON(store.ImportedView, v); err != nil {
 		return err
 	}
 	if err := writeJSON(store.ImportedFeed, append([]sessions.Entry{}, s.Events...)); err != nil {

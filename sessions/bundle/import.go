@@ -15,8 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pimux/sessions"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 )
 
 // Import unpacks an archive, or pi-crew's run-export.json, into the into. The id follows from the
@@ -45,7 +45,7 @@ func Import(ctx context.Context, into store.Store, name string) (id string, err 
 		return "", err
 	}
 	id = fmt.Sprintf("%.4x", sum.Sum(nil))
-	if into.Read(id, sessions.Brief).Imported != "" {
+	if into.Read(id, view.Brief).Imported != "" {
 		return id, nil
 	}
 	return id, into.Import(id, fill)

@@ -9,6 +9,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/roles"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/teams"
 	"pimux/teams/graph"
 )
@@ -32,7 +33,7 @@ func (h *board) route(r *server.Routes) {
 	r.Handle(api.TaskReset, h.resetTask)
 }
 
-func (h *board) resume(ctx context.Context, from server.Caller, args api.SessionArgs) (sessions.View, error) {
+func (h *board) resume(ctx context.Context, from server.Caller, args api.SessionArgs) (view.Session, error) {
 	lost := h.trees.losses(ctx, from, args.Session)
 	return h.reopen(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		err := sess.Resume(tx.Now)
@@ -41,7 +42,7 @@ func (h *board) resume(ctx context.Context, from server.Caller, args api.Session
 	})
 }
 
-func (h *board) retry(ctx context.Context, from server.Caller, args api.RetryArgs) (sessions.View, error) {
+func (h *board) retry(ctx context.Context, from server.Caller, args api.RetryArgs) (view.Session, error) {
 	lost := h.trees.losses(ctx, from, args.Session)
 	return h.decide(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		t, err := sess.FindRetry(args.Task)
@@ -55,18 +56,18 @@ func (h *board) retry(ctx context.Context, from server.Caller, args api.RetryArg
 }
 
 // approve approves work that a merge would leave out, or else decides about a task that waits.
-func (h *board) approve(ctx context.Context, from server.Caller, args api.DecisionArgs) (sessions.View, error) {
-	if view, approved, err := h.trees.approveWork(ctx, from, args); approved || err != nil {
-		return view, err
+func (h *board) approve(ctx context.Context, from server.Caller, args api.DecisionArgs) (view.Session, error) {
+	if v, approved, err := h.trees.approveWork(ctx, from, args); approved || err != nil {
+		return v, err
 	}
 	return h.decide(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error { return sess.Approve(args.Task, tx.Now) })
 }
 
-func (h *board) reject(ctx context.Context, from server.Caller, args api.DecisionArgs) (sessions.View, error) {
+func (h *board) reject(ctx context.Context, from server.Caller, args api.DecisionArgs) (view.Session, error) {
 	return h.decide(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error { return sess.Reject(args.Task, tx.Now) })
 }
 
-func (h *board) raise(ctx context.Context, from server.Caller, args api.RaiseArgs) (sessions.View, error) {
+func (h *board) raise(ctx context.Context, from server.Caller, args api.RaiseArgs) (view.Session, error) {
 	return h.reopen(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		if sess.Unattended != "" && !from.InPerson() {
 			return errors.New("the session waits for a person's word: type a prompt to the lead, or run this outside Pi")
@@ -75,7 +76,7 @@ func (h *board) raise(ctx context.Context, from server.Caller, args api.RaiseArg
 	})
 }
 
-func (h *board) onTask(ctx context.Context, from server.Caller, args api.TaskArgs, apply func(*server.Tx, *server.Session, *graph.Task) error) (sessions.View, error) {
+func (h *board) onTask(ctx context.Context, from server.Caller, args api.TaskArgs, apply func(*server.Tx, *server.Session, *graph.Task) error) (view.Session, error) {
 	return h.decide(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		t, err := sess.FindTask(args.Task)
 		if err != nil {
@@ -85,9 +86,9 @@ func (h *board) onTask(ctx context.Context, from server.Caller, args api.TaskArg
 	})
 }
 
-func (h *board) editTask(ctx context.Context, from server.Caller, args api.TaskEditArgs) (sessions.View, error) {
+func (h *board) editTask(ctx context.Context, from server.Caller, args api.TaskEditArgs) (view.Session, error) {
 	if args.Text == "" && args.DependsOn == nil {
-		return sessions.View{}, api.Errorf(api.CodeInput, "give the new text, or the new dependencies with --after")
+		return view.Session{}, api.Errorf(api.CodeInput, "give the new text, or the new dependencies with --after")
 	}
 	deps := slices.DeleteFunc(args.DependsOn, func(id string) bool { return id == "none" })
 	return h.onTask(ctx, from, args.TaskArgs, func(_ *server.Tx, sess *server.Session, t *graph.Task) error {
@@ -95,17 +96,17 @@ func (h *board) editTask(ctx context.Context, from server.Caller, args api.TaskE
 	})
 }
 
-func (h *board) splitTask(ctx context.Context, from server.Caller, args api.TaskSplitArgs) (sessions.View, error) {
+func (h *board) splitTask(ctx context.Context, from server.Caller, args api.TaskSplitArgs) (view.Session, error) {
 	return h.onTask(ctx, from, args.TaskArgs, func(_ *server.Tx, sess *server.Session, t *graph.Task) error {
 		return sess.Split(t, args.Parts, from.Who == api.Person)
 	})
 }
 
-func (h *board) blockTask(ctx context.Context, from server.Caller, args api.TaskArgs) (sessions.View, error) {
+func (h *board) blockTask(ctx context.Context, from server.Caller, args api.TaskArgs) (view.Session, error) {
 	return h.onTask(ctx, from, args, func(tx *server.Tx, sess *server.Session, t *graph.Task) error { return sess.Block(t, tx.Now) })
 }
 
-func (h *board) resetTask(ctx context.Context, from server.Caller, args api.TaskArgs) (sessions.View, error) {
+func (h *board) resetTask(ctx context.Context, from server.Caller, args api.TaskArgs) (view.Session, error) {
 	return h.onTask(ctx, from, args, func(tx *server.Tx, sess *server.Session, t *graph.Task) error {
 		if err := takesWork(sess); err != nil {
 			return err
@@ -122,7 +123,7 @@ func takesWork(sess *server.Session) error {
 	return nil
 }
 
-func (h *board) addTask(ctx context.Context, from server.Caller, args api.TaskAddArgs) (sessions.View, error) {
+func (h *board) addTask(ctx context.Context, from server.Caller, args api.TaskAddArgs) (view.Session, error) {
 	return h.decide(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		if err := takesWork(sess); err != nil {
 			return err

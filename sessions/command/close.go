@@ -10,6 +10,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/sessions/worktree"
 )
 
@@ -20,27 +21,27 @@ func (h *closer) route(r *server.Routes) { r.Handle(api.Close, h.close) }
 
 func (h *closer) close(ctx context.Context, from server.Caller, args api.CloseArgs) (api.Closing, error) {
 	mode := cmp.Or(args.Mode, api.ModePark)
-	view, held, err := h.sessions.Read(from, args.Session)
+	v, held, err := h.sessions.Read(from, args.Session)
 	if err == nil && args.Force {
-		err = h.confirmForce(ctx, from, view, args)
+		err = h.confirmForce(ctx, from, v, args)
 	}
 	if err == nil && mode == api.ModeDelete {
-		err = confirmDelete(from, view, args.Yes)
+		err = confirmDelete(from, v, args.Yes)
 	}
 	if err != nil {
 		return api.Closing{}, err
 	}
 	// One that no server can hold has nothing to end, and can only be deleted.
-	if mode != api.ModeDelete || held != nil || view.Problem == "" && view.Imported == "" && !view.Untrusted {
-		if err := h.end(from, view.ID, mode, args.UnlessRunning); err != nil {
+	if mode != api.ModeDelete || held != nil || v.Problem == "" && v.Imported == "" && !v.Untrusted {
+		if err := h.end(from, v.ID, mode, args.UnlessRunning); err != nil {
 			return api.Closing{}, err
 		}
 	}
-	closing := api.Closing{ID: view.ID, Mode: mode}
-	if closing.Cleanup, err = h.cleanUp(ctx, view, args.Force, mode == api.ModeDelete); err != nil {
+	closing := api.Closing{ID: v.ID, Mode: mode}
+	if closing.Cleanup, err = h.cleanUp(ctx, v, args.Force, mode == api.ModeDelete); err != nil {
 		return api.Closing{}, err
 	}
-	return closing, h.letGo(view.ID, mode == api.ModeDelete)
+	return closing, h.letGo(v.ID, mode == api.ModeDelete)
 }
 
 // end cancels a session's open tasks.
@@ -80,37 +81,37 @@ func (h *closer) letGo(id string, remove bool) error {
 	return err
 }
 
-func confirmDelete(from server.Caller, view sessions.View, confirmed bool) error {
-	if view.Foreign && view.Imported == "" {
-		return fmt.Errorf("session %s: %w", view.ID, sessions.ErrForeign)
+func confirmDelete(from server.Caller, v view.Session, confirmed bool) error {
+	if v.Foreign && v.Imported == "" {
+		return fmt.Errorf("session %s: %w", v.ID, sessions.ErrForeign)
 	}
-	if err := from.MayUse(view.ID, view.Owner); err != nil {
+	if err := from.MayUse(v.ID, v.Owner); err != nil {
 		return err
 	}
 	if from.Tool != nil {
 		confirmed = from.Tool.Confirmed
 	}
 	if !confirmed {
-		return api.Errorf(api.CodeConfirm, "Delete session %s (%s) and its %d transcripts for good?", view.ID, sessions.Clip(view.Goal, 60), len(view.Members))
+		return api.Errorf(api.CodeConfirm, "Delete session %s (%s) and its %d transcripts for good?", v.ID, sessions.Clip(v.Goal, 60), len(v.Members))
 	}
 	return nil
 }
 
 // confirmForce asks with the list of the work that would be discarded, and takes a yes only for the list that was shown.
-func (h *closer) confirmForce(ctx context.Context, from server.Caller, view sessions.View, args api.CloseArgs) error {
+func (h *closer) confirmForce(ctx context.Context, from server.Caller, v view.Session, args api.CloseArgs) error {
 	if from.Who != api.Person {
 		return errors.New("only the user can force work to be discarded")
 	}
-	if view.Base == "" {
+	if v.Base == "" {
 		return nil
 	}
-	set := worktree.Open(h.root, view.ID, view.Base, worktree.Options{})
+	set := worktree.Open(h.root, v.ID, v.Base, worktree.Options{})
 	states, err := set.States(ctx)
 	states = slices.DeleteFunc(states, worktree.State.Merged)
 	if err != nil || len(states) == 0 {
 		return err
 	}
-	list := api.WorktreeList(states).Under("This work of session " + view.ID + " exists nowhere else:")[1:]
+	list := api.WorktreeList(states).Under("This work of session " + v.ID + " exists nowhere else:")[1:]
 	seen, err := set.Shown(states)
 	switch {
 	case err != nil || seen && args.Yes:
@@ -125,14 +126,14 @@ func (h *closer) confirmForce(ctx context.Context, from server.Caller, view sess
 
 // cleanUp ends a session's processes, and removes its merged worktrees, or with force all of them.
 // forget is for a session that is being deleted.
-func (h *worktrees) cleanUp(ctx context.Context, view sessions.View, force, forget bool) (c api.Cleanup, err error) {
+func (h *worktrees) cleanUp(ctx context.Context, v view.Session, force, forget bool) (c api.Cleanup, err error) {
 	// A removal that has begun is finished, even if the caller goes away.
 	ctx = context.WithoutCancel(ctx)
-	err = h.sessions.Quiesce(view.ID, func() error {
-		if view.Base == "" {
+	err = h.sessions.Quiesce(v.ID, func() error {
+		if v.Base == "" {
 			return nil
 		}
-		set := worktree.Open(h.root, view.ID, view.Base, worktree.Options{})
+		set := worktree.Open(h.root, v.ID, v.Base, worktree.Options{})
 		c.Kept, c.Discarded = set.Clean(ctx, force)
 		if forget && len(c.Kept) == 0 {
 			return set.Forget(ctx)

@@ -12,6 +12,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/roles"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -29,7 +30,7 @@ func (h *control) route(r *server.Routes) {
 // A change is what a command does to a session.
 type change func(*server.Tx, *server.Session) error
 
-func (h *control) cancel(ctx context.Context, from server.Caller, args api.SessionArgs) (sessions.View, error) {
+func (h *control) cancel(ctx context.Context, from server.Caller, args api.SessionArgs) (view.Session, error) {
 	who := "the user"
 	if from.Who != api.Person {
 		who = "the lead"
@@ -42,13 +43,13 @@ func (h *control) cancel(ctx context.Context, from server.Caller, args api.Sessi
 		return nil
 	})
 	if err != nil {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	if err := h.sessions.Quiesce(sess.ID, nil); err != nil && !errors.Is(err, server.ErrResumed) {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	out, err := h.outcome(ctx, from, sess, false, 0)
-	return out.View, err
+	return out.Session, err
 }
 
 func (h *control) extend(ctx context.Context, from server.Caller, args api.ContinueArgs) (api.Outcome, error) {
@@ -69,7 +70,7 @@ func (h *control) extend(ctx context.Context, from server.Caller, args api.Conti
 }
 
 // decide is reopen for a change whose errors are the caller's mistakes, unless the rules refuse it outright.
-func (h *control) decide(ctx context.Context, from server.Caller, id string, apply change) (sessions.View, error) {
+func (h *control) decide(ctx context.Context, from server.Caller, id string, apply change) (view.Session, error) {
 	return h.reopen(ctx, from, id, func(tx *server.Tx, sess *server.Session) error {
 		err := apply(tx, sess)
 		if _, refused := errors.AsType[sessions.Refusal](err); refused {
@@ -80,10 +81,10 @@ func (h *control) decide(ctx context.Context, from server.Caller, id string, app
 }
 
 // reopen is giveWork, and describes the session afterwards.
-func (h *control) reopen(ctx context.Context, from server.Caller, id string, apply change) (sessions.View, error) {
+func (h *control) reopen(ctx context.Context, from server.Caller, id string, apply change) (view.Session, error) {
 	sess, err := h.giveWork(ctx, from, id, apply)
 	if err != nil {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	return h.view(sess)
 }

@@ -15,6 +15,7 @@ import (
 	"pimux/sessions/agent"
 	"pimux/sessions/api"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -122,7 +123,7 @@ func roll(tx *server.Tx, _ server.Caller, _ api.None) (api.Roll, error) {
 	for _, l := range tx.Leads() {
 		all = append(all, api.Attendee{Name: l.Name, Model: l.Model, Presence: tx.Presence(l.Agent)})
 	}
-	for _, v := range tx.Views(sessions.Brief) {
+	for _, v := range tx.Views(view.Brief) {
 		for _, m := range v.Members {
 			if m.PID != 0 {
 				all = append(all, api.Attendee{Name: m.Name, Session: v.ID, Model: m.Model, Presence: m.Presence})

@@ -7,18 +7,18 @@ import (
 	"sync"
 	"time"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/history"
 	"pimux/sessions/server"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 )
 
 // History answers questions about a project's sessions, live and stored.
 type History struct {
 	Store store.Store
 	// Live returns the sessions that a server holds, which are newer than their files or have none.
-	Live func() ([]sessions.View, error)
+	Live func() ([]view.Session, error)
 
 	mu sync.Mutex
 	// counter makes a repeated count read only what has been appended. forget drops it once nobody asks.
@@ -42,7 +42,7 @@ func (h *History) Serve(l Local) {
 }
 
 // List handles api.SessionsList.
-func (h *History) List(context.Context, api.None) ([]sessions.View, error) {
+func (h *History) List(context.Context, api.None) ([]view.Session, error) {
 	return h.within(api.Scope{})
 }
 
@@ -106,14 +106,14 @@ func (h *History) Stats(_ context.Context, scope api.Scope) (history.Stats, erro
 }
 
 // within returns the sessions of a scope, newest first. It leaves out an id that names none.
-func (h *History) within(scope api.Scope) ([]sessions.View, error) {
+func (h *History) within(scope api.Scope) ([]view.Session, error) {
 	live, err := h.Live()
 	if err != nil {
 		return nil, err
 	}
 	// Following one running team must not read every stored session each second.
 	if len(scope.Sessions) == 1 {
-		if i := slices.IndexFunc(live, func(v sessions.View) bool { return v.ID == scope.Sessions[0] }); i >= 0 {
+		if i := slices.IndexFunc(live, func(v view.Session) bool { return v.ID == scope.Sessions[0] }); i >= 0 {
 			return live[i : i+1], nil
 		}
 	}
@@ -125,5 +125,5 @@ func (h *History) within(scope api.Scope) ([]sessions.View, error) {
 	for _, id := range scope.Sessions {
 		wanted[id] = true
 	}
-	return slices.DeleteFunc(views, func(v sessions.View) bool { return !wanted[v.ID] }), err
+	return slices.DeleteFunc(views, func(v view.Session) bool { return !wanted[v.ID] }), err
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"pimux/sessions"
 	"pimux/sessions/agent"
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -30,7 +30,7 @@ func (h *leads) start(ctx context.Context, from server.Caller, args api.LeadArgs
 	if err != nil {
 		return api.Pane{}, err
 	}
-	var last sessions.View
+	var last view.Session
 	if running, _ := h.loop.Get(func(tx *server.Tx) (bool, error) { return tx.Lead().Phase.Alive(), nil }); !running {
 		last = lastOwned(h.sessions.Heads())
 	}
@@ -42,7 +42,7 @@ func (h *leads) start(ctx context.Context, from server.Caller, args api.LeadArgs
 		case l.Phase.Alive():
 			return nil
 		case pi.ChoosesSession(args.Args):
-		case l.Owner != "" && (tx.Screens() > 0 || hasUnfinished(tx.Views(sessions.Brief), l.Owner)):
+		case l.Owner != "" && (tx.Screens() > 0 || hasUnfinished(tx.Views(view.Brief), l.Owner)):
 			start = agent.Start{Owner: l.Owner, File: l.File, Args: append(pi.Lasting(l.Args, tx.Project().Root), args.Args...)}
 		case tx.LeadOf(last.Owner) == nil:
 			start.Owner, start.File = last.Owner, last.OwnerFile
@@ -69,49 +69,49 @@ func (h *leads) launched(ctx context.Context) (pane api.Pane, err error) {
 	return pane, err
 }
 
-func unfinished(v sessions.View) bool {
+func unfinished(v view.Session) bool {
 	return v.Closed == "" && (v.Status == graph.Running || v.Interrupted() || v.Unread > 0)
 }
 
-func hasUnfinished(views []sessions.View, owner string) bool {
-	return slices.ContainsFunc(views, func(v sessions.View) bool { return v.Owner == owner && unfinished(v) })
+func hasUnfinished(views []view.Session, owner string) bool {
+	return slices.ContainsFunc(views, func(v view.Session) bool { return v.Owner == owner && unfinished(v) })
 }
 
 // lastOwned returns the latest session that a Pi has worked with, if that Pi's conversation has unfinished ones.
-func lastOwned(views []sessions.View) sessions.View {
-	views = slices.DeleteFunc(views, func(v sessions.View) bool { return v.OwnerFile == "" })
+func lastOwned(views []view.Session) view.Session {
+	views = slices.DeleteFunc(views, func(v view.Session) bool { return v.OwnerFile == "" })
 	if len(views) > 0 {
-		last := slices.MaxFunc(views, func(a, b sessions.View) int { return a.Updated.Compare(b.Updated) })
+		last := slices.MaxFunc(views, func(a, b view.Session) int { return a.Updated.Compare(b.Updated) })
 		if hasUnfinished(views, last.Owner) {
 			return last
 		}
 	}
-	return sessions.View{}
+	return view.Session{}
 }
 
-func (h *leads) adopt(_ context.Context, from server.Caller, args api.SessionArgs) (sessions.View, error) {
+func (h *leads) adopt(_ context.Context, from server.Caller, args api.SessionArgs) (view.Session, error) {
 	sess, err := h.sessions.Use(from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		sess.Adopt(ownerFor(tx, from))
 		return nil
 	})
 	if err != nil {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	return h.view(sess)
 }
 
 // open makes a session's owner the lead.
-func (h *leads) open(ctx context.Context, from server.Caller, args api.SessionArgs) (sessions.View, error) {
+func (h *leads) open(ctx context.Context, from server.Caller, args api.SessionArgs) (view.Session, error) {
 	with, err := h.launcher(ctx, from)
 	if err != nil {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	sess, err := h.sessions.Use(from, args.Session, func(tx *server.Tx, _ *server.Session) error {
 		tx.Step(tx.Lead().Agent, agent.Refresh{}) // Pi does not report typing
 		return nil
 	})
 	if err != nil {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	err = h.loop.Await(ctx, func(tx *server.Tx) (bool, error) {
 		l := tx.Lead()
@@ -131,12 +131,12 @@ func (h *leads) open(ctx context.Context, from server.Caller, args api.SessionAr
 		return false, nil
 	})
 	if err != nil {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	// An owner that is open in another terminal stays there.
 	if inPane, _ := h.loop.Get(func(tx *server.Tx) (bool, error) { return tx.Lead().Owner == sess.Owner, nil }); inPane {
 		if _, err := h.launched(ctx); err != nil {
-			return sessions.View{}, err
+			return view.Session{}, err
 		}
 		h.loop.Post(func(tx *server.Tx) { tx.Cue(api.CuePane, api.LeadPane) })
 	}

@@ -12,6 +12,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/server"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -30,43 +31,43 @@ func (h *results) route(r *server.Routes) {
 // status describes one session, or those in the fleet, those that still need a person, and the latest.
 func (h *results) status(_ context.Context, from server.Caller, args api.StatusArgs) (api.Listing, error) {
 	if args.Session != "" {
-		view, _, err := h.sessions.Read(from, args.Session)
-		return api.Listing{view}, err
+		session, _, err := h.sessions.Read(from, args.Session)
+		return api.Listing{session}, err
 	}
-	foreign := func(v sessions.View) bool { return from.MayUse(v.ID, v.Owner) != nil }
-	views, err := h.loop.Get(func(tx *server.Tx) ([]sessions.View, error) {
-		return slices.DeleteFunc(tx.Views(sessions.Live), foreign), nil
+	foreign := func(v view.Session) bool { return from.MayUse(v.ID, v.Owner) != nil }
+	views, err := h.loop.Get(func(tx *server.Tx) ([]view.Session, error) {
+		return slices.DeleteFunc(tx.Views(view.Live), foreign), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	heads, err := h.sessions.Store.Heads(views)
-	heads = slices.DeleteFunc(heads, func(h *store.Head) bool { return foreign(h.View) })
+	heads = slices.DeleteFunc(heads, func(h *store.Head) bool { return foreign(h.Session) })
 	// A fleet of reminders must not hide what happened last.
-	withLatest := !slices.ContainsFunc(views, func(v sessions.View) bool { return v.Status == graph.Running || !v.StaysInView() })
+	withLatest := !slices.ContainsFunc(views, func(v view.Session) bool { return v.Status == graph.Running || !v.StaysInView() })
 	for i, head := range heads {
 		wanted := head.StaysInView() || i == 0 && withLatest
-		if wanted && !slices.ContainsFunc(views, func(v sessions.View) bool { return v.ID == head.ID }) {
-			views = append(views, h.sessions.Store.Read(head.ID, sessions.Brief))
+		if wanted && !slices.ContainsFunc(views, func(v view.Session) bool { return v.ID == head.ID }) {
+			views = append(views, h.sessions.Store.Read(head.ID, view.Brief))
 		}
 	}
-	slices.SortStableFunc(views, func(a, b sessions.View) int { return a.Created.Compare(b.Created) })
+	slices.SortStableFunc(views, func(a, b view.Session) int { return a.Created.Compare(b.Created) })
 	return append(api.Listing{}, views...), err
 }
 
 func (h *results) result(ctx context.Context, from server.Caller, args api.ResultArgs) (api.Outcome, error) {
-	view, sess, err := h.sessions.Read(from, args.Session)
-	if err == nil && sess == nil && view.Status == graph.Running && !view.Foreign { // another server has it, or has just lost it
-		sess, err = h.sessions.Use(from, view.ID, func(*server.Tx, *server.Session) error { return nil })
+	v, sess, err := h.sessions.Read(from, args.Session)
+	if err == nil && sess == nil && v.Status == graph.Running && !v.Foreign { // another server has it, or has just lost it
+		sess, err = h.sessions.Use(from, v.ID, func(*server.Tx, *server.Session) error { return nil })
 	}
 	if err != nil || sess == nil {
-		return api.Outcome{View: view}, err
+		return api.Outcome{Session: v}, err
 	}
 	return h.outcome(ctx, from, sess, args.Wait || args.Timeout > 0, time.Duration(args.Timeout))
 }
 
-func (h *results) view(sess *server.Session) (sessions.View, error) {
-	return h.loop.Get(func(tx *server.Tx) (sessions.View, error) { return tx.View(sess, sessions.Full), nil })
+func (h *results) view(sess *server.Session) (view.Session, error) {
+	return h.loop.Get(func(tx *server.Tx) (view.Session, error) { return tx.View(sess, view.Full), nil })
 }
 
 // outcome describes a session, after waiting for its end if asked.
@@ -79,7 +80,7 @@ func (h *results) outcome(ctx context.Context, from server.Caller, sess *server.
 		}
 	}
 	return h.loop.Get(func(tx *server.Tx) (api.Outcome, error) {
-		out := api.Outcome{View: tx.View(sess, sessions.Full), Note: note}
+		out := api.Outcome{Session: tx.View(sess, view.Full), Note: note}
 		sess.Collected = sess.Collected || !sess.Running()
 		if from.Tool == nil {
 			return out, nil
@@ -138,8 +139,8 @@ func interruption(tx *server.Tx, from server.Caller, sess *server.Session) strin
 		return "There is a message for you."
 	}
 	var note string
-	view := tx.View(sess, sessions.Brief)
-	for _, t := range view.Tasks {
+	v := tx.View(sess, view.Brief)
+	for _, t := range v.Tasks {
 		held := t.Progress.Pause == graph.PauseRounds || t.Progress.Pause == graph.PauseHold || t.Progress.Pause == graph.PauseBudget
 		if key := fmt.Sprint(sess.ID, t.ID, t.Progress.Pause, t.Starts, t.Reason); held && !l.Told[key] {
 			l.Told[key] = true
@@ -147,7 +148,7 @@ func interruption(tx *server.Tx, from server.Caller, sess *server.Session) strin
 		}
 	}
 	if note == "" {
-		from.Tool.Progress(api.Status.Answer(view))
+		from.Tool.Progress(api.Status.Answer(v))
 	}
 	return note
 }

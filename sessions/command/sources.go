@@ -12,6 +12,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/script"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/teams"
 	"pimux/teams/catalog"
 	"pimux/teams/format"
@@ -63,7 +64,7 @@ func (h *starter) preview(ctx context.Context, from server.Caller, args api.RunA
 	if err != nil {
 		return api.Preview{}, err
 	}
-	p := api.Preview{View: state.View(sessions.Full), Prompts: map[string]string{}, Warnings: sp.Warnings}
+	p := api.Preview{Session: view.Of(state, view.Full), Prompts: map[string]string{}, Warnings: sp.Warnings}
 	p.ID, p.Status = "", graph.Waiting
 	p.Shape, p.Advice = teams.Shape(sp.Steps)
 	if state.Rules.Script != nil {

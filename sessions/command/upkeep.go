@@ -14,6 +14,7 @@ import (
 	"pimux/sessions/health"
 	"pimux/sessions/observe"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/sessions/worktree"
 	"pimux/teams/graph"
 )
@@ -39,7 +40,7 @@ func (h *upkeep) health(ctx context.Context, from server.Caller, _ api.None) (ap
 	if err != nil {
 		return nil, err
 	}
-	found, err := health.Check(ctx, h.project, fleet.Sessions, func(v sessions.View) bool { return from.MayUse(v.ID, v.Owner) == nil })
+	found, err := health.Check(ctx, h.project, fleet.Sessions, func(v view.Session) bool { return from.MayUse(v.ID, v.Owner) == nil })
 	for _, need := range fleet.Needs {
 		found = append(found, api.Finding{Kind: "waiting", Detail: need.Who + " needs you", Next: need.Reason})
 	}
@@ -110,8 +111,8 @@ func (h *upkeep) planPruning(ctx context.Context, from server.Caller, args api.P
 	if views, err = h.sessions.Store.List(views); err != nil {
 		return plan, err
 	}
-	views = slices.DeleteFunc(views, func(v sessions.View) bool { return v.Foreign || v.Untrusted || v.Dir == "" })
-	slices.SortStableFunc(views, func(a, b sessions.View) int { return b.Updated.Compare(a.Updated) })
+	views = slices.DeleteFunc(views, func(v view.Session) bool { return v.Foreign || v.Untrusted || v.Dir == "" })
+	slices.SortStableFunc(views, func(a, b view.Session) int { return b.Updated.Compare(a.Updated) })
 	for _, v := range views[min(keep, len(views)):] {
 		if time.Since(v.Updated) < time.Duration(args.OlderThan) || args.Only != nil && !slices.Contains(args.Only, v.ID) {
 			continue
@@ -128,8 +129,8 @@ func (h *upkeep) planPruning(ctx context.Context, from server.Caller, args api.P
 }
 
 // worthKeeping says why a session must not be pruned, or returns "".
-func (h *upkeep) worthKeeping(ctx context.Context, from server.Caller, v sessions.View, unfinished bool) string {
-	stopped := slices.ContainsFunc(v.Tasks, func(t sessions.TaskView) bool { return t.Status.Stopped() })
+func (h *upkeep) worthKeeping(ctx context.Context, from server.Caller, v view.Session, unfinished bool) string {
+	stopped := slices.ContainsFunc(v.Tasks, func(t view.Task) bool { return t.Status.Stopped() })
 	switch {
 	case v.Status == graph.Running:
 		return "it is running"

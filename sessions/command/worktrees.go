@@ -9,6 +9,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/sessions/worktree"
 	"pimux/teams"
 	"pimux/teams/graph"
@@ -34,50 +35,50 @@ func (h *worktrees) route(r *server.Routes) {
 }
 
 // isolated describes a session that has worktrees, and opens them.
-func (h *worktrees) isolated(from server.Caller, prefix string) (sessions.View, *worktree.Set, error) {
-	view, _, err := h.sessions.Read(from, prefix)
-	if err == nil && view.Base == "" {
-		err = fmt.Errorf("session %s has no worktrees: its members work in your checkout, where `git diff` shows their changes", view.ID)
+func (h *worktrees) isolated(from server.Caller, prefix string) (view.Session, *worktree.Set, error) {
+	v, _, err := h.sessions.Read(from, prefix)
+	if err == nil && v.Base == "" {
+		err = fmt.Errorf("session %s has no worktrees: its members work in your checkout, where `git diff` shows their changes", v.ID)
 	}
 	if err != nil {
-		return view, nil, err
+		return v, nil, err
 	}
 	options := h.settings().Worktree
 	options.Env = api.CleanEnv(from.Env)
-	return view, worktree.Open(h.root, view.ID, view.Base, options), nil
+	return v, worktree.Open(h.root, v.ID, v.Base, options), nil
 }
 
-func memberOf(view sessions.View, name string) (string, error) {
+func memberOf(v view.Session, name string) (string, error) {
 	var names []string
-	for _, m := range view.Members {
+	for _, m := range v.Members {
 		names = append(names, m.Name)
 		if strings.EqualFold(m.Name, name) {
 			return m.Name, nil
 		}
 	}
-	return "", api.Errorf(api.CodeInput, "session %s has no member %q; it has %s", view.ID, name, strings.Join(names, ", "))
+	return "", api.Errorf(api.CodeInput, "session %s has no member %q; it has %s", v.ID, name, strings.Join(names, ", "))
 }
 
 // workOf hands a session's decisions to its worktrees.
-func workOf(view sessions.View) (work []worktree.Work) {
-	for _, w := range view.Work() {
+func workOf(v view.Session) (work []worktree.Work) {
+	for _, w := range v.Work {
 		work = append(work, worktree.Work(w))
 	}
 	return work
 }
 
 func (h *worktrees) diff(ctx context.Context, from server.Caller, args api.DiffArgs) (changes api.Changes, err error) {
-	view, set, err := h.isolated(from, args.Session)
+	v, set, err := h.isolated(from, args.Session)
 	if err == nil && args.Member != "" {
-		args.Member, err = memberOf(view, args.Member)
+		args.Member, err = memberOf(v, args.Member)
 	}
 	if err != nil {
 		return changes, err
 	}
 	var change worktree.Change
-	running := view.Status == graph.Running
+	running := v.Status == graph.Running
 	if !running {
-		if change, err = set.Change(ctx, workOf(view)); err != nil {
+		if change, err = set.Change(ctx, workOf(v)); err != nil {
 			return changes, err
 		}
 	}
@@ -85,12 +86,12 @@ func (h *worktrees) diff(ctx context.Context, from server.Caller, args api.DiffA
 	switch {
 	case args.Member != "":
 		diff, err = set.MemberDiff(ctx, args.Member)
-		changes = api.PreviewOf(view.ID, args.Member, diff, change.LeftOut)
+		changes = api.PreviewOf(v.ID, args.Member, diff, change.LeftOut)
 	case args.All || running:
 		diff, err = set.Diff(ctx)
-		changes = api.PreviewOf(view.ID, "", diff, change.LeftOut)
+		changes = api.PreviewOf(v.ID, "", diff, change.LeftOut)
 	default:
-		changes = api.ChangesOf(view.ID, change)
+		changes = api.ChangesOf(v.ID, change)
 		if from.Who == api.Person {
 			err = set.NoteShown(change)
 		}
@@ -104,12 +105,12 @@ func (h *worktrees) diff(ctx context.Context, from server.Caller, args api.DiffA
 
 // losses maps members to what went with their worktrees, so that whoever sets them going hears of it at once.
 func (h *worktrees) losses(ctx context.Context, from server.Caller, id string) map[string]string {
-	view, set, err := h.isolated(from, id)
+	v, set, err := h.isolated(from, id)
 	if err != nil {
 		return nil
 	}
 	lost := map[string]string{}
-	for _, m := range view.Members {
+	for _, m := range v.Members {
 		lost[m.Name] = set.Lost(ctx, m.Name)
 	}
 	return lost
@@ -124,46 +125,46 @@ func (h *worktrees) list(ctx context.Context, from server.Caller, args api.Sessi
 }
 
 func (h *worktrees) merge(ctx context.Context, from server.Caller, args api.MergeArgs) (api.Merging, error) {
-	view, set, err := h.isolated(from, args.Session)
+	v, set, err := h.isolated(from, args.Session)
 	if err == nil && args.Resolve != "" {
-		args.Resolve, err = memberOf(view, args.Resolve)
+		args.Resolve, err = memberOf(v, args.Resolve)
 	}
-	if err == nil && view.Status == graph.Running {
-		err = fmt.Errorf("session %s is still running: wait for it with `pimux result %[1]s --wait`, or cancel it", view.ID)
+	if err == nil && v.Status == graph.Running {
+		err = fmt.Errorf("session %s is still running: wait for it with `pimux result %[1]s --wait`, or cancel it", v.ID)
 	}
 	if err != nil {
 		return api.Merging{}, err
 	}
-	change, err := set.Change(ctx, workOf(view))
+	change, err := set.Change(ctx, workOf(v))
 	if err != nil {
 		return api.Merging{}, fmt.Errorf("nothing was merged: %w", err)
 	}
 	if args.Expect != "" && args.Expect != change.ID() {
-		return api.Merging{}, fmt.Errorf("nothing was merged: what would land is no longer the change %s: look again with `pimux diff %s`", args.Expect, view.ID)
+		return api.Merging{}, fmt.Errorf("nothing was merged: what would land is no longer the change %s: look again with `pimux diff %s`", args.Expect, v.ID)
 	}
 	if len(change.Unresolved()) > 0 && change.Obstacle == "" {
-		m := api.ConflictOf(view.ID, change, args.Resolve)
+		m := api.ConflictOf(v.ID, change, args.Resolve)
 		if args.Resolve != "" {
-			m.Task, err = h.assignConflict(ctx, from, set, view.ID, args.Resolve, change)
+			m.Task, err = h.assignConflict(ctx, from, set, v.ID, args.Resolve, change)
 		}
 		return m, err
 	}
-	goal, _, _ := strings.Cut(strings.TrimSpace(view.Goal), "\n")
-	landed, err := set.Land(ctx, change, fmt.Sprintf("Merge %s: %s\n\nThe work of the pimux session %s.", view.Team, sessions.Clip(goal, 60), view.ID))
+	goal, _, _ := strings.Cut(strings.TrimSpace(v.Goal), "\n")
+	landed, err := set.Land(ctx, change, fmt.Sprintf("Merge %s: %s\n\nThe work of the pimux session %s.", v.Team, sessions.Clip(goal, 60), v.ID))
 	if errors.Is(err, worktree.ErrNotAsShown) {
-		err = fmt.Errorf("%w: look again with `pimux diff %s`", err, view.ID)
+		err = fmt.Errorf("%w: look again with `pimux diff %s`", err, v.ID)
 	}
 	if err != nil {
 		return api.Merging{}, fmt.Errorf("nothing was merged: %w", err)
 	}
-	m := api.MergingOf(view, change, landed)
+	m := api.MergingOf(v, change, landed)
 	if m.Refused() {
 		return m, nil
 	}
-	if err := h.recordOn(from, view.ID, func(state *sessions.State) { state.Merged = state.WorkDigest() }); err != nil {
+	if err := h.recordOn(from, v.ID, func(state *sessions.State) { state.Merged = state.WorkDigest() }); err != nil {
 		m.Note += fmt.Sprintf(" The session does not record the merge: %v.", err)
 	}
-	if m.Cleanup, err = h.cleanUp(ctx, view, false, false); err != nil {
+	if m.Cleanup, err = h.cleanUp(ctx, v, false, false); err != nil {
 		m.Note += fmt.Sprintf(" The worktrees stay: %v.", err)
 	}
 	return m, nil
@@ -180,31 +181,31 @@ func (h *worktrees) recordOn(from server.Caller, id string, change func(*session
 }
 
 // approveWork approves work that a merge would leave out, and reports whether the arguments name such work.
-func (h *worktrees) approveWork(ctx context.Context, from server.Caller, args api.DecisionArgs) (view sessions.View, approved bool, err error) {
-	view, set, err := h.isolated(from, args.Session)
-	if err != nil || !view.TakesWorkApproval(args.Task) {
-		return view, false, nil //nolint:nilerr // any other approval reports that itself
+func (h *worktrees) approveWork(ctx context.Context, from server.Caller, args api.DecisionArgs) (v view.Session, approved bool, err error) {
+	v, set, err := h.isolated(from, args.Session)
+	if err != nil || !sessions.TakesWorkApproval(v.Status, args.Task) {
+		return v, false, nil //nolint:nilerr // any other approval reports that itself
 	}
-	change, err := set.Change(ctx, workOf(view))
+	change, err := set.Change(ctx, workOf(v))
 	if err != nil {
-		return view, false, err
+		return v, false, err
 	}
 	id, err := change.FindApproval(args.Task)
 	if err != nil || id == "" {
-		return view, false, err
+		return v, false, err
 	}
-	t := view.Task(id)
-	err = h.sessions.Quiesce(view.ID, func() error {
+	t := v.Task(id)
+	err = h.sessions.Quiesce(v.ID, func() error {
 		commit, err := set.Accept(ctx, worktree.Work{Task: t.ID, Member: t.Member, Commit: t.Commit}, t.ID+": approved by the user as it is")
 		if err != nil {
 			return fmt.Errorf("the work of %s cannot be approved: %w", t.ID, err)
 		}
-		return h.recordOn(from, view.ID, func(state *sessions.State) { state.ApproveWork(t.ID, commit) })
+		return h.recordOn(from, v.ID, func(state *sessions.State) { state.ApproveWork(t.ID, commit) })
 	})
 	if err == nil {
-		view, _, err = h.sessions.Read(from, view.ID)
+		v, _, err = h.sessions.Read(from, v.ID)
 	}
-	return view, true, err
+	return v, true, err
 }
 
 // assignConflict brings the conflict into a member's worktree, and gives it the task of resolving it.

@@ -15,36 +15,36 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pimux/panes"
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 	"pimux/sessions/worktree"
 	"pimux/teams/graph"
 )
 
 // Check examines the sessions that mine accepts. live are those that a server holds, and nil if
 // there is no server.
-func Check(ctx context.Context, project api.Project, live []sessions.View, mine func(sessions.View) bool) (api.Findings, error) {
+func Check(ctx context.Context, project api.Project, live []view.Session, mine func(view.Session) bool) (api.Findings, error) {
 	stored := store.New(project.Root)
 	heads, err := stored.Heads(live)
 	if err != nil {
 		return nil, err
 	}
-	byID, trees := map[string]sessions.View{}, worktree.Sessions(project.Root)
+	byID, trees := map[string]view.Session{}, worktree.Sessions(project.Root)
 	each := make([]api.Findings, len(heads))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, head := range heads {
-		v := head.View
+		v := head.Session
 		if byID[v.ID] = v; !mine(v) || ctx.Err() != nil {
 			continue
 		}
 		workers.Go(func() error {
 			// A listing believes state.json, and a server what it has in memory. Only a replay shows damage.
-			if !slices.ContainsFunc(live, func(held sessions.View) bool { return held.ID == v.ID }) {
-				v = stored.Read(v.ID, sessions.Brief)
+			if !slices.ContainsFunc(live, func(held view.Session) bool { return held.ID == v.ID }) {
+				v = stored.Read(v.ID, view.Brief)
 			} else if v.Dir != "" && v.Problem == "" {
-				v.Problem = stored.Read(v.ID, sessions.Brief).Problem
+				v.Problem = stored.Read(v.ID, view.Brief).Problem
 			}
 			if each[i] = examine(&v); v.Status != graph.Running && slices.Contains(trees, v.ID) {
 				next := fmt.Sprintf("`pimux merge %s` takes what is committed, and `pimux close %[1]s` removes what is merged.", v.ID)
@@ -64,7 +64,7 @@ func Check(ctx context.Context, project api.Project, live []sessions.View, mine 
 	for _, pid := range slices.Sorted(maps.Keys(marked)) {
 		id, member, _ := strings.Cut(strings.TrimSuffix(marked[pid], "/"), "/")
 		v := byID[id]
-		alive := slices.ContainsFunc(v.Members, func(m sessions.MemberView) bool { return m.Name == member && (m.PID != 0 || m.Activity != "") })
+		alive := slices.ContainsFunc(v.Members, func(m view.Member) bool { return m.Name == member && (m.PID != 0 || m.Activity != "") })
 		if live == nil || id != api.LeadPane && v.Status != graph.Running && !alive && mine(v) {
 			found = append(found, api.Finding{
 				Kind: "process", Session: v.ID, PID: pid, Detail: fmt.Sprintf("process %d has outlived %s", pid, strings.TrimSuffix(marked[pid], "/")),
@@ -75,7 +75,7 @@ func Check(ctx context.Context, project api.Project, live []sessions.View, mine 
 	return found, errors.Join(err, ctx.Err())
 }
 
-func examine(v *sessions.View) (found api.Findings) {
+func examine(v *view.Session) (found api.Findings) {
 	add := func(kind, detail, next string) {
 		found = append(found, api.Finding{Kind: kind, Session: v.ID, Detail: detail, Next: next})
 	}

@@ -5,8 +5,8 @@ package history
 import (
 	"context"
 
-	"pimux/sessions"
 	"pimux/sessions/transcript"
+	"pimux/sessions/view"
 )
 
 // MaxHits is the usual limit of a search.
@@ -21,7 +21,7 @@ type Hit struct {
 
 // Search returns the first hits in the sessions, in their order, and whether there are more. An
 // error about one transcript comes with the hits in the others.
-func Search(ctx context.Context, views []sessions.View, text string, limit int) (hits []Hit, more bool, err error) {
+func Search(ctx context.Context, views []view.Session, text string, limit int) (hits []Hit, more bool, err error) {
 	var paths []string
 	owners := map[string]Hit{}
 	for i := range views {

@@ -10,14 +10,15 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
 var start = time.Date(2025, 3, 4, 10, 0, 0, 0, time.UTC)
 
 // session has two builders. Each gave one reply for each model, and the second is still running.
-func session(t *testing.T, id string, models ...string) sessions.View {
-	v := sessions.View{ID: id, Dir: t.TempDir()}
+func session(t *testing.T, id string, models ...string) view.Session {
+	v := view.Session{ID: id, Dir: t.TempDir()}
 	for i, name := range []string{"a", "b"} {
 		var lines []byte
 		for _, model := range models {
@@ -31,15 +32,15 @@ func session(t *testing.T, id string, models ...string) sessions.View {
 		if i == 0 {
 			run.End = start.Add(time.Minute)
 		}
-		v.Members = append(v.Members, sessions.MemberView{Name: name, Role: "builder"})
-		v.Tasks = append(v.Tasks, sessions.TaskView{ID: name, Member: name, Runs: []graph.Run{run}})
+		v.Members = append(v.Members, view.Member{Name: name, Role: "builder"})
+		v.Tasks = append(v.Tasks, view.Task{ID: name, Member: name, Runs: []graph.Run{run}})
 	}
 	return v
 }
 
 func TestEveryBreakdownAddsUp(t *testing.T) {
-	unsaved := sessions.View{ID: "3", Members: []sessions.MemberView{{Name: "c", Model: "p/z", Usage: sessions.Usage{Tokens: 5, Cost: 0.25}}}}
-	stats := Count([]sessions.View{session(t, "1", "x"), session(t, "2", "x", "y"), unsaved}, start.Add(3*time.Minute))
+	unsaved := view.Session{ID: "3", Members: []view.Member{{Name: "c", Model: "p/z", Usage: sessions.Usage{Tokens: 5, Cost: 0.25}}}}
+	stats := Count([]view.Session{session(t, "1", "x"), session(t, "2", "x", "y"), unsaved}, start.Add(3*time.Minute))
 	for want, rows := range map[string][]Row{
 		"total 71 $3.25 6 360s; ":                               {stats.Total},
 		"1 22 $1 2 180s; 2 44 $2 4 180s; 3 5 $0.25 0 0s; ":      stats.Sessions,
@@ -63,20 +64,20 @@ func TestEveryBreakdownAddsUp(t *testing.T) {
 
 func TestAnUnreadableTranscriptIsNamedAndTheOthersCount(t *testing.T) {
 	v := session(t, "1", "x")
-	v.Members = append(v.Members, sessions.MemberView{Name: "odd"})
+	v.Members = append(v.Members, view.Member{Name: "odd"})
 	if err := os.MkdirAll(filepath.Join(v.Transcript("odd"), "child"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if stats := Count([]sessions.View{v}, start); len(stats.Problems) != 1 || stats.Total.Turns != 2 {
+	if stats := Count([]view.Session{v}, start); len(stats.Problems) != 1 || stats.Total.Turns != 2 {
 		t.Errorf("got %+v", stats)
 	}
-	if hits, _, err := Search(t.Context(), []sessions.View{v}, "hello", 9); len(hits) != 2 || err == nil {
+	if hits, _, err := Search(t.Context(), []view.Session{v}, "hello", 9); len(hits) != 2 || err == nil {
 		t.Errorf("got %+v, %v", hits, err)
 	}
 }
 
 func TestSearchNamesTheSessionAndTheMember(t *testing.T) {
-	views := []sessions.View{session(t, "1", "x"), session(t, "2", "x")}
+	views := []view.Session{session(t, "1", "x"), session(t, "2", "x")}
 	hits, more, err := Search(t.Context(), views, "B SAYS", 2)
 	if err != nil || more || len(hits) != 2 || hits[1].Session != "2" || hits[1].Member != "b" {
 		t.Errorf("got %+v, %v, %v", hits, more, err)
@@ -87,10 +88,10 @@ func TestSearchNamesTheSessionAndTheMember(t *testing.T) {
 }
 
 func TestAMemberListedTwiceIsCountedWithoutARace(t *testing.T) {
-	view := session(t, "aaaa", "large")
-	once := Count([]sessions.View{view}, time.Now()).Total.Tokens
-	view.Members = slices.Repeat(view.Members, 100)
-	if got := Count([]sessions.View{view}, time.Now()).Total.Tokens; once == 0 || got != 100*once {
+	v := session(t, "aaaa", "large")
+	once := Count([]view.Session{v}, time.Now()).Total.Tokens
+	v.Members = slices.Repeat(v.Members, 100)
+	if got := Count([]view.Session{v}, time.Now()).Total.Tokens; once == 0 || got != 100*once {
 		t.Errorf("got %d tokens, want 100 times %d", got, once)
 	}
 }

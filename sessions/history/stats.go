@@ -13,6 +13,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/transcript"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -53,7 +54,7 @@ type Run struct {
 // A conversation is one member of one session.
 type conversation struct {
 	session int
-	member  sessions.MemberView
+	member  view.Member
 	totals  transcript.Totals
 	seconds float64
 	err     error
@@ -69,25 +70,25 @@ type source struct {
 }
 
 // Count reads the sessions' transcripts and adds them up.
-func Count(views []sessions.View, now time.Time) Stats { return Counter{}.Count(views, now) }
+func Count(views []view.Session, now time.Time) Stats { return Counter{}.Count(views, now) }
 
 // Count reads only what has been written since the last call.
-func (tallies Counter) Count(views []sessions.View, now time.Time) Stats {
+func (tallies Counter) Count(views []view.Session, now time.Time) Stats {
 	stats := Stats{Total: Row{Name: "total"}, Sessions: make([]Row, len(views)), Timeline: []Run{}}
 	var all []*conversation
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range views {
-		view := &views[i]
-		stats.Sessions[i] = Row{Name: view.ID, Team: view.Team}
-		if view.Problem != "" {
-			stats.Problems = append(stats.Problems, view.ID+": "+view.Problem)
+		v := &views[i]
+		stats.Sessions[i] = Row{Name: v.ID, Team: v.Team}
+		if v.Problem != "" {
+			stats.Problems = append(stats.Problems, v.ID+": "+v.Problem)
 		}
-		seconds := stats.addRuns(view, now)
-		for n, member := range view.Members {
+		seconds := stats.addRuns(v, now)
+		for n, member := range v.Members {
 			c := &conversation{session: i, member: member, seconds: seconds[member.Name]}
 			all = append(all, c)
-			path := view.Transcript(member.Name)
+			path := v.Transcript(member.Name)
 			tally := cmp.Or(tallies[source{path, n}], &transcript.Tally{})
 			if path != "" {
 				tallies[source{path, n}] = tally
@@ -124,12 +125,12 @@ func (tallies Counter) Count(views []sessions.View, now time.Time) Stats {
 }
 
 // addRuns extends the timeline, and returns for how many seconds each member was active.
-func (s *Stats) addRuns(view *sessions.View, now time.Time) map[string]float64 {
+func (s *Stats) addRuns(v *view.Session, now time.Time) map[string]float64 {
 	seconds := map[string]float64{}
-	for _, task := range view.Tasks {
+	for _, task := range v.Tasks {
 		for _, run := range task.Runs {
 			end := cmp.Or(run.End, now)
-			s.Timeline = append(s.Timeline, Run{view.ID, task.ID, task.Member, task.Status, run.Start, end})
+			s.Timeline = append(s.Timeline, Run{v.ID, task.ID, task.Member, task.Status, run.Start, end})
 			seconds[task.Member] += end.Sub(run.Start).Seconds()
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"pimux/sessions/host"
 	"pimux/sessions/secret"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -52,18 +53,18 @@ type hookEvent struct {
 	Project string   `json:"project"`
 	Tasks   []string `json:"tasks"`
 	// Session is left out for a lead or a schedule, which Need then describes.
-	Session sessions.View `json:"session,omitzero"`
-	Need    api.Need      `json:"need,omitzero"`
+	Session view.Session `json:"session,omitzero"`
+	Need    api.Need     `json:"need,omitzero"`
 }
 
 // Observe is a server.Observer.
 func (h *Hooks) Observe(tx *server.Tx, commit server.Commit) {
 	for _, change := range commit.Sessions {
 		if len(change.Needy) > 0 {
-			h.start(tx, hookEvent{Event: needsYou, Tasks: change.Needy, Session: tx.View(change.Session, sessions.Brief)}, change.Launcher.Env)
+			h.start(tx, hookEvent{Event: needsYou, Tasks: change.Needy, Session: tx.View(change.Session, view.Brief)}, change.Launcher.Env)
 		}
 		if change.Ended {
-			h.start(tx, hookEvent{Event: finish, Tasks: []string{}, Session: tx.View(change.Session, sessions.Brief)}, change.Launcher.Env)
+			h.start(tx, hookEvent{Event: finish, Tasks: []string{}, Session: tx.View(change.Session, view.Brief)}, change.Launcher.Env)
 		}
 	}
 	for _, need := range commit.Needs {
@@ -125,7 +126,7 @@ func (h *Hooks) run(event hookEvent, env []string) error {
 }
 
 func (e hookEvent) variables() (env []string) {
-	v, task := e.Session, &sessions.TaskView{}
+	v, task := e.Session, &view.Task{}
 	if len(e.Tasks) > 0 {
 		task = v.Task(e.Tasks[0])
 	}

@@ -14,6 +14,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/server"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -143,7 +144,7 @@ func (m *Metrics) page(tx *server.Tx) string {
 		}
 	}
 	values[labelled("task_duration_seconds_bucket", "le", "+Inf")] = values["task_duration_seconds_count"]
-	for _, v := range tx.Views(sessions.Brief) {
+	for _, v := range tx.Views(view.Brief) {
 		if v.Status == graph.Running {
 			values["sessions_running"]++
 		}

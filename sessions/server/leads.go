@@ -9,6 +9,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/agent"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -103,7 +104,7 @@ func (tx *Tx) display(l *agent.Lead) agent.Display {
 	}
 	for _, sess := range tx.Owned(l) {
 		if sess.Running() {
-			lines = append(lines, progressLines(tx.View(sess, sessions.Brief))...)
+			lines = append(lines, progressLines(tx.View(sess, view.Brief))...)
 		}
 	}
 	if len(lines) > widgetLines {
@@ -112,7 +113,7 @@ func (tx *Tx) display(l *agent.Lead) agent.Display {
 	return agent.Display{Widget: lines}
 }
 
-func progressLines(v sessions.View) []string {
+func progressLines(v view.Session) []string {
 	lines := []string{v.Headline()}
 	for i := range v.Tasks {
 		if t := &v.Tasks[i]; t.Status.Active() {

@@ -11,6 +11,7 @@ import (
 	"pimux/sessions/agent"
 	"pimux/sessions/api"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 )
 
 // A Registry finds a project's sessions, held or stored. It reads and locks them beside the loop.
@@ -40,45 +41,45 @@ func (r *Registry) Resolve(prefix string) (string, error) {
 }
 
 // Read describes the session that a caller names. It also returns the session if the server holds it.
-func (r *Registry) Read(from Caller, prefix string) (view sessions.View, sess *Session, err error) {
+func (r *Registry) Read(from Caller, prefix string) (v view.Session, sess *Session, err error) {
 	id, err := r.Resolve(prefix)
 	if err != nil {
-		return view, nil, err
+		return v, nil, err
 	}
-	view, err = r.loop.Get(func(tx *Tx) (sessions.View, error) {
+	v, err = r.loop.Get(func(tx *Tx) (view.Session, error) {
 		sess = tx.Session(id)
 		if sess == nil {
-			return view, nil
+			return v, nil
 		}
-		return tx.View(sess, sessions.Full), nil
+		return tx.View(sess, view.Full), nil
 	})
 	if err != nil {
-		return view, nil, err
+		return v, nil, err
 	}
 	if sess == nil {
-		view = r.Store.Read(id, sessions.Full)
+		v = r.Store.Read(id, view.Full)
 	}
-	if view.Foreign {
-		return view, nil, nil
+	if v.Foreign {
+		return v, nil, nil
 	}
-	return view, sess, from.MayUse(id, view.Owner)
+	return v, sess, from.MayUse(id, v.Owner)
 }
 
 // Live describes the sessions that the server holds.
-func (r *Registry) Live() ([]sessions.View, error) {
-	return r.loop.Get(func(tx *Tx) ([]sessions.View, error) { return tx.Views(sessions.Brief), nil })
+func (r *Registry) Live() ([]view.Session, error) {
+	return r.loop.Get(func(tx *Tx) ([]view.Session, error) { return tx.Views(view.Brief), nil })
 }
 
 // Heads lists every session, newest first, in the detail of a store.Head.
-func (r *Registry) Heads() []sessions.View {
+func (r *Registry) Heads() []view.Session {
 	live, _ := r.Live() // a server that stops holds none
 	heads, err := r.Store.Heads(live)
 	if err != nil {
 		slog.Error("list sessions", "error", err)
 	}
-	views := make([]sessions.View, len(heads))
+	views := make([]view.Session, len(heads))
 	for i, head := range heads {
-		views[i] = head.View
+		views[i] = head.Session
 	}
 	return views
 }

@@ -6,6 +6,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/agent"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -67,7 +68,7 @@ func (s *simulation) checkRest() {
 		s.fail("processes outlast the session:\n%s", s.describe())
 	}
 	saved, _ := s.disks[simID].Load()
-	if !reflect.DeepEqual(saved.View(sessions.Full), sess.View(sessions.Full)) {
+	if !reflect.DeepEqual(view.Of(saved, view.Full), view.Of(sess.State, view.Full)) {
 		s.fail("the journal gives another session than the one in memory")
 	}
 	arrived := map[string]bool{}

@@ -78,7 +78,7 @@ func (tx *Tx) step(a *agent.Agent, event agent.Event) (answer Answer) {
 	for _, effect := range a.Step(tx.World(), event) {
 		switch e := effect.(type) {
 		case agent.Deliver:
-			answer.Messages = e.Messages
+			answer.Messages = tx.withReports(e.Messages)
 		case agent.Abort:
 			answer.Abort = true
 		case agent.Note:

@@ -3,19 +3,19 @@ package server
 import (
 	"cmp"
 	"maps"
-	"slices"
-
 	"pimux/sessions"
 	"pimux/sessions/agent"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
+	"slices"
 )
 
 // shownReservations bounds those that an agent's presence lists.
 const shownReservations = 8
 
 // View describes a held session, with what its agents are doing.
-func (tx *Tx) View(sess *Session, detail sessions.Detail) sessions.View {
-	v := sess.View(detail)
+func (tx *Tx) View(sess *Session, detail view.Detail) view.Session {
+	v := view.Of(sess.State, detail)
 	v.Problem, v.Dir = sess.Problem, sess.Dir()
 	for i := range v.Members {
 		m := &v.Members[i]
@@ -27,8 +27,8 @@ func (tx *Tx) View(sess *Session, detail sessions.Detail) sessions.View {
 }
 
 // Views describes every held session.
-func (tx *Tx) Views(detail sessions.Detail) []sessions.View {
-	views := make([]sessions.View, len(tx.fleet.sessions))
+func (tx *Tx) Views(detail view.Detail) []view.Session {
+	views := make([]view.Session, len(tx.fleet.sessions))
 	for i, sess := range tx.fleet.sessions {
 		views[i] = tx.View(sess, detail)
 	}
@@ -36,8 +36,8 @@ func (tx *Tx) Views(detail sessions.Detail) []sessions.View {
 }
 
 // Presence describes what an agent is doing.
-func (tx *Tx) Presence(a *agent.Agent) sessions.Presence {
-	p := sessions.Presence{Context: a.Context, Branch: a.Branch, Unseen: a.Unseen, Activity: a.Job}
+func (tx *Tx) Presence(a *agent.Agent) view.Presence {
+	p := view.Presence{Context: a.Context, Branch: a.Branch, Unseen: a.Unseen, Activity: a.Job}
 	if a.HasPane {
 		p.Pane = a.ID
 	}
@@ -71,7 +71,7 @@ func (tx *Tx) Version() uint64 { return tx.fleet.version }
 // Fleet is everything that the sidebar shows.
 func (tx *Tx) Fleet() api.Fleet {
 	f := tx.fleet
-	fleet := api.Fleet{Version: f.version, Panes: []api.Pane{}, Guests: []api.Pane{}, Sessions: tx.Views(sessions.Live), Cue: f.cue}
+	fleet := api.Fleet{Version: f.version, Panes: []api.Pane{}, Guests: []api.Pane{}, Sessions: tx.Views(view.Live), Cue: f.cue}
 	for _, l := range f.leads {
 		if l.Guest() {
 			fleet.Guests = append(fleet.Guests, tx.Pane(l))
@@ -87,4 +87,21 @@ func (tx *Tx) Fleet() api.Fleet {
 		fleet.Needs = append(fleet.Needs, f.services[name].Needs...)
 	}
 	return fleet
+}
+
+// withReports puts the session's report, as it is now, into each message that tells of a session's end.
+func (tx *Tx) withReports(messages []sessions.Message) []sessions.Message {
+	messages = slices.Clone(messages)
+	for i, m := range messages {
+		if m.Kind != sessions.KindResult {
+			continue
+		}
+		for _, sess := range tx.fleet.sessions {
+			if sess.Result == m.ID {
+				v := tx.View(sess, view.Full)
+				messages[i].Text = v.Notice()
+			}
+		}
+	}
+	return messages
 }

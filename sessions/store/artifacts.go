@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 )
 
 // A File is something that a session has produced.
@@ -19,7 +20,7 @@ type File struct {
 
 // Files lists the session's artifacts, then its transcripts. It follows no link, since a member can
 // make one to any file of the user's.
-func Files(v *sessions.View) ([]File, error) {
+func Files(v *view.Session) ([]File, error) {
 	files := []File{}
 	if v.Dir == "" {
 		return files, nil

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -34,7 +35,7 @@ func (st Store) Import(id string, fill func(dir string) error) error {
 	if err := fill(dir); err != nil {
 		return err
 	}
-	if _, err := readImported(dir, sessions.Brief); err != nil {
+	if _, err := readImported(dir, view.Brief); err != nil {
 		return err
 	}
 	if err := os.Rename(dir, st.own(id)); err != nil {
@@ -49,8 +50,8 @@ func isImported(dir string) bool {
 }
 
 // readImported drops all that points outside the folder or claims to be alive: anybody may have written the file.
-func readImported(dir string, detail sessions.Detail) (sessions.View, error) {
-	var v sessions.View
+func readImported(dir string, detail view.Detail) (view.Session, error) {
+	var v view.Session
 	err := readJSON(dir, ImportedView, &v)
 	if err == nil && (v.ID == "" || v.Tasks == nil || v.Members == nil) {
 		err = fmt.Errorf("%s lacks the id, the tasks or the members", ImportedView)
@@ -59,7 +60,7 @@ func readImported(dir string, detail sessions.Detail) (sessions.View, error) {
 		err = fmt.Errorf("it has more than the limit of %d tasks or %d members", graph.MaxTasks, sessions.MaxMembers)
 	}
 	for i, m := range v.Members {
-		v.Members[i].Presence = sessions.Presence{}
+		v.Members[i].Presence = view.Presence{}
 		if !filepath.IsLocal(m.Name) || filepath.Base(m.Name) != m.Name {
 			err = fmt.Errorf("%.200q cannot name a member, whose transcript must lie in the session's folder", m.Name)
 		}
@@ -74,18 +75,20 @@ func readImported(dir string, detail sessions.Detail) (sessions.View, error) {
 		if t.Status.Open() {
 			t.Status, t.Error, t.WaitsFor = graph.Interrupted, "it was still open when the session was exported", nil
 		}
-		t.Clock(false, v.Updated)
-		if detail != sessions.Full {
+		if t.Ticking() {
+			t.Runs[len(t.Runs)-1].End = v.Updated
+		}
+		if detail != view.Full {
 			t.Text, t.Handoff = "", ""
 		}
 	}
 	if err != nil {
-		return sessions.View{Imported: "?", Status: sessions.Unknown, Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{}}, err
+		return view.Session{Imported: "?", Status: sessions.Unknown, Tasks: []view.Task{}, Members: []view.Member{}}, err
 	}
 	if v.Status == graph.Running {
 		v.Status = graph.Interrupted
 	}
-	if detail == sessions.Brief {
+	if detail == view.Brief {
 		v.Messages = nil
 	}
 	v.Imported, v.Closed, v.Owner, v.OwnerFile, v.Base, v.Unread = v.ID, sessions.Archived, "", "", "", 0

@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 )
 
 // A Journal appends to a session's journal.ndjson and keeps its state.json. Until it is closed,
@@ -127,12 +128,12 @@ func (j *Journal) dropTornLine(file *os.File) error {
 type snapshot struct {
 	Format      int   `json:"format"`
 	JournalSize int64 `json:"journal_size"`
-	sessions.View
+	view.Session
 }
 
 // Snapshot writes state.json.
 func (j *Journal) Snapshot(s *sessions.State) error {
-	data, err := json.Marshal(snapshot{sessions.Format, j.size, s.View(sessions.Brief)})
+	data, err := json.Marshal(snapshot{sessions.Format, j.size, view.Of(s, view.Brief)})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams"
 	"pimux/teams/graph"
 )
@@ -21,7 +22,7 @@ func must(t *testing.T, err error) {
 }
 
 func dump(t *testing.T, s *sessions.State) string {
-	data, err := json.Marshal(s.View(sessions.Full))
+	data, err := json.Marshal(view.Of(s, view.Full))
 	must(t, err)
 	return string(data)
 }

@@ -17,16 +17,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
 // List returns every session, newest first, without reading a transcript. live are the sessions
 // that a server holds; any other that looks as if it ran has been interrupted.
-func (st Store) List(live []sessions.View) ([]sessions.View, error) {
+func (st Store) List(live []view.Session) ([]view.Session, error) {
 	heads, err := st.list(live, true)
-	views := make([]sessions.View, len(heads))
+	views := make([]view.Session, len(heads))
 	for i, h := range heads {
-		views[i] = h.View
+		views[i] = h.Session
 	}
 	return views, err
 }
@@ -34,24 +35,24 @@ func (st Store) List(live []sessions.View) ([]sessions.View, error) {
 // A Head is a session in a listing that must be quick. Its Tasks and Members may be left unread,
 // unless a task was interrupted.
 type Head struct {
-	sessions.View
+	view.Session
 	stored []byte // the View's JSON, without its opening brace and Dir
 }
 
 // Heads is List for callers that need no tasks and members, other than to pass them on as JSON.
-func (st Store) Heads(live []sessions.View) ([]*Head, error) { return st.list(live, false) }
+func (st Store) Heads(live []view.Session) ([]*Head, error) { return st.list(live, false) }
 
 // AppendJSON appends the whole View.
 func (h *Head) AppendJSON(out []byte) ([]byte, error) {
 	if h.stored == nil {
-		data, err := json.Marshal(h.View)
+		data, err := json.Marshal(h.Session)
 		return append(out, data...), err
 	}
 	dir, err := json.Marshal(h.Dir)
 	return append(fmt.Appendf(out, `{"dir":%s,`, dir), h.stored...), err
 }
 
-func (st Store) list(live []sessions.View, whole bool) ([]*Head, error) {
+func (st Store) list(live []view.Session, whole bool) ([]*Head, error) {
 	dirs, err := st.dirs()
 	if err != nil {
 		return nil, err
@@ -72,32 +73,32 @@ func (st Store) list(live []sessions.View, whole bool) ([]*Head, error) {
 	}
 	wg.Wait()
 	for _, v := range live {
-		heads = append(heads, &Head{View: v})
+		heads = append(heads, &Head{Session: v})
 	}
 	slices.SortFunc(heads, func(a, b *Head) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
 	return heads, nil
 }
 
 // Find returns the session whose id starts with prefix: from live, or in full from its journal.
-func (st Store) Find(prefix string, live []sessions.View) (sessions.View, error) {
+func (st Store) Find(prefix string, live []view.Session) (view.Session, error) {
 	ids := make([]string, len(live))
 	for i, v := range live {
 		ids[i] = v.ID
 	}
 	id, err := st.Resolve(prefix, ids)
 	if err != nil {
-		return sessions.View{}, err
+		return view.Session{}, err
 	}
 	if i := slices.Index(ids, id); i >= 0 {
 		return live[i], nil
 	}
-	return st.Read(id, sessions.Full), nil
+	return st.Read(id, view.Full), nil
 }
 
 // summary reads state.json, or the journal if that is ahead of it. It believes no state.json in the checkout.
 func (st Store) summary(id, dir string, whole bool) *Head {
 	if dir != st.own(id) {
-		return &Head{View: st.Read(id, sessions.Brief)}
+		return &Head{Session: st.Read(id, view.Brief)}
 	}
 	data, err := readPlain(dir+"/"+snapshotName, maxWhole)
 	// Quotes inside a JSON string are escaped, so these can only be keys.
@@ -110,22 +111,22 @@ func (st Store) summary(id, dir string, whole bool) *Head {
 	if err == nil && json.Unmarshal(data, &snap) == nil && snap.Format == sessions.Format && snap.ID == id && snap.Status != graph.Running {
 		if info, err := os.Stat(dir + "/" + journalName); err == nil && info.Size() == snap.JournalSize {
 			snap.Dir = dir
-			return &Head{snap.View, stored}
+			return &Head{snap.Session, stored}
 		}
 	}
-	return &Head{View: st.Read(id, sessions.Brief)}
+	return &Head{Session: st.Read(id, view.Brief)}
 }
 
 // Read describes a session that the caller's server does not hold, from its journal. It changes nothing on disk.
-func (st Store) Read(id string, detail sessions.Detail) sessions.View {
+func (st Store) Read(id string, detail view.Detail) view.Session {
 	dir := st.Dir(id)
 	s, _, err := replay(dir)
-	var v sessions.View
+	var v view.Session
 	if s != nil && s.Seq > 0 {
 		if !s.Running() || !locked(dir) {
 			s.Recover(sessions.ServerLost)
 		}
-		v = s.View(detail)
+		v = view.Of(s, detail)
 		if st.vet(dir) != nil {
 			v.Distrust()
 		}
@@ -141,8 +142,8 @@ func (st Store) Read(id string, detail sessions.Detail) sessions.View {
 	return v
 }
 
-func transcriptsOnly(dir string) sessions.View {
-	v := sessions.View{Status: sessions.Unknown, Tasks: []sessions.TaskView{}, Members: []sessions.MemberView{}}
+func transcriptsOnly(dir string) view.Session {
+	v := view.Session{Status: sessions.Unknown, Tasks: []view.Task{}, Members: []view.Member{}}
 	if info, err := os.Stat(dir); err == nil {
 		v.Created, v.Updated = info.ModTime(), info.ModTime()
 	}
@@ -152,7 +153,7 @@ func transcriptsOnly(dir string) sessions.View {
 	}
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), sessions.TranscriptExt); ok {
-			v.Members = append(v.Members, sessions.MemberView{Name: name})
+			v.Members = append(v.Members, view.Member{Name: name})
 		}
 	}
 	return v

@@ -8,8 +8,8 @@ import (
 	"github.com/rivo/tview"
 
 	"pimux/panes/input"
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/cells"
@@ -35,7 +35,7 @@ func NewOpener(env *base.Env, roster *fleet.Roster, nav fleet.Navigator) *Opener
 // Actions has the one that opens the selected team's board.
 func (o *Opener) Actions() base.Actions {
 	return base.Actions{"board": {
-		Run:    func() { o.Open(o.roster.Team(), cmp.Or(o.roster.Task(), &sessions.TaskView{}).ID) },
+		Run:    func() { o.Open(o.roster.Team(), cmp.Or(o.roster.Task(), &view.Task{}).ID) },
 		WhyNot: o.roster.WhyNoTeam,
 	}}
 }
@@ -60,7 +60,7 @@ type board struct {
 
 // A row is a task, a heading or a gap.
 type row struct {
-	task    *sessions.TaskView
+	task    *view.Task
 	heading string
 	count   int
 }
@@ -102,7 +102,7 @@ func (b *board) Follow() {
 	}
 }
 
-func (b *board) task() *sessions.TaskView { return b.team.Session.Task(b.selected) }
+func (b *board) task() *view.Task { return b.team.Session.Task(b.selected) }
 
 func groupOf(status graph.Status) string {
 	switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/rivo/tview"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/cells"
@@ -82,7 +83,7 @@ func (b *board) line(i, width int) cells.Line {
 	return cells.Spread(append(left, about), cells.Line{cells.S(member+" ", th.Dim)}, width)
 }
 
-func (b *board) about(t *sessions.TaskView) cells.Span {
+func (b *board) about(t *view.Task) cells.Span {
 	if trouble := cmp.Or(fleet.RetryText(t, b.env.Now()), fleet.Flaw(t)); trouble != "" {
 		return cells.S(trouble, b.env.Theme.Warning)
 	}

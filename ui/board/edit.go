@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/ui/dialog"
 	"pimux/ui/editor"
 	"pimux/ui/fleet"
@@ -63,7 +63,7 @@ func (b *board) add() {
 		args := api.TaskAddArgs{
 			Session: b.team.Session.ID, Text: text.Text(), Role: strings.TrimSpace(role.Text()), DependsOn: words(after), Risks: words(risks),
 		}
-		b.team.Source.Call(api.TaskAdd, args, func(_ sessions.View, err error) {
+		b.team.Source.Call(api.TaskAdd, args, func(_ view.Session, err error) {
 			done(err)
 			if err == nil {
 				b.env.Notice.Inform("Added the task")
@@ -103,7 +103,7 @@ func (b *board) edit() {
 			done(nil)
 			return
 		}
-		b.team.Source.Call(api.TaskEdit, args, func(_ sessions.View, err error) { done(err) })
+		b.team.Source.Call(api.TaskEdit, args, func(_ view.Session, err error) { done(err) })
 	}
 	b.openForm(f)
 }
@@ -120,16 +120,16 @@ func (b *board) split() {
 	f.Add("part 2", "", "what another member does")
 	f.Submit = func(done func(error)) {
 		parts := slices.DeleteFunc(f.Texts(), func(part string) bool { return strings.TrimSpace(part) == "" })
-		b.team.Source.Call(api.TaskSplit, api.TaskSplitArgs{TaskArgs: task, Parts: parts}, func(_ sessions.View, err error) { done(err) })
+		b.team.Source.Call(api.TaskSplit, api.TaskSplitArgs{TaskArgs: task, Parts: parts}, func(_ view.Session, err error) { done(err) })
 	}
 	b.openForm(f)
 }
 
 // change returns the function that runs a command on the task that is selected now.
-func (b *board) change(m api.Method[api.TaskArgs, sessions.View], success string) func() {
+func (b *board) change(m api.Method[api.TaskArgs, view.Session], success string) func() {
 	args := b.taskArgs()
 	return func() {
-		b.team.Source.Call(m, args, func(_ sessions.View, err error) { b.env.Notice.Report(err, args.Task+" "+success) })
+		b.team.Source.Call(m, args, func(_ view.Session, err error) { b.env.Notice.Report(err, args.Task+" "+success) })
 	}
 }
 

@@ -5,12 +5,13 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/ui/cells"
 	"pimux/ui/dialog"
 )
 
 // act runs an action on a whole session, and reports whether it is one.
-func act(b *Browser, action string, v *sessions.View) bool {
+func act(b *Browser, action string, v *view.Session) bool {
 	session := api.SessionArgs{Session: v.ID}
 	ask := func(verb, consequence string, yes func()) {
 		if changeable(b, action, v) {
@@ -52,7 +53,7 @@ func act(b *Browser, action string, v *sessions.View) bool {
 }
 
 // changeable saves a person from typing or confirming what the server is sure to refuse.
-func changeable(b *Browser, action string, v *sessions.View) bool {
+func changeable(b *Browser, action string, v *view.Session) bool {
 	if v.Imported != "" {
 		b.fail(fmt.Errorf("%s %w; `pimux close %[1]s --mode delete` removes it", v.ID, sessions.ErrImported))
 	} else if v.Foreign {

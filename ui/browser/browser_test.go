@@ -11,6 +11,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/command"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/fleet"
 	"pimux/ui/uitest"
@@ -22,29 +23,29 @@ type desk struct {
 	*Browser
 	t *testing.T
 	// held are the live sessions, as the server has them.
-	held *atomic.Pointer[[]sessions.View]
+	held *atomic.Pointer[[]view.Session]
 }
 
 // newDesk has two live sessions, and a folder of another tool that holds a transcript.
 func newDesk(t *testing.T, w, h int) *desk {
-	var held atomic.Pointer[[]sessions.View]
+	var held atomic.Pointer[[]view.Session]
 	root := t.TempDir()
 	dir := store.New(root).Dir("elsewhere")
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "sessions", "transcript", "testdata"))); err != nil {
 		t.Fatal(err)
 	}
 	u, server := uitest.New(t, w, h), command.Local{}
-	history := &command.History{Store: store.New(root), Live: func() ([]sessions.View, error) { return *held.Load(), nil }}
+	history := &command.History{Store: store.New(root), Live: func() ([]view.Session, error) { return *held.Load(), nil }}
 	history.Serve(server)
 	new(command.Transcripts).Serve(server)
-	held.Store(new([]sessions.View))
+	held.Store(new([]view.Session))
 	d := &desk{u, Open(u.Env, fleet.NewSource(t.Context(), u.Env, server)), t, &held}
-	d.SetLive([]sessions.View{live("aaaa", "Mend the roof", time.Hour, 1, graph.NeedsInput), live("bbbb", "Paint the fence", 48*time.Hour, 2, graph.Completed)})
+	d.SetLive([]view.Session{live("aaaa", "Mend the roof", time.Hour, 1, graph.NeedsInput), live("bbbb", "Paint the fence", 48*time.Hour, 2, graph.Completed)})
 	d.Await("the listing", func() bool { return d.listing.loaded == d.listing.asked })
 	return d
 }
 
-func (d *desk) SetLive(live []sessions.View) {
+func (d *desk) SetLive(live []view.Session) {
 	d.held.Store(&live)
 	d.source.State.Sessions = live
 	d.Follow()
@@ -52,12 +53,12 @@ func (d *desk) SetLive(live []sessions.View) {
 
 func (d *desk) left() bool { return !d.Env.Stack.Has(d.Browser) }
 
-func live(id, goal string, age time.Duration, cost float64, status graph.Status) sessions.View {
+func live(id, goal string, age time.Duration, cost float64, status graph.Status) view.Session {
 	start, usage := time.Now().Add(-age), sessions.Usage{Tokens: 100, Cost: cost}
-	task := graph.Task{ID: "builder", Member: "builder", Status: status, Summary: "It is done.", Runs: []graph.Run{{Start: start, End: start.Add(time.Minute)}}}
-	return sessions.View{
+	task := view.Task{ID: "builder", Member: "builder", Status: status, Summary: "It is done.", Runs: []graph.Run{{Start: start, End: start.Add(time.Minute)}}}
+	return view.Session{
 		ID: id, Team: "crew", Goal: goal, Owner: "owner-of-" + id, Status: status, Created: start, Usage: usage,
-		Tasks: []sessions.TaskView{{Task: task}}, Members: []sessions.MemberView{{Name: "builder", Task: "builder", Usage: usage}},
+		Tasks: []view.Task{task}, Members: []view.Member{{Name: "builder", Task: "builder", Usage: usage}},
 	}
 }
 
@@ -93,7 +94,7 @@ func TestTheListFiltersSortsAndPreviews(t *testing.T) {
 func TestTheSelectionStaysWhenASessionAppears(t *testing.T) {
 	d := newDesk(t, 150, 30)
 	d.Press("j")
-	d.SetLive(append([]sessions.View{live("cccc", "New", time.Minute, 0, graph.Running)}, d.listing.live...))
+	d.SetLive(append([]view.Session{live("cccc", "New", time.Minute, 0, graph.Running)}, d.listing.live...))
 	d.Press("d")
 	d.Shows("Delete aaaa?")
 	if d.Press("n"); d.Env.Stack.Top().Mode() != "sessions" {
@@ -143,7 +144,7 @@ func TestStatsFollowARunningTeam(t *testing.T) {
 	d := newDesk(t, 100, 40)
 	d.ShowStats("aaaa")
 	d.Shows("Stats · aaaa", "$1.00")
-	d.SetLive([]sessions.View{live("aaaa", "Mend the roof", time.Hour, 1.25, graph.Running), d.listing.live[1]})
+	d.SetLive([]view.Session{live("aaaa", "Mend the roof", time.Hour, 1.25, graph.Running), d.listing.live[1]})
 	d.Shows("$1.25")
 	d.Lacks("$1.00", "$2.00")
 }

@@ -8,6 +8,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/cells"
@@ -17,18 +18,18 @@ import (
 // A session is a View with what the list needs of it often. It is never changed, so work in the
 // background may read it.
 type session struct {
-	*sessions.View
+	*view.Session
 	// state is its status, except that one which waits for the person says so. word names that.
 	state, word string
 	// words are what the filter looks in.
 	words string
 }
 
-func newSessions(views []sessions.View) []*session {
+func newSessions(views []view.Session) []*session {
 	all := make([]*session, len(views))
 	for i := range views {
 		v := &views[i]
-		s := &session{View: v, state: string(v.Status)}
+		s := &session{Session: v, state: string(v.Status)}
 		for j := range v.Tasks {
 			if v.Tasks[j].Status == graph.NeedsInput {
 				s.state = string(graph.NeedsInput)
@@ -68,13 +69,13 @@ type listing struct {
 
 	// stored and all are newest first.
 	stored, all []*session
-	live        []sessions.View
+	live        []view.Session
 	// asked and loaded number the answers, so that a slow one cannot replace a later one.
 	asked, loaded int
 }
 
-func (l *listing) setLive(live []sessions.View) {
-	same := slices.EqualFunc(l.live, live, func(a, b sessions.View) bool { return a.ID == b.ID })
+func (l *listing) setLive(live []view.Session) {
+	same := slices.EqualFunc(l.live, live, func(a, b view.Session) bool { return a.ID == b.ID })
 	l.live = live
 	if !same {
 		l.reload()

@@ -79,14 +79,14 @@ func (l *memberList) do(action string) bool {
 	case action == "continue":
 		l.askTask("")
 	default:
-		return act(b, action, l.session.View)
+		return act(b, action, l.session.Session)
 	}
 	return true
 }
 
 // askTask asks for a new task for the selected member. If the server refuses it, the text comes back.
 func (l *memberList) askTask(text string) {
-	b, v := l.browser, l.session.View
+	b, v := l.browser, l.session.Session
 	if len(v.Members) == 0 || !changeable(b, "continue", v) {
 		return
 	}
@@ -134,7 +134,7 @@ func (l *memberList) Draw(s tcell.Screen) {
 	}
 	l.frame.SetTitle(th.BorderFocus, title, cells.Line{cells.S(l.session.word, th.Status(l.session.state))})
 	if l.isWide(120) { // beside the conversation there is room for the session too
-		l.preview.show("Session", l.session.View)
+		l.preview.show("Session", l.session.Session)
 		left := base.NewFlex(tview.FlexRow).AddItem(l.frame, min(l.menu.Count+2, base.Area(l).H/2), 0, false).AddItem(l.preview, 0, 1, false)
 		l.beside(left, 50, l.reader())
 	} else {

@@ -7,6 +7,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/themes"
 	"pimux/ui/base"
@@ -25,12 +26,12 @@ func usage(th *themes.Theme, u sessions.Usage) cells.Line {
 type preview struct {
 	*base.Frame
 	env     *base.Env
-	session *sessions.View
+	session *view.Session
 }
 
 func newPreview(env *base.Env) *preview { return &preview{Frame: base.NewFrame(1), env: env} }
 
-func (p *preview) show(title string, v *sessions.View) {
+func (p *preview) show(title string, v *view.Session) {
 	th := p.env.Theme
 	p.session = v
 	p.SetTitle(th.Border, cells.Line{cells.S(title, th.Title)}, usage(th, v.Usage))
@@ -41,7 +42,7 @@ func (p *preview) Draw(s tcell.Screen) {
 	cells.PutLines(s, p.Inner(), summary(p.env.Theme, p.session, p.Inner().W, p.env.Now())...)
 }
 
-func summary(th *themes.Theme, v *sessions.View, width int, now time.Time) []cells.Line {
+func summary(th *themes.Theme, v *view.Session, width int, now time.Time) []cells.Line {
 	if width <= 0 {
 		return nil
 	}
@@ -77,7 +78,7 @@ func summary(th *themes.Theme, v *sessions.View, width int, now time.Time) []cel
 	return lines
 }
 
-func taskSummary(th *themes.Theme, v *sessions.View, t *sessions.TaskView, width int, now time.Time) []cells.Line {
+func taskSummary(th *themes.Theme, v *view.Session, t *view.Task, width int, now time.Time) []cells.Line {
 	name := cells.Line{describe.Sign(th, t.Status), cells.S(t.ID, th.Text)}
 	var elapsed string
 	if len(t.Runs) > 0 {

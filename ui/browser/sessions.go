@@ -10,6 +10,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/themes"
 	"pimux/ui/base"
@@ -99,9 +100,9 @@ func (l *sessionList) setFilter(text string) {
 
 func (l *sessionList) do(action string) bool {
 	b := l.browser
-	var selected *sessions.View
+	var selected *view.Session
 	if len(l.shown) > 0 {
-		selected = l.shown[l.menu.Index].View
+		selected = l.shown[l.menu.Index].Session
 		l.id = selected.ID
 	}
 	switch {
@@ -152,7 +153,7 @@ func (l *sessionList) Draw(s tcell.Screen) {
 	}
 	l.frame.SetTitle(th.BorderFocus, title, cells.Line{cells.S(l.order.String(), th.Dim)})
 	selected := l.shown[l.menu.Index]
-	l.preview.show(selected.ID, selected.View)
+	l.preview.show(selected.ID, selected.Session)
 	// The preview goes beside the list only where that leaves the list all its columns.
 	if l.isWide(withOwner + 4 + minPreview) {
 		l.beside(l.frame, max(withOwner+4, base.Area(l).W*13/20), l.preview)

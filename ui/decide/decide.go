@@ -9,6 +9,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/cells"
@@ -19,7 +20,7 @@ import (
 )
 
 // Next returns the selected task if it can be decided, else the first that waits for that now, else nil.
-func Next(roster *fleet.Roster) (team *fleet.Entry, task *sessions.TaskView) {
+func Next(roster *fleet.Roster) (team *fleet.Entry, task *view.Task) {
 	if t := roster.Task(); t != nil && fleet.DecisionOn(t) != "" {
 		return roster.Team(), t
 	}
@@ -80,7 +81,7 @@ func (d *decision) title() string {
 func (d *decision) describe() {
 	s, th := d.team.Session, d.env.Theme
 	subject, whole := s.Task(d.task).Subject, d.team.Source.WholeTasks(s)
-	var tasks []*sessions.TaskView
+	var tasks []*view.Task
 	checks := 0
 	d.complete = true
 	for i := range s.Tasks {
@@ -106,7 +107,7 @@ func (d *decision) describe() {
 	d.List.Show(vlist.Join(parts...))
 }
 
-func (d *decision) taskLines(t sessions.TaskView, width int) []cells.Line {
+func (d *decision) taskLines(t view.Task, width int) []cells.Line {
 	if !d.isPlan() || t.Status.Open() { // of what led to a plan, the result is enough
 		t, _ = d.team.Source.WithTexts(d.team.Session, &t)
 	}
@@ -164,10 +165,10 @@ func (d *decision) do(action string) bool {
 	return true
 }
 
-func (d *decision) settle(m api.Method[api.DecisionArgs, sessions.View], word string) {
+func (d *decision) settle(m api.Method[api.DecisionArgs, view.Session], word string) {
 	d.env.Stack.Close(d)
 	source, s := d.team.Source, d.team.Session
-	source.Call(m, api.DecisionArgs{Session: s.ID, Task: d.task}, func(_ sessions.View, err error) {
+	source.Call(m, api.DecisionArgs{Session: s.ID, Task: d.task}, func(_ view.Session, err error) {
 		d.env.Notice.Report(err, word+" "+d.subject())
 		// How the task has ended is no news to the person who decided it.
 		if err == nil && d.kind == string(graph.PauseRounds) {

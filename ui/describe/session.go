@@ -10,6 +10,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/themes"
 	"pimux/ui/base"
@@ -23,7 +24,7 @@ import (
 const MaxDiagram = 300
 
 // Progress counts a session's completed tasks, as in "2/5".
-func Progress(s *sessions.View) string {
+func Progress(s *view.Session) string {
 	done := 0
 	for i := range s.Tasks {
 		if s.Tasks[i].Status == graph.Completed {
@@ -67,7 +68,7 @@ func Limits(b sessions.Budget) string {
 }
 
 // CostStyle makes a session's cost stand out once its budget runs low.
-func CostStyle(th *themes.Theme, s *sessions.View) tcell.Style {
+func CostStyle(th *themes.Theme, s *view.Session) tcell.Style {
 	if fleet.RunsLow(s) {
 		return th.Warning
 	}
@@ -75,7 +76,7 @@ func CostStyle(th *themes.Theme, s *sessions.View) tcell.Style {
 }
 
 // Budget is what a session has spent, and of what.
-func Budget(th *themes.Theme, s *sessions.View) cells.Line {
+func Budget(th *themes.Theme, s *view.Session) cells.Line {
 	text := Cost(s.Usage)
 	if s.Budget != (sessions.Budget{}) {
 		text += fmt.Sprintf(" · %.0f%% of %s", 100*s.Spent, Limits(s.Budget))
@@ -101,7 +102,7 @@ func Excerpt(text cells.Span, indent string, width, most int) []cells.Line {
 }
 
 // Report is a session's goal, the picture of its graph, and what its tasks have come to.
-func Report(env *base.Env, s *sessions.View) vlist.Text {
+func Report(env *base.Env, s *view.Session) vlist.Text {
 	head := vlist.One(func(width int) []cells.Line {
 		th := env.Theme
 		lines := Excerpt(cells.S(s.Goal, th.Title), "", width, 3)
@@ -121,7 +122,7 @@ func Report(env *base.Env, s *sessions.View) vlist.Text {
 }
 
 // Graph is the picture of a session's tasks.
-func Graph(env *base.Env, s *sessions.View) vlist.Text {
+func Graph(env *base.Env, s *view.Session) vlist.Text {
 	if len(s.Tasks) > MaxDiagram {
 		return vlist.Plain(env, fmt.Sprintf("%d tasks are too many to draw as a graph.", len(s.Tasks)), env.Theme.Dim)
 	}

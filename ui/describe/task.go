@@ -7,14 +7,14 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/keymap"
-	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/cells"
 	"pimux/ui/fleet"
 )
 
-func taskHeading(env *base.Env, task *sessions.TaskView) (name, state cells.Line) {
+func taskHeading(env *base.Env, task *view.Task) (name, state cells.Line) {
 	th := env.Theme
 	state = cells.Line{State(th, task.Status)}
 	if retry := fleet.RetryText(task, env.Now()); retry != "" {
@@ -26,7 +26,7 @@ func taskHeading(env *base.Env, task *sessions.TaskView) (name, state cells.Line
 }
 
 // TaskTitle is a task's id, state and member.
-func TaskTitle(env *base.Env, task *sessions.TaskView) cells.Line {
+func TaskTitle(env *base.Env, task *view.Task) cells.Line {
 	name, state := taskHeading(env, task)
 	title := slices.Concat(name, cells.Line{cells.S(" · ", env.Theme.Dim)}, state)
 	if task.Member != task.ID {
@@ -36,12 +36,12 @@ func TaskTitle(env *base.Env, task *sessions.TaskView) cells.Line {
 }
 
 // Task is a task's title, with its body under it.
-func Task(env *base.Env, task *sessions.TaskView, width int) []cells.Line {
+func Task(env *base.Env, task *view.Task, width int) []cells.Line {
 	return append([]cells.Line{TaskTitle(env, task)}, TaskBody(env, task, "  ", width)...)
 }
 
 // TaskBody puts what is wrong first, then the result, and last the task as it was given.
-func TaskBody(env *base.Env, task *sessions.TaskView, indent string, width int) (lines []cells.Line) {
+func TaskBody(env *base.Env, task *view.Task, indent string, width int) (lines []cells.Line) {
 	th := env.Theme
 	add := func(label, text string, style tcell.Style) {
 		if text != "" {
@@ -74,7 +74,7 @@ func TaskBody(env *base.Env, task *sessions.TaskView, indent string, width int) 
 }
 
 // Remedies are the keys of a mode that deal with what a task needs.
-func Remedies(env *base.Env, mode string, s *sessions.View, t *sessions.TaskView) (line cells.Line) {
+func Remedies(env *base.Env, mode string, s *view.Session, t *view.Task) (line cells.Line) {
 	th := env.Theme
 	add := func(action, label string) {
 		if key := env.Keys.Key(mode, action); key != "" {

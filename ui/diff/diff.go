@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"pimux/panes/input"
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/ui/base"
 	"pimux/ui/cells"
 	"pimux/ui/fleet"
@@ -20,7 +20,7 @@ func Actions(env *base.Env, roster *fleet.Roster) base.Actions {
 	return base.Actions{"diff": {
 		Run: func() {
 			e := roster.Current()
-			Open(env, e.Source, e.Session, cmp.Or(e.Member, &sessions.MemberView{}).Name, false)
+			Open(env, e.Source, e.Session, cmp.Or(e.Member, &view.Member{}).Name, false)
 		},
 		WhyNot: func() string {
 			s := roster.Current().Session
@@ -34,7 +34,7 @@ type View struct {
 	*base.Frame
 	env     *base.Env
 	source  *fleet.Source
-	session *sessions.View
+	session *view.Session
 	// all includes the work that a merge would leave out.
 	all  bool
 	stop context.CancelFunc
@@ -52,7 +52,7 @@ type View struct {
 }
 
 // Open starts to load a member's changes, or for "" the session's. A problem with that is shown in the view.
-func Open(env *base.Env, source *fleet.Source, session *sessions.View, member string, all bool) *View {
+func Open(env *base.Env, source *fleet.Source, session *view.Session, member string, all bool) *View {
 	v := &View{Frame: base.NewFrame(1), env: env, source: source, session: session, all: all, stop: func() {}}
 	v.fileList = vlist.NewMenu(env, v.fileRow)
 	v.SetInputCapture(env.OnAction(v, v.do))

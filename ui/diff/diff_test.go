@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"pimux/panes/input"
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/command"
+	"pimux/sessions/view"
 	"pimux/ui/fleet"
 	"pimux/ui/uitest"
 	"pimux/ui/vlist"
@@ -49,7 +49,7 @@ func newDesk(t *testing.T, w, h int, patches map[string]string) desk {
 		return api.Changes{}, errors.New("git is missing")
 	})
 	u := uitest.New(t, w, h)
-	session := &sessions.View{Team: "shop", Members: []sessions.MemberView{{Name: "a"}, {Name: "b"}}}
+	session := &view.Session{Team: "shop", Members: []view.Member{{Name: "a"}, {Name: "b"}}}
 	return desk{u, Open(u.Env, fleet.NewSource(t.Context(), u.Env, server), session, "", false)}
 }
 

@@ -10,6 +10,7 @@ import (
 	"pimux/panes/vt"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 )
@@ -17,7 +18,7 @@ import (
 // An Entry is something that the sidebar lists: a pane, a guest, a paused schedule, a team session, or one of its
 // members. Each state of the fleet makes new entries, so what must last keeps the ID.
 type Entry struct {
-	sessions.Presence
+	view.Presence
 	Source          *Source
 	ID, Name, Model string
 	Usage           sessions.Usage
@@ -27,14 +28,14 @@ type Entry struct {
 	OwnPane  *api.Pane // of the lead or of a command
 	Guest    *api.Pane
 	Schedule *api.Need
-	Session  *sessions.View // of a team or a member
-	Member   *sessions.MemberView
-	Task     *sessions.TaskView // never nil for a member, and empty if it has none
+	Session  *view.Session // of a team or a member
+	Member   *view.Member
+	Task     *view.Task // never nil for a member, and empty if it has none
 
 	// Held is a team's task that needs input and that no member stands for.
-	Held *sessions.TaskView
+	Held *view.Task
 	// flawed is the last of a member's tasks that has stopped with a Flaw.
-	flawed *sessions.TaskView
+	flawed *view.Task
 	Alert  Alert
 	// alertSeen means that the person has looked at the alert.
 	alertSeen bool
@@ -197,10 +198,10 @@ func (s *Source) paneEntry(p *api.Pane) *Entry {
 }
 
 // appendTeam adds a team's entry and then its members', with one pass over its tasks.
-func (s *Source) appendTeam(entries []*Entry, session *sessions.View) []*Entry {
-	current, flawed := map[string]*sessions.TaskView{}, map[string]*sessions.TaskView{}
+func (s *Source) appendTeam(entries []*Entry, session *view.Session) []*Entry {
+	current, flawed := map[string]*view.Task{}, map[string]*view.Task{}
 	for i := range session.Members {
-		current[session.Members[i].Task] = &sessions.TaskView{}
+		current[session.Members[i].Task] = &view.Task{}
 	}
 	for i := range session.Tasks {
 		t := &session.Tasks[i]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
@@ -60,7 +61,7 @@ func (e *Entry) News(was *Entry) string {
 func (e *Entry) situation() string {
 	reason := e.Alert.key
 	if e.WaitsForYou() {
-		task := cmp.Or(e.Held, e.Task, &sessions.TaskView{})
+		task := cmp.Or(e.Held, e.Task, &view.Task{})
 		reason = fmt.Sprint(task.ID, " ", task.Progress.Pause, task.Holds)
 	}
 	return string(e.Status) + " " + reason
@@ -68,8 +69,8 @@ func (e *Entry) situation() string {
 
 // heldWithoutMember returns a task that needs input and is no member's current one, or nil. A plan is one
 // decision, however many tasks it holds.
-func heldWithoutMember(s *sessions.View, current map[string]*sessions.TaskView) (held *sessions.TaskView) {
-	var ofPlan *sessions.TaskView
+func heldWithoutMember(s *view.Session, current map[string]*view.Task) (held *view.Task) {
+	var ofPlan *view.Task
 	planShown := false
 	for i := len(s.Tasks) - 1; i >= 0; i-- {
 		t := &s.Tasks[i]

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/ui/base"
 	"pimux/ui/cells"
 )
@@ -25,7 +25,7 @@ type Roster struct {
 	// Selected is an entry's ID. Only a Navigator changes it.
 	Selected string
 	// TaskInView, if set, gives the task that a view has selected, which may be no member's current one.
-	TaskInView func() *sessions.TaskView
+	TaskInView func() *view.Task
 
 	byID   map[string]*Entry
 	filter string
@@ -155,7 +155,7 @@ func (r *Roster) TeamsInScope() []*Entry {
 }
 
 // Task returns the task that a view has selected, else the selected member's, else nil.
-func (r *Roster) Task() *sessions.TaskView {
+func (r *Roster) Task() *view.Task {
 	if r.TaskInView != nil {
 		return r.TaskInView()
 	}

@@ -12,6 +12,7 @@ import (
 	"pimux/panes/vt"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 )
@@ -118,7 +119,7 @@ func (s *Source) SetState(state api.Fleet) {
 }
 
 // Session returns the listed session with an id, or nil.
-func (s *Source) Session(id string) *sessions.View {
+func (s *Source) Session(id string) *view.Session {
 	for i := range s.State.Sessions {
 		if s.State.Sessions[i].ID == id {
 			return &s.State.Sessions[i]
@@ -129,9 +130,9 @@ func (s *Source) Session(id string) *sessions.View {
 
 // Message returns one of a session's latest messages, or nil.
 func (s *Source) Message(session, id string) *sessions.Message {
-	if view := s.Session(session); view != nil {
-		if i := slices.IndexFunc(view.Messages, func(m sessions.Message) bool { return m.ID == id }); i >= 0 {
-			return &view.Messages[i]
+	if v := s.Session(session); v != nil {
+		if i := slices.IndexFunc(v.Messages, func(m sessions.Message) bool { return m.ID == id }); i >= 0 {
+			return &v.Messages[i]
 		}
 	}
 	return nil
@@ -153,12 +154,12 @@ type texts struct {
 	// updated is the session's when they were last asked for.
 	updated time.Time
 	loading bool
-	tasks   map[string]*sessions.TaskView
+	tasks   map[string]*view.Task
 }
 
 // WholeTasks returns a session's tasks by id and with their texts, as far as they are known yet. They are fetched while
 // something shows them, and again whenever the session has changed.
-func (s *Source) WholeTasks(session *sessions.View) map[string]*sessions.TaskView {
+func (s *Source) WholeTasks(session *view.Session) map[string]*view.Task {
 	known := s.texts[session.ID]
 	if known == nil {
 		known = &texts{}
@@ -173,7 +174,7 @@ func (s *Source) WholeTasks(session *sessions.View) map[string]*sessions.TaskVie
 			s.env.Notice.Warn("%v", err)
 		}
 		for _, v := range views {
-			known.tasks = map[string]*sessions.TaskView{}
+			known.tasks = map[string]*view.Task{}
 			for i := range v.Tasks {
 				known.tasks[v.Tasks[i].ID] = &v.Tasks[i]
 			}
@@ -184,7 +185,7 @@ func (s *Source) WholeTasks(session *sessions.View) map[string]*sessions.TaskVie
 }
 
 // WithTexts returns a task with its text and handoff, if they are known yet.
-func (s *Source) WithTexts(session *sessions.View, task *sessions.TaskView) (full sessions.TaskView, known bool) {
+func (s *Source) WithTexts(session *view.Session, task *view.Task) (full view.Task, known bool) {
 	full = *task
 	stored, known := s.WholeTasks(session)[task.ID]
 	if known {

@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/cells"
 )
 
 // FirstTask returns the first of a session's tasks that passes a test, or nil.
-func FirstTask(s *sessions.View, test func(*sessions.TaskView) bool) *sessions.TaskView {
+func FirstTask(s *view.Session, test func(*view.Task) bool) *view.Task {
 	for i := range s.Tasks {
 		if test(&s.Tasks[i]) {
 			return &s.Tasks[i]
@@ -21,7 +22,7 @@ func FirstTask(s *sessions.View, test func(*sessions.TaskView) bool) *sessions.T
 }
 
 // MemberNames returns the names of a session's members.
-func MemberNames(s *sessions.View) (names []string) {
+func MemberNames(s *view.Session) (names []string) {
 	for i := range s.Members {
 		names = append(names, s.Members[i].Name)
 	}
@@ -29,7 +30,7 @@ func MemberNames(s *sessions.View) (names []string) {
 }
 
 // Flaw is what a person should know about a task that has ended, beyond its state.
-func Flaw(t *sessions.TaskView) string {
+func Flaw(t *view.Task) string {
 	switch {
 	case t.Exhausted && t.Status == graph.Failed:
 		return "out of tries: " + t.Error
@@ -40,7 +41,7 @@ func Flaw(t *sessions.TaskView) string {
 }
 
 // RetryText counts down to a task's next try after a provider's error, or is empty.
-func RetryText(t *sessions.TaskView, now time.Time) string {
+func RetryText(t *view.Task, now time.Time) string {
 	switch left := t.Progress.RetryAt.Sub(now); {
 	case t.Status != graph.Running || t.Progress.RetryAt.IsZero():
 		return ""
@@ -51,12 +52,12 @@ func RetryText(t *sessions.TaskView, now time.Time) string {
 }
 
 // Unstarted reports whether a task waits or is held.
-func Unstarted(t *sessions.TaskView) bool {
+func Unstarted(t *view.Task) bool {
 	return t.Status == graph.Waiting || t.Progress.Pause == graph.PauseHold
 }
 
 // DecisionOn names what approving a task would lift, or is empty.
-func DecisionOn(t *sessions.TaskView) string {
+func DecisionOn(t *view.Task) string {
 	switch {
 	case t.Progress.Pause == graph.PauseRounds:
 		return string(graph.PauseRounds)
@@ -67,40 +68,40 @@ func DecisionOn(t *sessions.TaskView) string {
 }
 
 // AwaitsDecision reports whether nothing but an approval keeps a task back.
-func AwaitsDecision(t *sessions.TaskView) bool {
+func AwaitsDecision(t *view.Task) bool {
 	return t.Status == graph.NeedsInput && DecisionOn(t) != ""
 }
 
 // CanRetry reports whether a task has ended without success.
-func CanRetry(t *sessions.TaskView) bool {
+func CanRetry(t *view.Task) bool {
 	return t.ID != "" && !t.Status.Open() && t.Status != graph.Completed
 }
 
 // AwaitsResume reports whether a crash or a stop has cut the session short.
-func AwaitsResume(s *sessions.View) bool { return s.Status != graph.Running && s.Interrupted() }
+func AwaitsResume(s *view.Session) bool { return s.Status != graph.Running && s.Interrupted() }
 
 // RetryResumes reports whether a retry on a member with this task is one of the whole team: the task has
 // no failure of its own to try again.
-func RetryResumes(s *sessions.View, t *sessions.TaskView) bool {
+func RetryResumes(s *view.Session, t *view.Task) bool {
 	return AwaitsResume(s) && (t.Status == graph.Interrupted || !CanRetry(t))
 }
 
 // RunsLow reports whether a session at work has used most of its budget.
-func RunsLow(s *sessions.View) bool {
+func RunsLow(s *view.Session) bool {
 	return s.Status == graph.Running && s.Spent >= sessions.WarnShare
 }
 
 // CanRaise reports whether the session's budget runs low, or that of one of its tasks.
-func CanRaise(s *sessions.View) bool {
-	return RunsLow(s) || FirstTask(s, func(t *sessions.TaskView) bool {
+func CanRaise(s *view.Session) bool {
+	return RunsLow(s) || FirstTask(s, func(t *view.Task) bool {
 		return t.Warned && t.Status.Active() || t.Progress.Pause == graph.PauseBudget
 	}) != nil
 }
 
 // BudgetUsed says how much of its budget a session has used.
-func BudgetUsed(s *sessions.View) string { return fmt.Sprintf("%.0f%% of budget used", 100*s.Spent) }
+func BudgetUsed(s *view.Session) string { return fmt.Sprintf("%.0f%% of budget used", 100*s.Spent) }
 
 // WhyNoMergeYet says that a session is still at work, or is empty.
-func WhyNoMergeYet(s *sessions.View) string {
+func WhyNoMergeYet(s *view.Session) string {
 	return base.Unless(s.Status != graph.Running, "%s is still at work: merge when it has ended, or stop it first", s.Team)
 }

@@ -13,6 +13,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/ui/cells"
 	"pimux/ui/describe"
 	"pimux/ui/dialog"
@@ -123,7 +124,7 @@ func (p *Palette) implied(line commandLine) (words []string, doubtful string) {
 	return words, doubtful
 }
 
-func namesMember(s *sessions.View, word string) bool {
+func namesMember(s *view.Session, word string) bool {
 	return slices.ContainsFunc(append(fleet.MemberNames(s), sessions.All), func(name string) bool { return strings.EqualFold(name, strings.TrimPrefix(word, "@")) })
 }
 
@@ -136,7 +137,7 @@ func namesSession(source *fleet.Source, words []string) bool {
 	if len(word) >= 6 && strings.Trim(word, digits+hexLetters) == "" && strings.ContainsAny(word, digits) {
 		return true
 	}
-	return len(words) > 1 && slices.ContainsFunc(source.State.Sessions, func(s sessions.View) bool {
+	return len(words) > 1 && slices.ContainsFunc(source.State.Sessions, func(s view.Session) bool {
 		return strings.HasPrefix(s.ID, word) && (namesMember(&s, words[1]) || s.Task(words[1]) != nil)
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/ui/dialog"
 	"pimux/ui/diff"
 	"pimux/ui/fleet"
@@ -63,7 +64,7 @@ func (p *Palette) resolveConflict(source *fleet.Source, m api.Merging) bool {
 
 // resolvers lists a team's members, first those who changed a file of the conflict. It asks the
 // server, so it belongs in the background.
-func (p *Palette) resolvers(source *fleet.Source, s *sessions.View, conflicts []string) []dialog.Item {
+func (p *Palette) resolvers(source *fleet.Source, s *view.Session, conflicts []string) []dialog.Item {
 	var authors, others []dialog.Item
 	for _, m := range s.Members {
 		item := dialog.Item{Label: m.Name, Detail: m.Role, Run: func() {

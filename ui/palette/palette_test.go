@@ -11,7 +11,7 @@ import (
 func TestEveryCommandHasWordsForItsResult(t *testing.T) {
 	for _, c := range api.Commands() {
 		_, describes := c.Result.MethodByName("String")
-		if offerable(c) && !c.Local && !describes && !slices.Contains([]string{"sessions.View", "api.None"}, c.Result.String()) {
+		if offerable(c) && !c.Local && !describes && !slices.Contains([]string{"view.Session", "api.None"}, c.Result.String()) {
 			t.Errorf("the palette cannot show the %s of %s", c.Result, c.Name)
 		}
 		if found, rest := findCommand(strings.Fields(c.Name)); offerable(c) && (found != c || len(rest) > 0) {

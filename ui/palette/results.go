@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"strings"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/ui/cells"
 	"pimux/ui/describe"
 	"pimux/ui/dialog"
@@ -69,7 +69,7 @@ func (p *Palette) runLocal(source *fleet.Source, c *api.Command, words []string)
 func (p *Palette) present(source *fleet.Source, c *api.Command, result any) {
 	env, text := p.Env, strings.TrimSpace(api.Describe(result))
 	page := func(parts ...vlist.Text) { dialog.OpenPager(env, c.Name, text, vlist.Join(parts...)) }
-	state := func(s sessions.View) string { return fmt.Sprintf("%s: the team %s is %s", c.Name, s.Team, s.Status) }
+	state := func(s view.Session) string { return fmt.Sprintf("%s: the team %s is %s", c.Name, s.Team, s.Status) }
 	switch r := result.(type) {
 	case api.Pane:
 		return
@@ -78,10 +78,10 @@ func (p *Palette) present(source *fleet.Source, c *api.Command, result any) {
 			return
 		}
 	case api.Changes:
-		diff.Open(env, source, cmp.Or(source.Session(r.ID), &sessions.View{ID: r.ID, Team: r.ID}), r.Member, r.Preview && !r.Running && r.Member == "")
+		diff.Open(env, source, cmp.Or(source.Session(r.ID), &view.Session{ID: r.ID, Team: r.ID}), r.Member, r.Preview && !r.Running && r.Member == "")
 		return
 	case api.Preview:
-		page(describe.Graph(env, &r.View), vlist.Gap(), vlist.Plain(env, text, env.Theme.Text))
+		page(describe.Graph(env, &r.Session), vlist.Gap(), vlist.Plain(env, text, env.Theme.Text))
 		return
 	case api.Listing:
 		if len(r) > 0 {
@@ -94,11 +94,11 @@ func (p *Palette) present(source *fleet.Source, c *api.Command, result any) {
 		}
 	case api.Outcome:
 		if c == api.Result.Command {
-			page(describe.Report(env, &r.View))
+			page(describe.Report(env, &r.Session))
 			return
 		}
-		text = state(r.View)
-	case sessions.View:
+		text = state(r.Session)
+	case view.Session:
 		text = state(r)
 	case api.FeedPage:
 		text = cmp.Or(text, "Nothing has happened yet.")

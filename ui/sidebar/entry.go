@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/base"
 	"pimux/ui/cells"
@@ -79,7 +80,7 @@ func (b *Sidebar) teamHeadline(e *fleet.Entry) (left, right cells.Line) {
 	needsYou := e.NeedsYou()
 	if b.roster.Folded(e) {
 		arrow.Text = "› "
-		needsYou = needsYou || fleet.FirstTask(e.Session, func(t *sessions.TaskView) bool { return t.Status == graph.NeedsInput }) != nil
+		needsYou = needsYou || fleet.FirstTask(e.Session, func(t *view.Task) bool { return t.Status == graph.NeedsInput }) != nil
 	}
 	if needsYou {
 		name.Style = th.Attention

@@ -7,6 +7,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/sessions"
+	"pimux/sessions/view"
 	"pimux/ui/base"
 	"pimux/ui/cells"
 	"pimux/ui/describe"
@@ -31,7 +32,7 @@ func label(e *fleet.Entry, style tcell.Style) cells.Span {
 }
 
 // sent returns the person's messages to a team, oldest first.
-func sent(s *sessions.View) []sessions.Message {
+func sent(s *view.Session) []sessions.Message {
 	return slices.DeleteFunc(slices.Clone(s.Messages), func(m sessions.Message) bool { return m.From != sessions.Person })
 }
 

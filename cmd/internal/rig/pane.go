@@ -7,8 +7,8 @@ import (
 
 	"pimux/panes"
 	"pimux/panes/vt"
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 )
 
 // Fleet returns what the running server knows now, as the UI gets it.
@@ -23,7 +23,7 @@ func (p *Project) Fleet() api.Fleet {
 }
 
 // Presence returns the state of the Pi in a pane, which is "lead" or "<session>/<member>".
-func (p *Project) Presence(pane string) sessions.Presence {
+func (p *Project) Presence(pane string) view.Presence {
 	p.t.Helper()
 	fleet := p.Fleet()
 	for _, other := range fleet.Panes {
@@ -38,7 +38,7 @@ func (p *Project) Presence(pane string) sessions.Presence {
 			}
 		}
 	}
-	return sessions.Presence{}
+	return view.Presence{}
 }
 
 // WaitIdle waits until the Pi in a pane is up and has nothing to do, and returns its process id.

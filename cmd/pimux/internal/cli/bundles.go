@@ -13,21 +13,21 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/bundle"
 	"pimux/sessions/secret"
+	"pimux/sessions/view"
 )
 
 func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
 	if args.Path == "-" {
 		return api.Errorf(api.CodeInput, "an export goes to a file, not to standard output; name one")
 	}
-	view, err := c.view(ctx, args.Session)
+	v, err := c.view(ctx, args.Session)
 	if err != nil {
 		return err
 	}
-	source := bundle.Source{View: *view}
+	source := bundle.Source{View: *v}
 	if !args.NoMask {
 		source.Mask = secret.NewMasker(os.Environ(), c.project.Root, api.KeyHistory())
 	}
@@ -39,9 +39,9 @@ func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
 	case "markdown", "md":
 		write, ending = source.Markdown, ".md"
 	default:
-		reader := feedReader{cli: c, view: view}
+		reader := feedReader{cli: c, view: v}
 		// A damaged or foreign session goes with the events that it has, and its state says why.
-		if source.Events, err = reader.next(ctx, 0, false); err != nil && view.Problem == "" && !view.Foreign {
+		if source.Events, err = reader.next(ctx, 0, false); err != nil && v.Problem == "" && !v.Foreign {
 			return err
 		}
 		write, ending = source.Archive, ".zip"
@@ -51,7 +51,7 @@ func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
 			return api.Errorf(api.CodeInput, "%v; name a file to export to", err)
 		}
 	}
-	path, err := exportPath(args, "pimux-"+view.ID, ending)
+	path, err := exportPath(args, "pimux-"+v.ID, ending)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (c *cli) export(ctx context.Context, args api.ExportArgs) error {
 	}
 	defer func() { _ = file.Cleanup() }() // it does nothing after a success
 	if err := write(ctx, file); err != nil {
-		return fmt.Errorf("session %s was not exported: %w", view.ID, err)
+		return fmt.Errorf("session %s was not exported: %w", v.ID, err)
 	}
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
@@ -120,9 +120,9 @@ func (c *cli) importBundle(ctx context.Context, args api.ImportArgs) error {
 		}
 		return api.Errorf(code, "%s was not imported: %v", args.Path, err)
 	}
-	view := c.store().Read(id, sessions.Full)
+	v := c.store().Read(id, view.Full)
 	if c.json {
-		return c.print(view)
+		return c.print(v)
 	}
-	return c.print(api.Reply{Text: fmt.Sprintf("%s\nIt is imported as %s, to be read: see `pimux result %[2]s` and `pimux show %[2]s MEMBER`.", view.Progress(), id)})
+	return c.print(api.Reply{Text: fmt.Sprintf("%s\nIt is imported as %s, to be read: see `pimux result %[2]s` and `pimux show %[2]s MEMBER`.", v.Progress(), id)})
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/store"
+	"pimux/sessions/view"
 )
 
 // A cli is one invocation of the program.
@@ -57,7 +57,7 @@ func call[A, R any](ctx context.Context, c *cli, m api.Method[A, R], args A) (re
 }
 
 // live returns the sessions that the server holds, for Store.List and Store.Find. It starts no server.
-func (c *cli) live(ctx context.Context) ([]sessions.View, error) {
+func (c *cli) live(ctx context.Context) ([]view.Session, error) {
 	client, err := api.Dial(c.project)
 	if errors.Is(err, api.ErrNoServer) {
 		return nil, nil
@@ -78,7 +78,7 @@ func caller() api.Who {
 }
 
 // sessionsOrOne returns the session with an id, or for an empty id all of them.
-func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]sessions.View, error) {
+func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]view.Session, error) {
 	if id != "" && caller() == api.Agent { // the server knows which sessions an agent owns
 		return call(ctx, c, api.Status, api.StatusArgs{Session: id})
 	}
@@ -89,17 +89,17 @@ func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]sessions.View, er
 	if id == "" {
 		return c.store().List(live)
 	}
-	view, err := c.store().Find(id, live)
+	v, err := c.store().Find(id, live)
 	if _, ok := errors.AsType[*store.IDError](err); ok {
 		err = api.BadInput(err)
 	}
-	return []sessions.View{view}, err
+	return []view.Session{v}, err
 }
 
 // view returns the session whose id starts with prefix, in full. It starts no server for a person.
-func (c *cli) view(ctx context.Context, prefix string) (*sessions.View, error) {
+func (c *cli) view(ctx context.Context, prefix string) (*view.Session, error) {
 	client, err := api.Dial(c.project)
-	var views []sessions.View
+	var views []view.Session
 	if err == nil {
 		defer client.Close()
 		views, err = api.Status.Call(ctx, client, api.StatusArgs{Session: cmp.Or(prefix, " ")})

@@ -10,6 +10,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 )
 
 // feed prints a page, and with --follow each entry as it comes: in JSON, one object a line.
@@ -44,12 +45,12 @@ func (c *cli) events(ctx context.Context, args api.EventsArgs) error {
 	if args.After < 0 {
 		return api.Errorf(api.CodeInput, "--after must be 0 or more, not %d", args.After)
 	}
-	view, err := c.view(ctx, args.Session)
+	v, err := c.view(ctx, args.Session)
 	if err != nil {
 		return err
 	}
-	args.Follow = args.Follow && !view.Foreign // nothing more will happen in it
-	reader := feedReader{cli: c, view: view}
+	args.Follow = args.Follow && !v.Foreign // nothing more will happen in it
+	reader := feedReader{cli: c, view: v}
 	for {
 		entries, err := reader.next(ctx, args.After, args.Follow)
 		if len(entries) > 0 {
@@ -80,7 +81,7 @@ func (c *cli) printEntries(entries []sessions.Entry, stream bool) error {
 // A feedReader reads one session's feed, from wherever it is.
 type feedReader struct {
 	*cli
-	view *sessions.View
+	view *view.Session
 	size int64 // of the journal when it was last read
 }
 

@@ -12,18 +12,19 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
 )
 
 // showProgress follows a session until stop is called with its last state. On a terminal it redraws
 // a table, and in a pipe it prints a line for each change. With --json it prints nothing.
-func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(last sessions.View)) {
+func (c *cli) showProgress(ctx context.Context, first view.Session) (stop func(last view.Session)) {
 	if c.json {
-		return func(sessions.View) {}
+		return func(view.Session) {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	views, done := make(chan sessions.View), make(chan struct{})
+	views, done := make(chan view.Session), make(chan struct{})
 	go func() {
 		for version := uint64(0); ; {
 			fleet, err := api.Watch.Call(ctx, c.client, api.WatchArgs{After: version})
@@ -31,7 +32,7 @@ func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(
 				return // the wait for the result reports it
 			}
 			version = fleet.Version
-			if i := slices.IndexFunc(fleet.Sessions, func(v sessions.View) bool { return v.ID == first.ID }); i >= 0 {
+			if i := slices.IndexFunc(fleet.Sessions, func(v view.Session) bool { return v.ID == first.ID }); i >= 0 {
 				select {
 				case views <- fleet.Sessions[i]:
 				case <-ctx.Done():
@@ -40,8 +41,8 @@ func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(
 		}
 	}()
 	var display interface {
-		show(sessions.View)
-		end(sessions.View)
+		show(view.Session)
+		end(view.Session)
 	} = &progressLines{told: map[string]string{}}
 	if isTerminal(os.Stdout) {
 		display = &progressTable{}
@@ -51,16 +52,16 @@ func (c *cli) showProgress(ctx context.Context, first sessions.View) (stop func(
 		defer close(done)
 		tick := time.NewTicker(time.Second)
 		defer tick.Stop()
-		for view := first; ctx.Err() == nil; {
-			display.show(view)
+		for session := first; ctx.Err() == nil; {
+			display.show(session)
 			select {
-			case view = <-views:
+			case session = <-views:
 			case <-tick.C:
 			case <-ctx.Done():
 			}
 		}
 	}()
-	return func(last sessions.View) {
+	return func(last view.Session) {
 		cancel()
 		<-done
 		display.end(last)
@@ -72,7 +73,7 @@ type progressLines struct {
 	warned bool
 }
 
-func (p *progressLines) show(v sessions.View) {
+func (p *progressLines) show(v view.Session) {
 	low := v.Spent >= sessions.WarnShare && v.Status == graph.Running
 	if low && !p.warned {
 		fmt.Println(v.Headline())
@@ -98,14 +99,14 @@ func (p *progressLines) show(v sessions.View) {
 	}
 }
 
-func (p *progressLines) end(v sessions.View) {
+func (p *progressLines) end(v view.Session) {
 	p.show(v)
 	fmt.Println()
 }
 
 type progressTable struct{ rows int }
 
-func (p *progressTable) show(v sessions.View) {
+func (p *progressTable) show(v view.Session) {
 	width, height, err := term.GetSize(int(os.Stdout.Fd()))
 	if err != nil || width < 2 || height < 4 {
 		width, height = 80, 24
@@ -113,7 +114,7 @@ func (p *progressTable) show(v sessions.View) {
 	// What does not fit is what is least alive.
 	tasks, nameWidth := slices.Clone(v.Tasks), 0
 	if len(tasks) > height-3 {
-		active := slices.DeleteFunc(tasks, func(t sessions.TaskView) bool { return !t.Status.Active() })
+		active := slices.DeleteFunc(tasks, func(t view.Task) bool { return !t.Status.Active() })
 		tasks = active[:min(len(active), height-3)]
 	}
 	for _, t := range tasks {
@@ -125,7 +126,7 @@ func (p *progressTable) show(v sessions.View) {
 		lines = append(lines, fmt.Sprintf(" %s %s%s  %-11s %6s  %s", cells.Glyph(string(t.Status)), t.ID, strings.Repeat(" ", nameWidth-cells.Width(t.ID)),
 			cells.Word(string(t.Status)), cells.Elapsed(t.Elapsed(time.Now())), oneLine(v.Doing(t), width)))
 	}
-	if i := slices.IndexFunc(tasks, func(t sessions.TaskView) bool { return v.Remedy(&t) != "" }); i >= 0 {
+	if i := slices.IndexFunc(tasks, func(t view.Task) bool { return v.Remedy(&t) != "" }); i >= 0 {
 		lines = append(lines, v.Remedy(&tasks[i]))
 	}
 	var frame strings.Builder
@@ -135,7 +136,7 @@ func (p *progressTable) show(v sessions.View) {
 	p.draw(frame.String())
 }
 
-func (p *progressTable) end(sessions.View) { p.draw("") }
+func (p *progressTable) end(view.Session) { p.draw("") }
 
 func (p *progressTable) draw(frame string) {
 	fmt.Print("\r" + strings.Repeat("\x1b[A", p.rows) + "\x1b[J" + frame)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
@@ -40,9 +40,9 @@ func (c *cli) follow(ctx context.Context, started api.Outcome, background bool, 
 	for _, warning := range started.Warnings {
 		fmt.Fprintln(os.Stderr, printable(warning))
 	}
-	stop := c.showProgress(ctx, started.View)
+	stop := c.showProgress(ctx, started.Session)
 	out, err := call(ctx, c, api.Result, api.ResultArgs{Session: started.ID, Wait: true})
-	stop(out.View)
+	stop(out.Session)
 	if ctx.Err() != nil {
 		return fmt.Errorf("the team goes on: `pimux result %[1]s --wait` follows it, and `pimux cancel %[1]s` stops it", started.ID)
 	} else if err != nil {
@@ -63,12 +63,12 @@ func (c *cli) result(ctx context.Context, args api.ResultArgs) error {
 	}
 	waited := args.Wait || args.Timeout > 0
 	if !waited && !c.json && caller() == api.Person { // a script that waits or reads JSON is nobody's eyes
-		c.markSeen(ctx, out.View)
+		c.markSeen(ctx, out.Session)
 	}
 	return c.report(out, waited)
 }
 
-func (c *cli) markSeen(ctx context.Context, v sessions.View) {
+func (c *cli) markSeen(ctx context.Context, v view.Session) {
 	for _, m := range v.Members {
 		if m.Unseen && v.StaysInView() {
 			_, _ = call(ctx, c, api.Seen, api.MemberArgs{Session: v.ID, Member: m.Name}) // it then stays in view

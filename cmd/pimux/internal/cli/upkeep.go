@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/health"
+	"pimux/sessions/view"
 )
 
 // prune deletes no more than the person has been shown, however long the answer takes.
@@ -39,7 +39,7 @@ func (c *cli) prune(ctx context.Context, args api.PruneArgs) error {
 func (c *cli) health(ctx context.Context, args api.None) (err error) {
 	var found api.Findings
 	if c.client, err = api.Dial(c.project); errors.Is(err, api.ErrNoServer) && caller() == api.Person {
-		found, err = health.Check(ctx, c.project, nil, func(sessions.View) bool { return true })
+		found, err = health.Check(ctx, c.project, nil, func(view.Session) bool { return true })
 	} else {
 		found, err = call(ctx, c, api.Health, args)
 	}

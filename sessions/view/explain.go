@@ -1,4 +1,4 @@
-package sessions
+package view
 
 import (
 	"cmp"
@@ -6,19 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"pimux/sessions"
 	"pimux/teams/graph"
 )
 
 // An Explainer explains the tasks of one session.
 type Explainer struct {
-	*View
-	byID   map[string]*TaskView
-	causes map[*TaskView]*TaskView
+	*Session
+	byID   map[string]*Task
+	causes map[*Task]*Task
 }
 
 // Explainer indexes the tasks, so that explaining all of them takes linear time.
-func (v *View) Explainer() Explainer {
-	e := Explainer{v, map[string]*TaskView{}, map[*TaskView]*TaskView{}}
+func (v *Session) Explainer() Explainer {
+	e := Explainer{v, map[string]*Task{}, map[*Task]*Task{}}
 	for i := range v.Tasks {
 		e.byID[v.Tasks[i].ID] = &v.Tasks[i]
 	}
@@ -26,20 +27,20 @@ func (v *View) Explainer() Explainer {
 }
 
 // Explain says why a task is in its state, and what a person can do about it, if anything.
-func (v Explainer) Explain(t *TaskView) (why, next string) {
+func (v Explainer) Explain(t *Task) (why, next string) {
 	why, next = v.explain(t)
-	if next != "" && v.Closed == Archived {
+	if next != "" && v.Closed == sessions.Archived {
 		next = "Nothing: the session can only be read."
 	}
 	return why, strings.NewReplacer("ID", v.ID, "TASK", t.ID, "MEMBER", t.Member).Replace(next)
 }
 
-func (v Explainer) explain(t *TaskView) (why, next string) {
+func (v Explainer) explain(t *Task) (why, next string) {
 	switch t.Status {
 	case graph.Waiting:
 		return v.explainWait(t)
 	case graph.Running:
-		if i := slices.IndexFunc(v.Members, func(m MemberView) bool { return m.Name == t.Member }); i >= 0 && v.Members[i].Silent {
+		if i := slices.IndexFunc(v.Members, func(m Member) bool { return m.Name == t.Member }); i >= 0 && v.Members[i].Silent {
 			return "Its member has been " + v.Doing(t), "`pimux steer --interrupt ID MEMBER TEXT` stops what it is doing, and `pimux cancel ID` stops the session."
 		}
 		return strings.TrimSuffix("Its member is at work: "+v.Doing(t), ": "), ""
@@ -75,7 +76,7 @@ func (v Explainer) explain(t *TaskView) (why, next string) {
 	return strings.TrimSuffix(fmt.Sprintf("It was %s: %s", t.Status, t.Error), ": "), "`pimux resume ID` goes on with it."
 }
 
-func (v Explainer) explainWait(t *TaskView) (why, next string) {
+func (v Explainer) explainWait(t *Task) (why, next string) {
 	if cause := v.cause(t); cause != t {
 		why = fmt.Sprintf("It waits for %s. First %s must end, which is %s.", strings.Join(t.WaitsFor, ", "), cause.ID, cause.Status)
 		if cause.Status == graph.NeedsInput {
@@ -96,7 +97,7 @@ func (v Explainer) explainWait(t *TaskView) (why, next string) {
 
 // cause follows unfinished dependencies that are in the task's own state to the first that is not.
 // Without any, it returns the task.
-func (v Explainer) cause(t *TaskView) *TaskView {
+func (v Explainer) cause(t *Task) *Task {
 	if v.causes[t] == nil {
 		v.causes[t] = t // ends a cycle, which an imported graph may have
 		if i := slices.IndexFunc(t.DependsOn, func(id string) bool { return v.byID[id] != nil && !v.byID[id].Status.Finished() }); i >= 0 {

@@ -1,4 +1,4 @@
-package sessions
+package view
 
 import (
 	"cmp"
@@ -7,31 +7,18 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
+	"pimux/sessions"
 	"pimux/teams/graph"
 )
 
-// This file holds how a View reads as text.
+// This file holds how a session reads as text.
 
 // namedWaits is how many of the tasks that one waits for are named.
 const namedWaits = 20
 
-// Clip cuts text to at most limit bytes, and marks the cut.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
-// OneLine joins the lines of a text and drops its control characters.
-func OneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
-
 // Headline is one line about the session.
-func (v *View) Headline() string {
+func (v *Session) Headline() string {
 	done := 0
 	for _, t := range v.Tasks {
 		if t.Status.Finished() {
@@ -46,22 +33,22 @@ func (v *View) Headline() string {
 	}
 	line := fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f%s",
 		v.ID, v.Team, status, done, len(v.Tasks), v.Usage.Tokens, v.Usage.Cost, v.Usage.EstimateMark())
-	if v.Spent >= WarnShare && v.Status == graph.Running {
+	if v.Spent >= sessions.WarnShare && v.Status == graph.Running {
 		line += fmt.Sprintf(" · %.0f%% of its budget", 100*v.Spent)
 	}
 	return line
 }
 
 // EstimateMark is Usage.EstimateMark for the figures of a task.
-func (v *View) EstimateMark(t *TaskView) string {
-	if i := slices.IndexFunc(v.Members, func(m MemberView) bool { return m.Name == t.Member }); i >= 0 && t.Tokens > 0 {
+func (v *Session) EstimateMark(t *Task) string {
+	if i := slices.IndexFunc(v.Members, func(m Member) bool { return m.Name == t.Member }); i >= 0 && t.Tokens > 0 {
 		return v.Members[i].Usage.EstimateMark()
 	}
 	return ""
 }
 
 // Doing says in a few words what a task does, waits for, or came to.
-func (v *View) Doing(t *TaskView) string {
+func (v *Session) Doing(t *Task) string {
 	switch {
 	case len(t.WaitsFor) > namedWaits:
 		return fmt.Sprintf("waits for %s and %d more", strings.Join(t.WaitsFor[:namedWaits], ", "), len(t.WaitsFor)-namedWaits)
@@ -74,7 +61,7 @@ func (v *View) Doing(t *TaskView) string {
 	case t.Status == graph.Running && !t.Progress.RetryAt.IsZero() && t.Reason != "":
 		return fmt.Sprintf("retries at %s, because %s", t.Progress.RetryAt.Local().Format(time.TimeOnly), t.Reason)
 	case t.Status == graph.Running:
-		if i := slices.IndexFunc(v.Members, func(m MemberView) bool { return m.Name == t.Member }); i >= 0 {
+		if i := slices.IndexFunc(v.Members, func(m Member) bool { return m.Name == t.Member }); i >= 0 {
 			if m := v.Members[i]; m.Silent {
 				return strings.TrimSpace(fmt.Sprintf("silent since %s %s", m.LastActive.Format("15:04"), m.Activity))
 			}
@@ -85,23 +72,23 @@ func (v *View) Doing(t *TaskView) string {
 }
 
 // Progress is the headline and one line for each task.
-func (v *View) Progress() string {
+func (v *Session) Progress() string {
 	var b strings.Builder
 	b.WriteString(v.Headline())
 	for i := range v.Tasks {
 		t := &v.Tasks[i]
 		fmt.Fprintf(&b, "\n- %s: %s", t.ID, t.Status)
-		if doing := OneLine(Clip(v.Doing(t), 300)); doing != "" {
+		if doing := sessions.OneLine(sessions.Clip(v.Doing(t), 300)); doing != "" {
 			b.WriteString(" · " + doing)
 		}
 		if t.Warning != "" {
-			b.WriteString("\n    warning: " + OneLine(Clip(t.Warning, 300)))
+			b.WriteString("\n    warning: " + sessions.OneLine(sessions.Clip(t.Warning, 300)))
 		}
 		if path := v.artifact(t); path != "" {
 			b.WriteString("\n    saved as " + path)
 		}
 		if len(t.Holds) > 0 && t.Status.Open() && t.Text != "" { // what a person would approve
-			fmt.Fprintf(&b, "\n    %s: %s", t.Member, OneLine(Clip(t.Text, liveText)))
+			fmt.Fprintf(&b, "\n    %s: %s", t.Member, sessions.OneLine(sessions.Clip(t.Text, liveText)))
 		}
 		if next := v.Remedy(t); next != "" {
 			b.WriteString("\n    " + next)
@@ -111,7 +98,7 @@ func (v *View) Progress() string {
 }
 
 // Remedy names the commands with which a person lets a task go on, if it waits for a decision.
-func (v *View) Remedy(t *TaskView) string {
+func (v *Session) Remedy(t *Task) string {
 	switch t.Progress.Pause {
 	case graph.PauseHold:
 		return fmt.Sprintf("decide with `pimux approve %[1]s %[2]s` or `pimux reject %[1]s %[2]s`", v.ID, t.ID)
@@ -128,22 +115,25 @@ func (v *View) Remedy(t *TaskView) string {
 	}
 }
 
-func (v *View) artifact(t *TaskView) string {
+func (v *Session) artifact(t *Task) string {
 	if t.Output == "" || v.Dir == "" || !t.Status.Finished() {
 		return ""
 	}
-	return filepath.Join(v.Dir, ArtifactsDir, t.Output)
+	return filepath.Join(v.Dir, sessions.ArtifactsDir, t.Output)
 }
 
-// Notice is the Report that wakes the lead, with each text cut to limit bytes.
-func (v *View) Notice(limit int) string {
-	return v.Abridge(limit, fmt.Sprintf("team_result gives more, and `pimux result %s` in a shell everything.", v.ID), (*View).Report)
+// noticeText bounds each text of a task in a Notice.
+const noticeText = 4000
+
+// Notice is the Report that tells the lead of the session's end.
+func (v *Session) Notice() string {
+	return v.Abridge(noticeText, fmt.Sprintf("team_result gives more, and `pimux result %s` in a shell everything.", v.ID), (*Session).Report)
 }
 
 // Report is the session's result in Markdown.
-func (v *View) Report() string {
+func (v *Session) Report() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\nGoal: %s\n", v.Headline(), Clip(v.Goal, liveText))
+	fmt.Fprintf(&b, "%s\nGoal: %s\n", v.Headline(), sessions.Clip(v.Goal, liveText))
 	if v.Problem != "" {
 		fmt.Fprintf(&b, "Problem: %s\n", v.Problem)
 	}
@@ -160,7 +150,7 @@ func (v *View) Report() string {
 			fmt.Fprintf(&b, "Warning: %s\n", t.Warning)
 		}
 		if len(t.Verified) > 0 {
-			fmt.Fprintf(&b, "Verified by pimux: %s\n", Clip(strings.Join(t.Verified, "; "), liveText))
+			fmt.Fprintf(&b, "Verified by pimux: %s\n", sessions.Clip(strings.Join(t.Verified, "; "), liveText))
 		}
 		if path := v.artifact(t); path != "" {
 			fmt.Fprintf(&b, "Saved as %s\n", path)

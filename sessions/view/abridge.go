@@ -1,4 +1,4 @@
-package sessions
+package view
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"pimux/sessions"
 	"pimux/teams/graph"
 )
 
@@ -19,16 +20,16 @@ const answerTasks = 100
 // Abridge words the session in about MaxAnswer bytes at most, with each of a task's texts cut to
 // limit bytes. If that is too long, it keeps the notable tasks and cuts the longest texts further.
 // rest says where the reader gets what is left out.
-func (v *View) Abridge(limit int, rest string, words func(*View) string) string {
+func (v *Session) Abridge(limit int, rest string, words func(*Session) string) string {
 	whole := v.Headline()
-	try := func(tasks []TaskView, limit int) string {
+	try := func(tasks []Task, limit int) string {
 		part, note := *v, ""
 		part.Tasks = slices.Clone(tasks)
 		for i := range part.Tasks {
 			t := &part.Tasks[i]
 			for _, text := range []*string{&t.Summary, &t.Handoff, &t.Error, &t.Warning} {
 				if len(*text) > limit {
-					*text, note = Clip(*text, limit), "Long texts are cut. "
+					*text, note = sessions.Clip(*text, limit), "Long texts are cut. "
 				}
 			}
 		}
@@ -52,7 +53,7 @@ func (v *View) Abridge(limit int, rest string, words func(*View) string) string 
 
 // notable returns at most answerTasks tasks, in their order: first those that need somebody, then
 // those at work, then the latest results.
-func notable(tasks []TaskView) (kept []TaskView) {
+func notable(tasks []Task) (kept []Task) {
 	rank := []graph.Status{
 		graph.NeedsInput, graph.Failed, graph.NeedsAttention, graph.Running, graph.Interrupted, graph.Completed, graph.Waiting, graph.Cancelled, graph.Skipped,
 	}
