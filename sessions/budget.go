@@ -82,6 +82,9 @@ func (s *State) boundUnpriced(member string) {
 
 func (s *State) taskBudget(t *graph.Task) Budget {
 	b, times := s.Rules.TaskBudget, int64(1)<<min(t.Raised, 20)
+	if m := s.Member(t.Member); m != nil && m.MaxSeconds > 0 && (b.Seconds == 0 || m.MaxSeconds < b.Seconds) {
+		b.Seconds = m.MaxSeconds
+	}
 	return Budget{b.Cost * float64(times), b.Tokens * times, b.Seconds * float64(times)}
 }
 

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"pimux/teams/internal/textutil"
 )
 
 // BuiltinTools are the tools that Pi has without extensions.
@@ -26,9 +28,26 @@ func (m *Member) Withhold(tools ...string) {
 		return
 	}
 	if m.Tools == nil {
-		m.Tools = BuiltinTools()
+		m.KeepOnly(BuiltinTools())
 	}
-	m.Tools = slices.DeleteFunc(slices.Clone(m.Tools), func(entry string) bool { return grants(entry, tools...) })
+	m.Tools = slices.DeleteFunc(slices.Clone(m.Tools), func(entry string) bool { return Grants(entry, tools...) })
+}
+
+// KeepOnly takes away the tools that a list does not grant.
+func (m *Member) KeepOnly(tools []string) {
+	kept := []string{}
+	for _, tool := range slices.Concat(m.Tools, tools) {
+		if (m.Tools == nil || anyGrants(m.Tools, tool)) && anyGrants(tools, tool) && !anyGrants(m.DeniedTools, tool) && !slices.Contains(kept, tool) {
+			kept = append(kept, tool)
+		}
+	}
+	m.Tools = kept
+}
+
+// Deny takes tools away. Unlike Withhold, it leaves the member the other tools of Pi's defaults and of patterns.
+func (m *Member) Deny(tools ...string) {
+	m.DeniedTools = textutil.Unique(slices.Concat(m.DeniedTools, tools))
+	m.Tools = slices.DeleteFunc(slices.Clone(m.Tools), func(tool string) bool { return anyGrants(tools, tool) })
 }
 
 // A Member is one role of a team.
@@ -55,18 +74,34 @@ type Member struct {
 	NoContextFiles bool `json:"no_context_files,omitempty"`
 	// Plans gives the member the team_plan tool.
 	Plans bool `json:"plans,omitempty"`
+	// DeniedTools are names or patterns that the member never has, whatever Tools says.
+	DeniedTools []string `json:"denied_tools,omitempty"`
+	// Extensions load beside the user's own. Each is a package's address or a path, which is relative if it is in the project.
+	Extensions []string `json:"extensions,omitempty"`
+	// MaxSeconds lowers the time budget of the member's tasks. Zero leaves it.
+	MaxSeconds float64 `json:"max_seconds,omitempty"`
+	// Worktree says that the member must not work in the user's checkout.
+	Worktree bool `json:"worktree,omitempty"`
+	// Warnings name what the member's file asks for and does not get. They are not stored.
+	Warnings []string `json:"-"`
 }
 
 // Writes reports whether the member has edit or write.
 func (m Member) Writes() bool {
-	return m.Tools == nil || slices.ContainsFunc(m.Tools, func(tool string) bool { return grants(tool, "edit", "write") })
+	return slices.ContainsFunc([]string{"edit", "write"}, func(tool string) bool {
+		return (m.Tools == nil || anyGrants(m.Tools, tool)) && !anyGrants(m.DeniedTools, tool)
+	})
 }
 
-// grants reports whether an entry of Pi's --tools, which may be a pattern, enables one of tools.
-func grants(entry string, tools ...string) bool {
+func anyGrants(entries []string, tool string) bool {
+	return slices.ContainsFunc(entries, func(entry string) bool { return Grants(entry, tool) })
+}
+
+// Grants reports whether an entry of Pi's --tools, which may be a pattern, enables one of tools.
+func Grants(entry string, tools ...string) bool {
 	return slices.ContainsFunc(tools, func(tool string) bool {
 		matches, _ := path.Match(entry, tool)
-		return matches
+		return matches || entry == tool
 	})
 }
 
@@ -88,4 +123,9 @@ func ThinkingLevels() []string {
 func NamesThinking(model string) bool {
 	i := strings.LastIndex(model, ":")
 	return i > 0 && slices.Contains(ThinkingLevels(), model[i+1:])
+}
+
+// InheritsModel reports whether a model's name is one of the words for "the lead's model".
+func InheritsModel(model string) bool {
+	return slices.Contains([]string{"inherit", "default", "parent"}, strings.ToLower(model))
 }

@@ -33,10 +33,14 @@ func (p *Plan) CombineSteps() {
 		if step.Plans {
 			stage += "\n\nYou have no team_plan and nobody to hand tasks to: write the plan down, then carry it out and check it yourself."
 			m.Tools = nil
+			m.DeniedTools = nil
 		}
 		if m.Tools == nil {
-			m.Tools = BuiltinTools()
+			m.KeepOnly(BuiltinTools())
 		}
+		member.DeniedTools = append(member.DeniedTools, m.DeniedTools...)
+		member.Extensions = textutil.Unique(append(member.Extensions, m.Extensions...))
+		member.Worktree = member.Worktree || m.Worktree
 		if program, ok := p.Before[step.ID]; ok && n == 0 {
 			before[one.ID] = program
 		} else if ok {
@@ -64,6 +68,7 @@ func (p *Plan) CombineSteps() {
 	one.Risks = textutil.Unique(one.Risks)
 	one.Paths = textutil.Unique(one.Paths)
 	member.Tools = textutil.CleanList(member.Tools)
+	member.DeniedTools = textutil.Unique(slices.DeleteFunc(member.DeniedTools, func(tool string) bool { return slices.Contains(member.Tools, tool) }))
 	one.Reads = textutil.Unique(slices.DeleteFunc(one.Reads, func(name string) bool { return outputs[name] }))
 	p.Team.Members = append(p.Team.Members, member)
 	p.Steps = []Step{one}

@@ -52,6 +52,8 @@ type Trusting struct {
 	Settings []string `json:"settings"`
 	// Scripts are the paths of the project's scripts, which all need it.
 	Scripts []string `json:"scripts,omitempty"`
+	// Definitions are the paths of those that replace a built-in or load extensions, and of those extensions' code.
+	Definitions []string `json:"definitions,omitempty"`
 	// Sessions are the ids of those that have now become the user's own.
 	Sessions []string `json:"sessions,omitempty"`
 }
@@ -65,6 +67,10 @@ func (t Trusting) String() string {
 
 func (t Trusting) files() string {
 	switch {
+	case t.Trusted && len(t.Definitions) > 0:
+		return "The project's settings, definitions and programs are trusted, each until it changes."
+	case len(t.Definitions) > 0:
+		return "The project's settings, definitions and programs are not trusted."
 	case t.Trusted && len(t.Scripts) > 0:
 		return "The project's settings and scripts are trusted, each until it changes."
 	case len(t.Scripts) > 0:

@@ -47,7 +47,11 @@ func (h *starter) begin(ctx context.Context, from server.Caller, sp spec) (api.O
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	if sp.Worktree || sp.options.Worktree {
+	warnings := sp.warnings(h.root, state)
+	for _, warning := range warnings {
+		state.Note(sessions.EventWarning, sessions.Engine, warning)
+	}
+	if sp.Worktree || sp.options.Worktree || needsWorktrees(state) {
 		if sp.unsaved {
 			return api.Outcome{}, api.Errorf(api.CodeInput, "worktrees are on disk, so they need a saved session")
 		}
@@ -62,7 +66,7 @@ func (h *starter) begin(ctx context.Context, from server.Caller, sp spec) (api.O
 		return api.Outcome{}, err
 	}
 	out, err := h.outcome(ctx, from, sess, from.Tool != nil && !sp.background, 0)
-	out.Warnings = sp.Warnings
+	out.Warnings = warnings
 	return out, err
 }
 
@@ -140,9 +144,6 @@ func (h *starter) design(ctx context.Context, from server.Caller, sp spec, setti
 		}
 		state.AddRoles(reviewer)
 		rules.Reviewer = reviewer.Name
-	}
-	for _, warning := range sp.Warnings {
-		state.Note(sessions.EventWarning, sessions.Engine, warning)
 	}
 	if sp.fill != nil {
 		return state, api.BadInput(sp.fill(state, resolver.Resolved(state)))

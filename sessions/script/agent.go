@@ -116,6 +116,10 @@ func addCall(tx *server.Tx, sess *sessions.State, call api.ScriptCall) (id strin
 	if left := sess.Rules.Budget.Tokens - sess.Usage().Tokens; sess.Rules.Budget.Tokens > 0 && left < minCallTokens && sess.Graph.Get(id) == nil {
 		return "", fmt.Errorf("the token budget is used up: %d are left", max(left, 0))
 	}
+	if teams.InheritsModel(o.Model) {
+		def.Model = ""
+		o.Model = ""
+	}
 	def = c.WithModel(def, sess)
 	def.Name, def.DisplayName, def.Model = id, sessions.Clip(sessions.OneLine(o.Description), 60), cmp.Or(c.Forced, o.Model, def.Model)
 	def.Prompt, def.CanRequestRevisions = cmp.Or(o.SystemPrompt, def.Prompt), false

@@ -24,6 +24,8 @@ var builtin embed.FS
 type definition struct {
 	format.Definition
 	folder *folder
+	// replacesBuiltIn marks a project's file that has the name of a built-in, and is used once it is trusted.
+	replacesBuiltIn bool
 }
 
 func define(f format.Format, layer, file string, data []byte, err error) *definition {
@@ -37,6 +39,8 @@ type catalog struct {
 	skills   []teams.Resource
 	meter    readBudget
 	problems []error // folders that cannot be read
+	// describing is set when nothing is going to run, so that a lack of trust is only a warning.
+	describing bool
 }
 
 func newCatalog(root string) *catalog {
@@ -73,6 +77,7 @@ func (c *catalog) all(kind string) []*definition {
 		}
 		all = append(all, c.read(p)...)
 	}
+	all = c.promoteTrusted(all)
 	strongest := shadows{}
 	for _, d := range all {
 		strongest.mark(&d.Resource)

@@ -12,6 +12,7 @@ import (
 	"pimux/teams"
 	"pimux/teams/format"
 	"pimux/teams/internal/disk"
+	"pimux/teams/trust"
 )
 
 // template returns a kind's format and folder, and what a new file of it holds.
@@ -75,6 +76,9 @@ func Create(root string, ref Ref, original string, e Edit) (change teams.Change,
 	change = teams.Change{Done: "Created", Path: d.Source}
 	if _, change.Warnings, err = c.checkEdited(d, text, e); err != nil {
 		return change, err
+	}
+	if other := c.find(ref.Kind, ref.Name); other != nil && other.Layer == teams.BuiltIn && d.Layer == teams.Project && d.folder == nil && !trust.ByPi(root) {
+		change.Warnings = append(change.Warnings, passedOver(d.Resource))
 	}
 	for file, text := range others {
 		if _, missing := os.Lstat(c.abs(file)); missing != nil {

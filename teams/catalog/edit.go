@@ -94,7 +94,7 @@ func (c *catalog) checkNameFree(d *definition, team, name, target string) error 
 		case other.Source == d.Source && d.Source != target:
 		case other.Layer == d.Layer:
 			return fmt.Errorf("the %s %s exists already, in %s", d.Kind, other.Name, other.Source)
-		case d.Layer == teams.Project && d.folder == nil:
+		case d.Layer == teams.Project && d.folder == nil && other.Layer != teams.BuiltIn:
 			return fmt.Errorf("a project's %s cannot replace the %s one named %s: choose another name, or use --scope user", d.Kind, other.Layer, other.Name)
 		}
 	}

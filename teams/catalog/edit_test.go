@@ -47,7 +47,7 @@ func TestBadDefinitionsAreNotWritten(t *testing.T) {
 		Edit
 	}{
 		"cannot name":                    {Ref{Kind: "agent", Name: "../x"}, Edit{}},
-		"cannot replace the built-in":    {Ref{Kind: "agent", Name: "Reviewer"}, Edit{}},
+		"looks like a restriction":       {Ref{Kind: "agent", Name: "a"}, Edit{Set: []string{"tool=read"}}},
 		`no agent "ghost"`:               {Ref{Kind: "team", Name: "t"}, Edit{Body: "- a: agent=ghost"}},
 		"depends on itself":              {Ref{Kind: "workflow", Name: "w"}, Edit{Content: "## a\ndependsOn: a"}},
 		`thinking is "hard"`:             {Ref{Kind: "agent", Name: "a"}, Edit{Set: []string{"thinking=hard"}}},

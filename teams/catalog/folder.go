@@ -47,11 +47,12 @@ func (c *catalog) folders() []*definition {
 	return found
 }
 
-func (f folder) load() (*teams.Team, error) {
+func (c *catalog) loadFolder(d *definition) (*teams.Team, error) {
+	f := d.folder
 	if err := teams.CheckName("team", f.name); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.source, err)
 	}
-	team := &teams.Team{Name: f.name, Source: f.source}
+	team := &teams.Team{Name: f.name, Source: f.source, Warnings: slices.Clone(d.Warnings)}
 	problems := []error{f.loadSettings(team)}
 	entries, err := fs.ReadDir(f.files, "members")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -69,13 +70,13 @@ func (f folder) load() (*teams.Team, error) {
 			problems = append(problems, err)
 			continue
 		}
-		m, warnings, err := format.ParseMember(name, data)
+		m, err := c.ownMember(define(format.FolderMember(), d.Layer, name, data, nil))
 		if other := files[strings.ToLower(m.Name)]; err == nil && other != "" {
 			err = fmt.Errorf("%s: %s defines the member %s too", name, other, m.Name)
 		}
 		files[strings.ToLower(m.Name)] = name
 		team.Members = append(team.Members, m)
-		team.Warnings = append(team.Warnings, warnings...)
+		team.Warnings = append(team.Warnings, m.Warnings...)
 		problems = append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
@@ -83,6 +84,9 @@ func (f folder) load() (*teams.Team, error) {
 	}
 	if len(team.Members) == 0 {
 		return nil, fmt.Errorf("%s has no members: add members/<name>.md", f.source)
+	}
+	if d.Layer == teams.BuiltIn {
+		return team, c.castOwnAgents(team)
 	}
 	return team, nil
 }
@@ -113,5 +117,5 @@ func (f folder) loadSettings(team *teams.Team) error {
 		return fmt.Errorf("%s has %d assignments; the limit is %d", name, len(settings.Assignments), limit.Members)
 	}
 	team.Description, team.Assignments = settings.Description, settings.Assignments
-	return nil
+	return format.RefuseRestrictions(name, string(data), "name", "description", "assignments")
 }

@@ -64,6 +64,7 @@ func (c *catalog) resources(kinds ...string) []teams.Resource {
 
 // inspect follows a definition's references, and reports all that is wrong with it.
 func (c *catalog) inspect(d *definition) teams.Resource {
+	c.describing = true
 	r, err := d.Resource, d.Err
 	r.Warnings = slices.Clone(r.Warnings)
 	r.Steps = slices.Clone(r.Steps)
@@ -72,11 +73,13 @@ func (c *catalog) inspect(d *definition) teams.Resource {
 		err = c.inspectTeam(d, &r)
 	case err != nil || d.Script || d.Disabled:
 	case d.Kind == teams.KindMember:
-		r.Members = []teams.Member{d.Agent.Member}
+		var m teams.Member
+		m, err = c.ownMember(d)
+		r.Members, r.Warnings = []teams.Member{m}, m.Warnings
 	case d.Kind == teams.KindAgent:
 		var m teams.Member
-		m, r.Warnings, err = c.memberFor(d, format.Role{Name: d.Name})
-		r.Members = []teams.Member{m}
+		m, err = c.memberFor(d, roleNamed(d.Name))
+		r.Members, r.Warnings = []teams.Member{m}, m.Warnings
 	case d.Kind == teams.KindWorkflow:
 		r.Warnings = slices.Concat(r.Warnings, c.stepSkills(d), c.unknownRoles(d))
 	}

@@ -30,6 +30,7 @@ func Reload(root, name string, last []teams.Member) (*teams.Team, error) {
 // List reads every team that nothing shadows. A broken one is listed with its error.
 func List(root string) ([]Entry, error) {
 	c := newCatalog(root)
+	c.describing = true
 	var entries []Entry
 	for _, d := range c.all(teams.KindTeam) {
 		if d.ShadowedBy != "" {
@@ -49,7 +50,7 @@ func (c *catalog) team(name string) (*teams.Team, *definition, error) {
 	// Nothing shadows a folder, so no other team's files need reading.
 	for _, d := range c.folders() {
 		if strings.EqualFold(d.Name, name) {
-			team, err := d.folder.load()
+			team, err := c.loadFolder(d)
 			return team, d, err
 		}
 	}
@@ -64,7 +65,7 @@ func (c *catalog) team(name string) (*teams.Team, *definition, error) {
 // assemble gives a team its members, which in all forms but a folder come from other files.
 func (c *catalog) assemble(d *definition) (*teams.Team, error) {
 	if d.folder != nil {
-		return d.folder.load()
+		return c.loadFolder(d)
 	}
 	if d.Err != nil {
 		return nil, d.Err
@@ -88,15 +89,15 @@ func (c *catalog) assemble(d *definition) (*teams.Team, error) {
 			problems = append(problems, textutil.ErrorAt(d.Path, r.Line, "%v", c.missing(teams.KindAgent, r.Agent)))
 			continue
 		}
-		m, warnings, err := c.memberFor(agent, r)
+		m, err := c.memberFor(agent, r)
 		if _, unknown := team.Member(m.Name); err == nil && unknown == nil {
 			err = textutil.ErrorAt(d.Path, r.Line, "the role %s is listed twice", r.Name)
 		}
 		for _, skill := range c.unknownSkills(r.Skills) {
-			warnings = append(warnings, textutil.ErrorAt(d.Path, r.Line, "there is no skill %q", skill).Error())
+			team.Warnings = append(team.Warnings, textutil.ErrorAt(d.Path, r.Line, "there is no skill %q", skill).Error())
 		}
 		team.Members = append(team.Members, m)
-		team.Warnings = append(team.Warnings, warnings...)
+		team.Warnings = append(team.Warnings, m.Warnings...)
 		problems = append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {

@@ -17,7 +17,7 @@ func TestAgentSettingsAreReadAsPiCrewDoes(t *testing.T) {
 	d := format.CrewAgent().Read(teams.Project, "a.md", []byte("---\nmodel: first\nstray words\noptions:\n  model: acme/m\nthinking: hard\nmaxTurns: 7 turns\n"+
 		"description: |\n  Note: kept\ntools: *\ntrigger: index, \"slow query, timeout\", index\nsystemPromptMode: append\neffort: low\n---\nBody"), nil)
 	fixture.OK(t, d.Err)
-	fixture.Equal(t, d.Agent.Member, teams.Member{Model: "acme/m", MaxTurns: 7, Tools: teams.BuiltinTools(), Skills: []string{}, NoContextFiles: true, Prompt: "Body"})
+	fixture.Equal(t, d.Agent.Member, teams.Member{Model: "acme/m", MaxTurns: 7, Tools: append(teams.BuiltinTools(), "*"), Skills: []string{}, NoContextFiles: true, Prompt: "Body"})
 	fixture.Equal(t, append(d.Hints.Triggers, d.Description), []string{"index", "slow query, timeout", "Note: kept"})
 	fixture.Has(t, strings.Join(d.Warnings, "\n"), "a.md:2: model has no effect", `a.md:3: "stray words"`, `a.md:6: thinking is "hard"`, "a.md:13: effort has no effect")
 }
@@ -55,8 +55,9 @@ func TestProjectReplacesDevelopment(t *testing.T) {
 }
 
 func TestSettingsKeepTheirMeaning(t *testing.T) {
-	m, _, err := format.ParseMember("m.md", []byte("---\ndescription: \"rows * columns\"\ntools:\n* read\n* grep\n---\n"))
-	fixture.OK(t, err)
+	d := format.FolderMember().Read(teams.Project, "m.md", []byte("---\ndescription: \"rows * columns\"\ntools:\n* read\n* grep\n---\n"), nil)
+	fixture.OK(t, d.Err)
+	m := d.Agent.Member
 	fixture.Equal(t, append(m.Tools, m.Description), []string{"read", "grep", "rows * columns"})
 	for mode, want := range map[string]bool{"worktrees": true, "git-worktree": true, "wroktree": true, "single": false, "shared": false} {
 		fixture.Equal(t, format.CrewTeam().Read(teams.Project, "t.team.md", []byte("---\nworkspaceMode: "+mode+"\n---\n"), nil).Team.Worktree, want)

@@ -15,8 +15,8 @@ type place struct {
 	format.Format
 }
 
-// places lists where definitions are, strongest first. As in pi-crew, a project's files add names
-// and replace none, so a cloned repository cannot change what "reviewer" means.
+// places lists where definitions are, strongest first. A project's files replace a built-in
+// only once they are trusted, so a cloned repository cannot change what "reviewer" means.
 func places(root string) []place {
 	var all []place
 	layer := func(name, dir string) {

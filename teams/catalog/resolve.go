@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pimux/teams"
-	"pimux/teams/format"
 	"pimux/teams/internal/textutil"
 )
 
@@ -85,9 +84,9 @@ func (c *catalog) teamOfAgents(flow *definition) (*teams.Team, error) {
 			problems = append(problems, flow.StepError(teams.StepProblem{Step: i, Key: "role", Text: "name a team that has this role: " + err.Error()}))
 			continue
 		}
-		m, warnings, err := c.memberFor(agent, format.Role{Name: step.Role})
+		m, err := c.memberFor(agent, roleNamed(step.Role))
 		team.Members = append(team.Members, m)
-		team.Warnings = append(team.Warnings, warnings...)
+		team.Warnings = append(team.Warnings, m.Warnings...)
 		problems = append(problems, err)
 	}
 	return team, errors.Join(problems...)

@@ -275,7 +275,7 @@ func TestProfileIsATeam(t *testing.T) {
 	fixture.Has(t, plan.Warnings[0], "squad.json:3: memory has no effect")
 	scout, err := plan.Team.Member("scout")
 	fixture.OK(t, err)
-	fixture.Equal(t, append([]string{scout.Model, scout.Prompt}, scout.Tools...), []string{"acme/small", "Look.", "read"})
+	fixture.Equal(t, append([]string{scout.Model, scout.Prompt}, scout.Tools...), []string{"acme/small", "From the file.\n\nLook.", "read"})
 	worker, err := Role(root, plan.Team, "executor")
 	fixture.OK(t, err)
 	fixture.Equal(t, worker.Name, "worker")

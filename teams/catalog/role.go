@@ -16,21 +16,37 @@ import (
 	"pimux/teams/memory"
 )
 
-// memberFor makes the member who plays a role as the agent, and returns the agent's warnings with it.
-func (c *catalog) memberFor(d *definition, r format.Role) (teams.Member, []string, error) {
-	if d.Err != nil {
-		return teams.Member{}, nil, d.Err
-	}
-	if d.Disabled {
-		return teams.Member{}, nil, textutil.ErrorAt(d.Path, d.Doc.Line(d.Doc.FirstSet("disabled", "enabled")), "the agent %s is disabled", d.Name)
-	}
+func roleNamed(name string) format.Role { return format.Role{Name: name} }
+
+// ownMember returns the member that a file defines, with its extensions found.
+func (c *catalog) ownMember(d *definition) (teams.Member, error) {
 	m := d.Agent.Member
-	warnings := slices.Clone(d.Warnings)
+	if d.Err != nil {
+		return m, d.Err
+	}
+	extensions, warnings, err := c.extensionsOf(d)
+	m.Extensions = extensions
+	m.Warnings = slices.Concat(d.Warnings, warnings)
+	return m, err
+}
+
+// memberFor makes the member who plays a role as the agent.
+func (c *catalog) memberFor(d *definition, r format.Role) (teams.Member, error) {
+	if d.Err == nil && d.Disabled {
+		return teams.Member{}, textutil.ErrorAt(d.Path, d.Doc.Line(d.Doc.FirstSet("disabled", "disable", "enabled")), "the agent %s is disabled", d.Name)
+	}
+	m, err := c.ownMember(d)
+	if err != nil {
+		return teams.Member{}, err
+	}
 	m.Name = teams.MemberName(r.Name)
 	m.Description = cmp.Or(r.Description, d.Description)
 	m.Model = cmp.Or(r.Model, m.Model)
 	m.Thinking = cmp.Or(r.Thinking, m.Thinking)
-	m.Prompt = cmp.Or(r.Prompt, m.Prompt)
+	m.Prompt = textutil.Paragraphs(m.Prompt, r.Prompt)
+	if teams.InheritsModel(m.Model) {
+		m.Model = ""
+	}
 	if teams.NamesThinking(m.Model) {
 		m.Thinking = "" // the model's own level counts
 	}
@@ -46,17 +62,17 @@ func (c *catalog) memberFor(d *definition, r format.Role) (teams.Member, []strin
 		m.RestrictToRole(r.Name)
 	}
 	for _, skill := range c.unknownSkills(d.Agent.NamedSkills) {
-		warnings = append(warnings, textutil.ErrorAt(d.Path, d.Doc.Line(d.Doc.FirstSet("skills", "skill")), "there is no skill %q", skill).Error())
+		m.Warnings = append(m.Warnings, textutil.ErrorAt(d.Path, d.Doc.Line(d.Doc.FirstSet("skills", "skill")), "there is no skill %q", skill).Error())
 	}
 	if skills := slices.Concat(d.Agent.NamedSkills, r.Skills); len(skills) > 0 {
 		m.Prompt = textutil.Paragraphs(m.Prompt, SkillIndex(c.usableSkills(), skills))
 	}
 	memory, err := c.agentMemory(d, m.Writes())
 	if err != nil {
-		warnings = append(warnings, err.Error())
+		m.Warnings = append(m.Warnings, err.Error())
 	}
 	m.Prompt = textutil.Paragraphs(m.Prompt, memory)
-	return m, warnings, nil
+	return m, nil
 }
 
 // agentMemory words the start of the notes that pi-crew lets one agent keep.
@@ -116,16 +132,7 @@ func (c *catalog) role(team *teams.Team, name string) (teams.Member, error) {
 	case d == nil:
 		return teams.Member{}, c.missing(teams.KindAgent, name)
 	}
-	r := format.Role{Name: d.Name}
-	if d.Layer == teams.BuiltIn && slices.Contains([]string{"planner", "executor", "reviewer"}, d.Name) {
-		// pi-messenger's users change its planner, worker and reviewer with files of these names.
-		own := c.find(teams.KindAgent, "crew-"+strings.Replace(d.Name, "executor", "worker", 1))
-		if own != nil && !own.Disabled {
-			d = own
-		}
-	}
-	m, _, err := c.memberFor(d, r)
-	return m, err
+	return c.memberFor(c.standIn(d), roleNamed(d.Name))
 }
 
 // agentFor finds the agent who plays a role, or nil.
@@ -133,11 +140,23 @@ func (c *catalog) agentFor(r format.Role) *definition {
 	if !r.Profile {
 		return c.find(teams.KindAgent, cmp.Or(r.Agent, r.Name))
 	}
-	// To pi-messenger, any file for a role counts before its own.
+	// To pi-messenger, any file for a role counts before its own, unless it lacks trust.
 	for _, d := range c.all(teams.KindAgent) {
-		if d.Layer != teams.BuiltIn && strings.EqualFold(d.Name, r.Name) {
+		if d.Layer != teams.BuiltIn && strings.EqualFold(d.Name, r.Name) && d.ShadowedBy != teams.BuiltIn {
 			return d
 		}
 	}
-	return cmp.Or(c.find(teams.KindAgent, teams.CanonicalRole(r.Name)), c.find(teams.KindAgent, "executor"))
+	return cmp.Or(c.standIn(c.find(teams.KindAgent, teams.CanonicalRole(r.Name))), c.standIn(c.find(teams.KindAgent, "executor")))
+}
+
+// standIn returns the file with which a user of pi-messenger changes its planner, worker or reviewer, if d is
+// the built-in one and there is such a file, and else d.
+func (c *catalog) standIn(d *definition) *definition {
+	if d == nil || d.Layer != teams.BuiltIn || !slices.Contains([]string{"planner", "executor", "reviewer"}, d.Name) {
+		return d
+	}
+	if own := c.find(teams.KindAgent, "crew-"+strings.Replace(d.Name, "executor", "worker", 1)); own != nil && !own.Disabled {
+		return own
+	}
+	return d
 }

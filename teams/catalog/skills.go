@@ -54,7 +54,7 @@ func (c *catalog) allSkills() []teams.Resource {
 	pi := filepath.Join(disk.Home(), ".pi/agent")
 	seen := map[string]bool{}
 	for _, dir := range []string{disk.MessengerDir + "/crew/skills", ".pi/skills", ".agents/skills", disk.CrewDir(c.root) + "/skills",
-		filepath.Join(disk.EnvDir("PI_CODING_AGENT_DIR", pi), "skills"), filepath.Join(pi, "skills"), filepath.Join(disk.Home(), ".agents/skills")} {
+		filepath.Join(disk.PiDir(), "skills"), filepath.Join(pi, "skills"), filepath.Join(disk.Home(), ".agents/skills")} {
 		c.walkSkills(dir, 0, seen)
 	}
 	strongest := shadows{}

@@ -35,7 +35,9 @@ func (c *catalog) report(resources []teams.Resource) Report {
 			r.Errors = append(r.Errors, strings.Split(res.Error, "\n")...)
 		}
 		r.Warnings = append(r.Warnings, res.Warnings...)
-		if res.ShadowedBy != "" && res.Layer == teams.Project {
+		if res.ShadowedBy == teams.BuiltIn && res.Layer == teams.Project {
+			r.Warnings = append(r.Warnings, passedOver(res))
+		} else if res.ShadowedBy != "" && res.Layer == teams.Project {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: it is not used, since the %s %s is shadowed by %s", res.Source, res.Kind, res.Name, res.ShadowedBy))
 		}
 	}
@@ -59,7 +61,9 @@ func Validate(root, target string) (Report, error) {
 				resources[i].Warnings = append(resources[i].Warnings, strings.Split(errors.Join(err, memoryErr).Error(), "\n")...)
 			}
 		}
-		return c.report(resources), nil
+		report := c.report(resources)
+		report.Warnings = append(report.Warnings, UnreadSettings(root)...)
+		return report, nil
 	}
 	found, err := c.search(c.abs(target))
 	if err != nil {

@@ -24,7 +24,7 @@ func TestValidateFindsEveryProblem(t *testing.T) {
 	fixture.OK(t, err)
 	fixture.Equal(t, len(report.Errors), 3)
 	fixture.Has(t, strings.Join(report.Errors, "\n"), `a.team.md:2: there is no workflow "gone"`, `b.team.md:1: there is no agent "ghost"`, "b.team.md:2:")
-	fixture.Has(t, strings.Join(report.Warnings, "\n"), "reviewer.md:2: effort has no effect", "reviewer is shadowed by built-in", "w.workflow.md:2: no team has the role nobody",
+	fixture.Has(t, strings.Join(report.Warnings, "\n"), "reviewer.md:2: effort has no effect", "passed over for the built-in agent reviewer", "w.workflow.md:2: no team has the role nobody",
 		"w.workflow.md:3: no step has the output x.md", `w.workflow.md:4: there is no skill "none-such"`, "team.json:2: assignment has no effect", "m.md:2: colour")
 	for path, want := range map[string][2]int{".crew/teams": {2, 3}, ".crew/teams/a.team.md": {1, 1}, ".pi/teams/f/team.json": {1, 0}, ".pi/teams/f/members/m.md": {1, 0}} {
 		report, err := Validate(root, path)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"pimux/teams"
-	"pimux/teams/internal/textutil"
 )
 
 // An agent is what a file of pi-crew or pi-messenger says about a member that any team may use.
@@ -22,30 +21,28 @@ type agent struct {
 
 func parseAgent(d *Definition, doc *Document) {
 	d.Agent.Member = teams.Member{
-		Tools: doc.tools("tools"), Model: doc.model("model"), Thinking: doc.thinking("thinking"),
-		FallbackModels: doc.models("fallbackModels"), MaxTurns: doc.count("maxTurns"),
-		DisplayName: doc.prose("displayName"), CanRequestRevisions: doc.flag("canRequestRevisions"), Prompt: doc.body,
+		Model: doc.ownModel("model"), Thinking: doc.thinking("thinking"),
+		FallbackModels: doc.models("fallbackModels"),
+		DisplayName:    doc.prose("displayName"), CanRequestRevisions: doc.flag("canRequestRevisions"), Prompt: doc.body,
 	}
-	d.Agent.NamedSkills = doc.list(doc.FirstSet("skills", "skill"))
+	doc.restrict(&d.Agent.Member)
+	doc.refuseStrayRestrictions(d.Content)
+	d.Agent.NamedSkills = doc.skills(doc.FirstSet("skills", "skill"))
 	d.Hints = doc.hints()
-	d.Disabled = doc.flag("disabled") || doc.word("enabled", "true", "false") == "false"
+	d.Disabled = doc.flag("disabled") || doc.flag("disable") || doc.word("enabled") != "" && !doc.flag("enabled")
 }
 
 func parseCrewAgent(d *Definition) {
+	d.Name = strings.TrimSuffix(d.Name, ".agent") // Copilot's files end in .agent.md
 	d.parseSettings(func(doc *Document) {
 		parseAgent(d, doc)
 		a := &d.Agent
-		a.ReplacePrompt = doc.word("systemPromptMode", "append", "replace") != "append" && a.Prompt != ""
+		a.ReplacePrompt = doc.word(doc.FirstSet("systemPromptMode", "promptMode"), "append", "replace") != "append" && a.Prompt != ""
 		a.NoContextFiles = !doc.flag("inheritProjectContext")
-		if !doc.flag("inheritSkills") {
+		if !doc.flag("inheritSkills") && (!doc.Has("skills") || !meansEverything(strings.TrimSpace(doc.find("skills").raw))) {
 			a.Skills = []string{}
 		}
 		a.MemoryScope = doc.word("memory", "user", "project", "local", "false", "none")
-		if doc.word("loadMode", "essential", "lean") == "lean" {
-			if more := doc.tools("defaultTools"); a.Tools != nil {
-				a.Tools = textutil.CleanList(append(a.Tools, more...))
-			}
-		}
 	})
 }
 

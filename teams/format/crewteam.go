@@ -38,7 +38,9 @@ func parseCrewTeam(d *Definition) {
 		lines, _, _ := markdown.Scan(d.Content, doc.bodyStart)
 		for _, l := range lines {
 			text, isBullet := strings.CutPrefix(strings.TrimSpace(l.Text), "-")
-			if name, rest, _ := strings.Cut(text, ":"); isBullet && !l.Code && teams.Slug(name) != "" {
+			if name, rest, _ := strings.Cut(text, ":"); !l.Code && restrictionIn(text) != "" && !strings.Contains(rest, "agent=") {
+				doc.problems = append(doc.problems, unenforced(d.Path, l.Number, restrictionIn(text)))
+			} else if isBullet && !l.Code && teams.Slug(name) != "" {
 				d.Roles = append(d.Roles, parseRole(doc, l.Number, name, rest))
 			}
 		}
@@ -83,6 +85,8 @@ func parseRole(doc *Document, line int, name, rest string) Role {
 		Skills: options.list("skills"), Fallbacks: options.models("fallbackModels"),
 	}
 	doc.warnings = append(doc.warnings, options.allWarnings()...)
-	doc.problems = append(doc.problems, options.problems...)
+	if err := options.errors(); err != nil {
+		doc.problems = append(doc.problems, err)
+	}
 	return r
 }

@@ -4,7 +4,6 @@ package format
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"strings"
 
@@ -94,5 +93,5 @@ func (d *Definition) parseSettings(rest func(*Document)) {
 		d.Doc.problems = append(d.Doc.problems, textutil.ErrorAt(d.Path, d.Doc.Line("name"), "the name %q has no letter or digit", d.Name))
 	}
 	d.Warnings = d.Doc.allWarnings()
-	d.Err = errors.Join(d.Doc.problems...)
+	d.Err = d.Doc.errors()
 }

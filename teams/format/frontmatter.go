@@ -57,7 +57,7 @@ func ParseDocument(name string, data []byte, lenient bool) (*Document, error) {
 		continues := last != nil && (text == "" || indent > margin || strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "* ") || text == "]")
 		if continues && lenient && isPair && textutil.IsKey(key) {
 			// To pi-crew an indented key is a key like any other.
-			continues = strings.IndexAny(strings.TrimSpace(last.raw), "|>") == 0
+			continues = last.holdsKeys()
 		}
 		switch {
 		case text == "---" && (margin < 0 || indent <= margin):
@@ -69,6 +69,8 @@ func ParseDocument(name string, data []byte, lenient bool) (*Document, error) {
 		case continues:
 			last.raw += "\n" + strings.Repeat(" ", max(1, indent-margin)) + text
 		case text == "" || text[0] == '#':
+		case !isPair && lenient && startsWithRestriction(text):
+			d.problems = append(d.problems, textutil.ErrorAt(name, i+1, "%q is not `key: value`, so it would restrict nothing", text))
 		case !isPair && lenient:
 			d.warn(i+1, "%q is not `key: value`, so it has no effect", text)
 		case !isPair:
@@ -85,6 +87,24 @@ func ParseDocument(name string, data []byte, lenient bool) (*Document, error) {
 	return nil, fmt.Errorf("%s:%d: the settings that start here have no closing ---", name, start+1)
 }
 
+// holdsKeys reports whether a key that is indented under the field is part of its value.
+func (f *field) holdsKeys() bool {
+	value := strings.TrimSpace(f.raw)
+	if strings.IndexAny(value, "|>{") == 0 {
+		return true
+	}
+	first, _, _ := strings.Cut(f.raw, "\n")
+	if first = strings.TrimSpace(first); first != "" && first[0] != '#' {
+		return false
+	}
+	return looksLikeRestriction(f.key) || slices.Contains([]string{"mcpservers", "hooks", "handoffs", "metadata"}, textutil.FoldKey(f.key))
+}
+
+func startsWithRestriction(line string) bool {
+	word, _, _ := strings.Cut(line, " ")
+	return restrictionIn(line) != "" || restrictionIn(word+":") != ""
+}
+
 func (d *Document) find(key string) *field {
 	return d.byKey[textutil.FoldKey(key)]
 }
@@ -92,6 +112,9 @@ func (d *Document) find(key string) *field {
 // add lets the later of two settings with one key count.
 func (d *Document) add(f *field) {
 	if old := d.find(f.key); old != nil {
+		if kindOfKey(f.key) != noRestriction && strings.TrimSpace(old.raw) != strings.TrimSpace(f.raw) {
+			d.problems = append(d.problems, textutil.ErrorAt(d.name, f.line, "%s is set on line %d too", f.key, old.line))
+		}
 		d.warn(old.line, "%s has no effect, since line %d sets it again", old.key, f.line)
 		d.fields = slices.DeleteFunc(d.fields, func(f *field) bool { return f == old })
 	}
@@ -119,9 +142,9 @@ func (d *Document) warn(line int, format string, args ...any) {
 	d.warnings = append(d.warnings, textutil.ErrorAt(d.name, line, format, args...).Error())
 }
 
-// fail reports a value that cannot be used.
+// fail reports a value that cannot be used. A restriction is never passed over.
 func (d *Document) fail(f *field, format string, args ...any) {
-	if d.lenient {
+	if d.lenient && kindOfKey(f.key) == noRestriction {
 		d.warn(f.line, "%s %s (ignored)", f.key, fmt.Sprintf(format, args...))
 	} else {
 		d.problems = append(d.problems, textutil.ErrorAt(d.name, f.line, "%s %s", f.key, fmt.Sprintf(format, args...)))
@@ -130,9 +153,9 @@ func (d *Document) fail(f *field, format string, args ...any) {
 
 // allWarnings returns the warnings so far, and one for each key that nothing has read.
 func (d *Document) allWarnings() []string {
-	warnings := d.warnings
+	warnings := textutil.Unique(d.warnings)
 	for _, f := range d.fields {
-		if !f.used {
+		if !f.used && !f.restricts() {
 			warnings = append(warnings, fmt.Sprintf("%s:%d: %s has no effect in pimux", d.name, f.line, f.key))
 		}
 	}

@@ -8,6 +8,11 @@ import (
 	"pimux/teams/internal/fixture"
 )
 
+func parseMember(file, text string) (teams.Member, []string, error) {
+	d := FolderMember().Read(teams.Project, file, []byte(text), nil)
+	return d.Agent.Member, d.Warnings, d.Err
+}
+
 func TestMemberSettings(t *testing.T) {
 	want := teams.Member{Name: "ada", Description: "Audits: C# #1", Tools: []string{"read", "grep"}, Skills: []string{}, Thinking: "high",
 		Memory: teams.ReadWrite, MaxTurns: 7, CanRequestRevisions: true, Prompt: "Body\n---\nMore"}
@@ -16,7 +21,7 @@ func TestMemberSettings(t *testing.T) {
 		"# a comment\nDescription: \"Audits: C# #1\"\nTools: [Read, 'grep']\nskills: []\nthinking: HIGH # hard\n\nmemory: read-write\nmaxTurns: \"7\"\ncan-request-revisions: yes",
 		"description: >\n  Audits: C#\n  #1\ntools:\n- read\n- grep\nskills: false\nthinking: 'high'\nmemory: project\nmax_turns:   7\ncan_request_revisions: on\nmodel:",
 	} {
-		m, warnings, err := ParseMember("members/ada.md", []byte("\n---\n"+settings+"\n---\n\nBody\n---\nMore\n"))
+		m, warnings, err := parseMember("members/ada.md", "\n---\n"+settings+"\n---\n\nBody\n---\nMore\n")
 		fixture.OK(t, err)
 		fixture.Equal(t, m, want)
 		fixture.Equal(t, len(warnings), 0)
@@ -24,7 +29,7 @@ func TestMemberSettings(t *testing.T) {
 }
 
 func TestAMisspeltToolEarnsAWarning(t *testing.T) {
-	_, warnings, err := ParseMember("m.md", []byte("---\ntools: raed, bsh, grepp, Wrive, lsp, fd, web_search\n---\n"))
+	_, warnings, err := parseMember("m.md", "---\ntools: raed, bsh, grepp, Wrive, lsp, fd, web_search\n---\n")
 	fixture.OK(t, err)
 	fixture.Equal(t, len(warnings), 4)
 	fixture.Has(t, strings.Join(warnings, "\n"), `m.md:2: Pi has no tool "raed"`, "mean read?", "mean bash?", "mean grep?", "mean write?")
@@ -50,7 +55,7 @@ func TestBadMemberSettings(t *testing.T) {
 		"role: x\nname: ../../other": `m.md:3: "../../other" cannot name a member`,
 		"name: Lead":                 "pimux uses that name itself",
 	} {
-		_, _, err := ParseMember("m.md", []byte("---\n"+settings+"\n---\n"))
+		_, _, err := parseMember("m.md", "---\n"+settings+"\n---\n")
 		fixture.Refused(t, err, want)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"pimux/teams"
 	"pimux/teams/internal/limit"
 	"pimux/teams/internal/textutil"
@@ -35,6 +37,7 @@ func parseProfile(d *Definition) {
 	}
 	d.Description, d.Team = profile.Description, teams.Team{Workflow: "implementation"}
 	d.Warnings = UnusedKeys(d.Path, d.Content, "name", "description", "roles", "approval")
+	d.Err = refuseProfileRestrictions(d.Path, d.Content)
 	switch mode := strings.ToLower(profile.Approval.Mode); {
 	case mode == "off" || mode == "" && profile.Approval.Labels == nil:
 	case mode != "risk-labels" && mode != "":
@@ -48,6 +51,9 @@ func parseProfile(d *Definition) {
 		p := profile.Roles[name]
 		line := lineOf(d.Content, name)
 		p.Thinking = strings.ToLower(p.Thinking)
+		if meansInherit(p.Thinking) {
+			p.Thinking = ""
+		}
 		if p.Thinking != "" && !slices.Contains(teams.ThinkingLevels(), p.Thinking) {
 			d.Err = errors.Join(d.Err, textutil.ErrorAt(d.Path, line, "the thinking of %s is %q; use one of %s", name, p.Thinking, strings.Join(teams.ThinkingLevels(), ", ")))
 		}
@@ -62,4 +68,18 @@ func parseProfile(d *Definition) {
 			d.Roles = append(d.Roles, Role{Name: name, Line: 1, Profile: true})
 		}
 	}
+}
+
+func refuseProfileRestrictions(file, text string) error {
+	lineAt := textutil.LineFinder(text)
+	err := refuseRestrictions(file, lineAt, gjson.Parse(text), "roles", "approval", "memory")
+	for _, role := range gjson.Get(text, "roles").ForEach {
+		err = errors.Join(err, refuseRestrictions(file, lineAt, role, "description", "prompt"))
+	}
+	for key := range gjson.Get(text, "approval").ForEach {
+		if name := strings.ToLower(key.Str); name != "mode" && name != "labels" && name != "" {
+			err = errors.Join(err, textutil.ErrorAt(file, lineAt(key.Index), "approval has mode and labels, and no %s", key.Str))
+		}
+	}
+	return err
 }

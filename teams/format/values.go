@@ -23,14 +23,12 @@ func (d *Document) value(key string) (*field, *yaml.Node) {
 	if word := strings.TrimSpace(f.raw); textutil.IsKey(strings.Map(dropSeparator, word)) && word[0] != ',' && !strings.EqualFold(word, "null") {
 		return f, &yaml.Node{Kind: yaml.ScalarNode, Value: word} // most values, at a fraction of the cost
 	}
-	var root yaml.Node
-	if yaml.Unmarshal([]byte("key: "+starsToDashes(f.raw)), &root) == nil {
-		switch node := root.Content[0].Content[1]; {
-		case node.Tag == "!!null":
-			return nil, nil
-		case node.Kind == yaml.ScalarNode || node.Kind == yaml.SequenceNode:
-			return f, node
-		}
+	switch node := f.tree(); {
+	case node == nil:
+	case node.Tag == "!!null":
+		return nil, nil
+	case node.Kind == yaml.ScalarNode || node.Kind == yaml.SequenceNode:
+		return f, node
 	}
 	// An indented key would vanish into this value, and with it perhaps a limit.
 	for i, line := range strings.Split(f.raw, "\n")[1:] {
@@ -39,6 +37,15 @@ func (d *Document) value(key string) (*field, *yaml.Node) {
 		}
 	}
 	return f, &yaml.Node{Kind: yaml.ScalarNode, Value: strings.Join(strings.Fields(f.raw), " ")}
+}
+
+// tree returns the value as YAML, or nil if it is none.
+func (f *field) tree() *yaml.Node {
+	var root yaml.Node
+	if yaml.Unmarshal([]byte("key: "+starsToDashes(f.raw)), &root) != nil {
+		return nil
+	}
+	return root.Content[0].Content[1]
 }
 
 // starsToDashes turns a list with Markdown's stars for bullets into one of YAML's.
@@ -100,7 +107,9 @@ func (d *Document) count(key string) int {
 		word, _, _ = strings.Cut(word, " ") // "7 turns"
 	}
 	n, err := strconv.Atoi(word)
-	if word != "" && (err != nil || n < 1) {
+	if word == "0" && d.lenient {
+		d.warn(d.Line(key), "%s is 0, so there is no limit", d.find(key).key)
+	} else if word != "" && (err != nil || n < 1) {
 		d.fail(d.find(key), "is %q; use a whole number of 1 or more", word)
 		return 0
 	}
@@ -167,8 +176,37 @@ func isOff(word string) bool {
 	return strings.EqualFold(word, "false") || strings.EqualFold(word, "none")
 }
 
+func meansInherit(word string) bool { return strings.EqualFold(word, "inherit") }
+
+// meansEverything recognises the words that ask for all that the lead has.
+func meansEverything(word string) bool {
+	return meansInherit(word) || meansAllTools(word) || strings.EqualFold(word, "true")
+}
+
+// skills reads a list of skills. It is nil for all.
+func (d *Document) skills(key string) []string {
+	names := d.list(key)
+	if len(names) == 1 && meansEverything(names[0]) {
+		return nil
+	}
+	return names
+}
+
+// ownModel reads the model of a definition that has no other to fall back on than the lead's.
+func (d *Document) ownModel(key string) string {
+	model := d.model(key)
+	if strings.EqualFold(model, "fast") {
+		d.warn(d.Line(key), "fast is a word of Cursor's and names no model, so the lead's is used")
+		return ""
+	}
+	if teams.InheritsModel(model) {
+		return ""
+	}
+	return model
+}
+
 func (d *Document) thinking(key string) string {
-	if isOff(d.word(key)) {
+	if word := d.word(key); isOff(word) || meansInherit(word) {
 		return ""
 	}
 	return d.word(key, teams.ThinkingLevels()...)
@@ -189,6 +227,6 @@ func (d *Document) models(key string) []string {
 		if model[0] == '-' {
 			d.fail(d.find(key), "has %q, which is not a model", model)
 		}
-		return model[0] == '-'
+		return model[0] == '-' || teams.InheritsModel(model)
 	})
 }

@@ -51,6 +51,17 @@ func stepSetting(l markdown.Line, apart bool) (key, value string, ok bool) {
 	return key, value, ok
 }
 
+// isStepRestriction tells a setting that is meant to limit the step from a line of its task.
+func isStepRestriction(key, value string) bool {
+	if !textutil.IsKey(key) || key == "steps" {
+		return false
+	}
+	if key[0] < 'a' {
+		return kindOfKey(key) != noRestriction && strings.EqualFold(strings.TrimSpace(value), "true")
+	}
+	return value != "" && looksLikeRestriction(key) || kindOfKey(key) != noRestriction
+}
+
 func parseWorkflow(d *Definition) {
 	d.parseSettings(func(doc *Document) {
 		d.Flow = WorkflowSettings{Concurrency: doc.count("maxConcurrency"), Before: map[string]teams.Program{}}
@@ -127,6 +138,8 @@ func (d *Definition) stepSettings(lines []markdown.Line) (*Document, string) {
 			apart = len(s.fields) > 1
 		case isSetting:
 			s.add(&field{key: key, line: l.Number, raw: value})
+		case !l.Code && isStepRestriction(key, value):
+			s.problems = append(s.problems, unenforced(d.Path, l.Number, key))
 		case !apart && last.key != "" && strings.HasPrefix(text, "- ") && last.raw == "":
 			items := []string{"", text}
 			for ; len(lines) > 1 && strings.HasPrefix(strings.TrimSpace(lines[1].Text), "- "); lines = lines[1:] {
@@ -158,7 +171,7 @@ func (d *Definition) parseStep(lines []markdown.Line) {
 	}
 	step := teams.Step{
 		ID: title, Role: teams.MemberName(cmp.Or(s.word("role"), title)), Task: task, DependsOn: s.list("dependsOn"),
-		Model: s.model("model"), Skills: s.list("skills"), Output: s.word("output"), Reads: s.list("reads"),
+		Model: s.ownModel("model"), Skills: s.list("skills"), Output: s.word("output"), Reads: s.list("reads"),
 		Paths: s.phrases("paths"), Risks: s.list("risks"),
 		Plans: s.flag("plans") || d.Name == "implementation" && title == "assess",
 	}

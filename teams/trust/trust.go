@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
+
+	"pimux/teams/internal/disk"
 )
 
 // A Store is a folder with one record for each trusted file.
@@ -19,6 +21,9 @@ import (
 // Its methods take the content from the caller, so that what was checked or shown is what gets used.
 // Paths are absolute, and links in them are not followed: a link to a trusted file is another file.
 type Store string
+
+// OfUser returns the store that `pimux trust` writes.
+func OfUser() Store { return Store(filepath.Join(disk.ConfigDir(), "trust")) }
 
 // Trusted reports whether the user has trusted this content at this path.
 func (s Store) Trusted(path string, content []byte) bool {

@@ -1,5 +1,6 @@
 // The ctx of a script: a thin client of the server, which does the work and keeps the record.
 
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { inspect } from "node:util";
 import type { AgentOptions, AgentResult, Plan, Review, WorkflowCtx } from "./script-types.ts";
@@ -12,8 +13,8 @@ export type Call = <M extends Method>(method: M, params: Omit<ScriptCall, "token
 
 export interface Run {
   ctx: WorkflowCtx;
-  /** Waits for what the script has sent, and returns the path of its result. */
-  finish(): Promise<string | undefined>;
+  /** Waits for what the script has sent, and returns its result. */
+  finish(): Promise<string>;
 }
 
 const SLOTS = 4;
@@ -35,7 +36,7 @@ export function createRun(setup: ScriptSetup, call: Call, signal: AbortSignal): 
   const mails: Promise<string>[] = [];
   let sent: Promise<unknown> = Promise.resolve();
   let [spent, notes, phase] = [0, 0, ""];
-  let result: string | undefined;
+  let result: { path: string; meta?: object } | undefined;
 
   // Notes and mail return at once, and reach the server in order.
   const send: Call = (method, params) => {
@@ -104,8 +105,8 @@ export function createRun(setup: ScriptSetup, call: Call, signal: AbortSignal): 
       return replies.map((reply) => ({ ...reply, replyTo: handles[ids.indexOf(reply.replyTo)] ?? reply.replyTo }));
     },
     renderTemplate: (name, vars = {}) => template(name, vars.goal ?? setup.goal),
-    setResult: (path) => {
-      result = resolve(setup.dir, path);
+    setResult: (path, meta) => {
+      result = { path: resolve(setup.dir, path), meta };
     },
     phase: (title) => {
       if (title !== phase) note(title, true);
@@ -119,7 +120,14 @@ export function createRun(setup: ScriptSetup, call: Call, signal: AbortSignal): 
     },
     args: <T>() => (setup.args ?? {}) as T,
   };
-  return { ctx, finish: () => sent.then(() => result) };
+  return { ctx, finish: () => sent.then(() => (result ? readResult(result.path, result.meta) : "")) };
+}
+
+/** As in pi-crew, a file that was never written gives a note: the work that the script paid for is done. */
+function readResult(path: string, meta?: object): string {
+  if (existsSync(path) && statSync(path).isFile()) return readFileSync(path, "utf8");
+  const note = `The script named ${path} as its result, and did not write that file.`;
+  return meta ? `${note}\n\n${inspect(meta, { depth: 8, maxArrayLength: null, maxStringLength: null })}` : note;
 }
 
 async function fanOut<T, R>(

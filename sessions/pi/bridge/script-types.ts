@@ -81,7 +81,7 @@ export interface WorkflowCtx {
   /** Waits until each message is answered or the time is up, and returns the answers that came. */
   gatherReplies(ids: string[], ms: number): Promise<Reply[]>;
   renderTemplate(name: "standard-review" | "full-implementation", vars?: Record<string, string>): Plan;
-  /** Makes the content of a file the session's result. */
+  /** Makes the content of a file the session's result. If there is no such file, the result is a note with `meta`. */
   setResult(path: string, meta?: object): void;
   phase(title: string): void;
   log(message: unknown): void;

@@ -21,14 +21,38 @@ type CreateJiti = (
   options: object,
 ) => { import(path: string): Promise<unknown>; transform(file: { source: string; filename: string }): string };
 
-/** Pi's own copy of jiti, and its folder. It is out of reach if `pi` is a wrapper or a compiled program. */
-function findJiti(): [CreateJiti, string] | [] {
+/** What a script borrows from the packages that are installed with Pi. */
+interface PiPackages {
+  createJiti: CreateJiti;
+  /** Modules by the names under which a script imports them. Each is loaded when it is first read. */
+  modules: Record<string, unknown>;
+  /** The packages' folders, whose files need no trust. */
+  dirs: string[];
+}
+
+/** They are out of reach if `pi` is a wrapper or a compiled program. */
+function findPiPackages(script: string): PiPackages | undefined {
   try {
     const require = createRequire(realpathSync(process.argv[2] ?? ""));
-    return [require("jiti").createJiti, `${dirname(require.resolve("jiti/package.json"))}/`];
+    const modules = {};
+    for (const name of ["typebox", "@sinclair/typebox"].filter((name) => !isInstalled(name, script)))
+      for (const part of ["", "/value", "/compile"])
+        Object.defineProperty(modules, name + part, { enumerable: true, get: () => require(`typebox${part}`) });
+    const dirs = ["jiti", "typebox"].map((name) => packageDir(require.resolve(name), name));
+    return { createJiti: require("jiti").createJiti, modules, dirs };
   } catch {
-    return [];
+    return undefined;
   }
+}
+
+function isInstalled(name: string, script: string): boolean {
+  const dirs = createRequire(script).resolve.paths(name) ?? [];
+  return dirs.some((dir) => existsSync(`${dir}/${name}/package.json`));
+}
+
+function packageDir(file: string, name: string): string {
+  const folder = `/node_modules/${name}/`;
+  return file.slice(0, file.lastIndexOf(folder)) + folder;
 }
 
 /** Returns the reader of what a script loads. Of a project's code it gives only what was trusted, as it was then. */
@@ -54,7 +78,7 @@ function trustedReader({ trusted, packages = {} }: ScriptSetup): (file: string) 
 function load(setup: ScriptSetup): Promise<unknown> {
   const { path } = setup;
   const read = trustedReader(setup);
-  const [createJiti, jitiDir] = findJiti();
+  const pi = findPiPackages(path);
   const { dlopen } = process;
   process.dlopen = (module, file, ...flags) => {
     read(file); // no hook sees an addon
@@ -67,7 +91,8 @@ function load(setup: ScriptSetup): Promise<unknown> {
       return next(spellings.find((path) => existsSync(new URL(path, context.parentURL))) ?? specifier, context);
     },
     load(url, context, next) {
-      if (!url.startsWith("file:") || (jitiDir && fileURLToPath(url).startsWith(jitiDir))) return next(url, context);
+      if (!url.startsWith("file:") || pi?.dirs.some((dir) => fileURLToPath(url).startsWith(dir)))
+        return next(url, context);
       const source = read(fileURLToPath(url));
       // Given a source, Node would run a CommonJS package with a lesser `require`.
       if (url.includes("/node_modules/")) return next(url, context);
@@ -76,12 +101,12 @@ function load(setup: ScriptSetup): Promise<unknown> {
         : { ...next(url, context), source };
     },
   });
-  if (!createJiti) return import(pathToFileURL(path).href);
-  const plain = createJiti(path, { fsCache: false });
+  if (!pi) return import(pathToFileURL(path).href);
+  const plain = pi.createJiti(path, { fsCache: false });
   const transform = (file: { filename: string }) => ({
     code: plain.transform({ ...file, source: read(file.filename).toString() }),
   });
-  return createJiti(path, { fsCache: false, tryNative: false, transform }).import(path);
+  return pi.createJiti(path, { fsCache: false, tryNative: false, transform, virtualModules: pi.modules }).import(path);
 }
 
 /** An error with the frames that are the script's, and none of Node's or of this program's. */
@@ -113,8 +138,7 @@ async function main(): Promise<void> {
   if (typeof entry !== "function") throw new Error(`${setup.path} must export a default async function of ctx`);
   const run = createRun(setup, call, stop.signal);
   await entry(run.ctx);
-  const result = await run.finish();
-  await end({ text: result ? readFileSync(result, "utf8") : "" });
+  await end({ text: await run.finish() });
 }
 
 process.on("uncaughtException", (error) => void end({ error: describe(error) }));

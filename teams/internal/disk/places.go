@@ -35,6 +35,14 @@ func EnvDir(name, otherwise string) string {
 // UserDir is where pi-crew keeps the user's files, whatever folder Pi itself is told to use.
 func UserDir() string { return filepath.Join(EnvDir("PI_CREW_HOME", Home()), ".pi/agent") }
 
+// PiDir is where Pi keeps the user's files.
+func PiDir() string { return EnvDir("PI_CODING_AGENT_DIR", filepath.Join(Home(), ".pi/agent")) }
+
+// ConfigDir is where pimux keeps the user's settings.
+func ConfigDir() string {
+	return filepath.Join(EnvDir("XDG_CONFIG_HOME", filepath.Join(Home(), ".config")), "pimux")
+}
+
 // CrewDir is where pi-crew keeps a project's files.
 func CrewDir(root string) string {
 	if info, err := os.Stat(filepath.Join(root, ".crew")); err == nil && info.IsDir() {

@@ -61,6 +61,9 @@ func (c *cli) doctor(ctx context.Context, args api.DoctorArgs) error {
 	detail, err = checkSessions(c.store())
 	note("sessions", checkWarning, detail, err)
 
+	for _, warning := range catalog.UnreadSettings(c.project.Root) {
+		note("config", checkWarning, "", errors.New(warning))
+	}
 	entries, err := catalog.List(c.project.Root)
 	if err != nil {
 		note("teams", checkFailed, "", err)

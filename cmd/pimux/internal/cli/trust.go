@@ -26,21 +26,28 @@ func (c *cli) trust(ctx context.Context, args api.TrustArgs) error {
 	root, store := c.project.Root, config.Trust()
 	request, configErr := config.Requested(root)
 	scripts, scriptErr := catalog.ProjectScripts(root)
+	definitions, definitionErr := catalog.TrustRequests(root)
 	result := api.Trusting{Path: request.File, Settings: request.Settings, Scripts: slices.Sorted(maps.Keys(scripts))}
+	for _, d := range definitions {
+		result.Definitions = append(result.Definitions, d.Path)
+	}
 	var err error
 	switch {
 	case args.Revoke:
-		for _, path := range append([]string{request.File, root}, result.Scripts...) {
+		for _, path := range slices.Concat([]string{request.File, root}, result.Scripts, result.Definitions) {
 			err = errors.Join(err, store.Revoke(path))
 		}
 	case os.Getenv("PI_SESSION_ID") != "":
 		err = errors.New("only the user can grant trust: ask them to run `pimux trust` in a terminal of their own")
-	case configErr != nil || scriptErr != nil:
-		err = api.BadInput(errors.Join(configErr, scriptErr))
+	case configErr != nil || scriptErr != nil || definitionErr != nil:
+		err = api.BadInput(errors.Join(configErr, scriptErr, definitionErr))
 	default:
 		var pleas []plea
 		pleas, result.Sessions = sessionPleas(ctx, root)
-		result.Trusted = len(request.Settings)+len(scripts) > 0
+		for _, d := range definitions {
+			pleas = append(pleas, filePleas(d.Path, d.Content, d.Reason, linesOf(d.Content))...)
+		}
+		result.Trusted = len(request.Settings)+len(scripts)+len(definitions) > 0
 		err = grant(ctx, root, request, scripts, pleas, args.Yes)
 	}
 	if err != nil {
@@ -57,8 +64,7 @@ func grant(ctx context.Context, root string, request config.Request, scripts map
 	}
 	pleas := filePleas(request.File, request.Content, "runs programs, lifts limits or switches off approvals with", request.Settings)
 	for _, path := range slices.Sorted(maps.Keys(scripts)) {
-		lines := strings.Split(strings.TrimRight(string(scripts[path]), "\n"), "\n")
-		pleas = append(pleas, filePleas(path, scripts[path], "is a program that runs with your rights", lines)...)
+		pleas = append(pleas, filePleas(path, scripts[path], "is a program that runs with your rights", linesOf(scripts[path]))...)
 	}
 	pleas = slices.Concat(pleas, packagePleas(root, packages), more)
 	for _, p := range pleas {
@@ -79,6 +85,10 @@ func grant(ctx context.Context, root string, request config.Request, scripts map
 		}
 	}
 	return nil
+}
+
+func linesOf(content []byte) []string {
+	return strings.Split(strings.TrimRight(string(content), "\n"), "\n")
 }
 
 func filePleas(path string, content []byte, says string, lines []string) []plea {

@@ -58,6 +58,11 @@ func describeClaim(s *sessions.State) []string {
 	if s.Rules.Script != nil {
 		add("runs the script %s", s.Rules.Script.Path)
 	}
+	for _, m := range s.Definitions() {
+		for _, extension := range m.Extensions {
+			add("loads the extension %s for %s", extension, m.Name)
+		}
+	}
 	if s.OwnerFile != "" {
 		add("opens the conversation %s", s.OwnerFile)
 	}

@@ -119,7 +119,7 @@ func UserFile() string {
 func projectFile(root string) string { return filepath.Join(root, ".pi", "pimux.toml") }
 
 // Trust returns the record of the project files that the user has trusted.
-func Trust() trust.Store { return trust.Store(filepath.Join(filepath.Dir(UserFile()), "trust")) }
+func Trust() trust.Store { return trust.OfUser() }
 
 func themeDir() string { return filepath.Join(filepath.Dir(UserFile()), "themes") }
 
