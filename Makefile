@@ -9,7 +9,7 @@ PIMUX_SOAK ?= 30m
 # A test may run five Pi processes, so more tests than cores only adds waiting.
 GO_TEST = .dev/with pi tmux -- go test -race -p 2 -timeout 30m
 
-.PHONY: build run demo test lint format crash sloppy load fuzz bench reference dist clean
+.PHONY: build run demo test test-bridge lint format crash sloppy load fuzz bench reference dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/pimux ./cmd/pimux
@@ -20,8 +20,11 @@ run: build
 demo: build
 	@.dev/with any-pi -- bin/pimux demo
 
-test: lint
+test: lint test-bridge
 	$(GO_TEST) ./...
+
+test-bridge:
+	.dev/with pi -- node --import ./sessions/pi/bridge/test/packages.ts --test 'sessions/pi/bridge/test/*.test.ts'
 
 lint:
 	.dev/with linters -- golangci-lint run --allow-parallel-runners
