@@ -44,7 +44,9 @@ var outerTerminal = []string{
 	"COLUMNS=", "LINES=", "WINDOWID=", "TMUX=", "TMUX_PANE=", "STY=", "ZELLIJ=", "ZELLIJ_PANE_ID=",
 	"ZELLIJ_SESSION_NAME=", "KITTY_", "GHOSTTY_", "WEZTERM_", "ITERM_", "ALACRITTY_", "KONSOLE_",
 	"WARP_SESSION_ID=", "WARP_TERMINAL_", "WT_SESSION=", "WT_PROFILE_ID=", "VTE_VERSION=", "XTERM_VERSION=",
-	"ORCA_IMAGE_PROTOCOL=", "OSC7577_TOKEN=",
+	"ORCA_IMAGE_PROTOCOL=", "OSC7577_TOKEN=", "TILIX_ID=", "TERMINATOR_", "GNOME_TERMINAL_",
+	// Through these, an extension or a hook would report to the outer multiplexer as if it ran in that one's pane.
+	"HERDR_", "CMUX_", "BYOBU_", "WINDOW=", "DVTM", "ABDUCO_", "SHPOOL_SESSION_", "ZMX_SESSION=",
 }
 
 // environment returns env as it suits a pane. Of two entries with one name, exec keeps the later.

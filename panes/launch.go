@@ -18,6 +18,8 @@ type Spec struct {
 	Argv []string // Argv[0] is looked up on the PATH in Env
 	Env  []string // the whole environment, but for what describes the terminal
 	Dir  string
+	// Finishing, if set, reports whether a process that was stopped is in a step that a kill would spoil.
+	Finishing func() bool
 	// OnExit, if set, is called once on a goroutine of its own, after the output has been read.
 	OnExit func(Exit)
 }

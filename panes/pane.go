@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	killAfter = 3 * time.Second // how long a process has to end by itself
-	maxDrain  = 1 << 20         // read after the exit; more than any pty holds
+	killAfter    = 3 * time.Second  // how long a process has to end by itself
+	maxFinishing = 30 * time.Second // the same, for one that is Finishing
+	maxDrain     = 1 << 20          // read after the exit; more than any pty holds
 )
 
 // Pane is a program in a pty, and its screen. Its methods are safe for concurrent use.
@@ -21,6 +22,8 @@ type Pane struct {
 	hub *Hub
 	id  string
 	cmd *exec.Cmd
+	// finishing is the Spec's.
+	finishing func() bool
 
 	mu       sync.Mutex
 	fd       int     // the pty's master; -1 once the process has been reaped
@@ -43,7 +46,7 @@ func startPane(h *Hub, spec Spec, size Size) (*Pane, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pane{hub: h, id: spec.ID, cmd: cmd, fd: fd, size: size, term: vt.New(size.Cols, size.Rows)}
+	p := &Pane{hub: h, id: spec.ID, cmd: cmd, finishing: spec.Finishing, fd: fd, size: size, term: vt.New(size.Cols, size.Rows)}
 	p.term.OnFrame, p.stale = p.frameEnded, true
 	p.term.SetColors(h.colors)
 	p.mu.Lock()
@@ -76,10 +79,16 @@ func (p *Pane) Stop() {
 	p.whenWhole(p.freeze)
 	p.signal(unix.SIGHUP)
 	p.signal(unix.SIGCONT)
+	stopped := time.Now()
 	p.kill = time.AfterFunc(killAfter, func() {
+		spared := p.finishing != nil && time.Since(stopped) < maxFinishing && p.finishing()
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.signal(unix.SIGKILL)
+		if spared && p.fd >= 0 {
+			p.kill.Reset(time.Second)
+		} else {
+			p.signal(unix.SIGKILL)
+		}
 	})
 }
 

@@ -91,7 +91,7 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 		s.end(t, graph.Failed, found.Error, now)
 	case found.Feedback != "":
 		s.rebuff(t, found.Feedback, limits, now)
-	case s.unheard(member) && !s.outOfReplies(t):
+	case s.unheard(member) && !s.OutOfReplies(t):
 	case t.Check == graph.CheckGoal:
 		s.judge(t, limits, now)
 	case t.Check != "":

@@ -18,6 +18,8 @@ type Ending struct {
 	Error string `json:"error,omitempty" is:"error"`
 	// Text is the last text that the model wrote.
 	Text string `json:"text,omitempty" is:"prose"`
+	// Background is the command of a process whose end may wake the member.
+	Background string `json:"-"`
 }
 
 // Settled ends a member's task, or arranges for it to go on. A task that has a result is left
@@ -29,7 +31,7 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 	}
 	s.Unpause(member, graph.PauseDialog, graph.PauseBudget)
 	limit, report := s.Member(member).MaxTurns, t.Progress.Report
-	spent := s.outOfReplies(t) || report != nil && s.overBudget(t, now) != ""
+	spent := s.OutOfReplies(t) || report != nil && s.overBudget(t, now) != ""
 	switch {
 	case end.Aborted && !spent:
 		s.Pause(member, graph.PauseEscape, "stopped with Esc; steer it or type in its pane to go on")
@@ -45,7 +47,7 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 		s.conclude(t, graph.Report{Summary: end.Text}, graph.Failed, fmt.Sprintf("reached max_turns (%d) without calling team_finish", limit), now)
 	case !t.Progress.Reminded:
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Reminded = true })
-		s.notify(member, reminderPrompt, now)
+		s.notify(member, reminderPrompt+waitOffer(end.Background), now)
 	default:
 		s.Graph.Edit(t.ID, func(t *graph.Task) {
 			t.Progress.Report, t.Progress.Closing = &graph.Report{Summary: Clip(end.Text, MaxText), Unconfirmed: true}, true
@@ -53,7 +55,15 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 	}
 }
 
-func (s *State) outOfReplies(t *graph.Task) bool {
+func waitOffer(command string) string {
+	if command == "" {
+		return ""
+	}
+	return fmt.Sprintf(" But if you need the outcome of `%s`, which runs in the background, only say that you wait for it, and stop: you are woken when it ends.", command)
+}
+
+// OutOfReplies reports whether a task has used its member's max_turns.
+func (s *State) OutOfReplies(t *graph.Task) bool {
 	limit := s.Member(t.Member).MaxTurns
 	return limit > 0 && t.Progress.Turns >= limit
 }

@@ -81,7 +81,7 @@ func TestBadSchedulesAreRefused(t *testing.T) {
 	p.Run("schedule", "add", "Goal").Exits(2, "one of --cron, --every and --at")
 	p.Run("schedule", "add", "--cron", "every day", "Goal").Exits(2, "cron expression")
 	p.Run("schedule", "add", "--every", "1h", "--team", "nobody", "Goal").Exits(2, `"nobody"`)
-	p.Run("schedule", "add", "--every", "1h", "--team", "solo", "--model", "anthropic/claude-haiku-4-5", "Goal").Exits(1, "server's environment", "pi auth check")
+	p.Run("schedule", "add", "--every", "1h", "--team", "solo", "--model", "anthropic/claude-haiku-4-5", "Goal").Exits(1, "server's environment", "no credentials")
 	p.Run("schedule", "pause", "abc").Exits(2, "names 0 schedules")
 	p.Configure("[budget]", "cost = 0")
 	p.Run("schedule", "add", "--every", "1h", "--team", "solo", "Goal").Exits(2, "needs a money budget")

@@ -113,6 +113,14 @@ func (m *Member) unfit() string {
 	return ""
 }
 
+// checkTools warns and does not fail, because files written for other programs list those programs' tools too.
+func (m *Member) checkTools(s *step, present []string) {
+	if missing := m.Def.MissingTools(present); len(missing) > 0 {
+		text := fmt.Sprintf("works without %s: its Pi has no such tool. Correct its list of tools, or install the extension or MCP server", strings.Join(missing, ", "))
+		s.emit(Note{Kind: sessions.EventWarning, Text: text})
+	}
+}
+
 func (m *Member) foundModel(s *step, e JobDone) {
 	m.Session.DefaultModel = cmp.Or(m.Session.DefaultModel, e.Model)
 	if e.Error != "" && (!e.Locked || !m.planRelaunch(s)) {

@@ -30,6 +30,8 @@ type Member struct {
 
 	// skills are those that its Pi has found.
 	skills []string
+	// prompted says that a person has entered a prompt since its last run.
+	prompted bool
 	// folder says that the member's folder has been made ready for the next launch.
 	folder bool
 	// failedStarts counts the launches in a row that found a lock of Pi's taken, and the next waits for relaunch.
@@ -54,6 +56,8 @@ type Work struct {
 	prepared bool
 	// objection is what is wrong with the result of a task that is Closing.
 	objection string
+	// waiting is the end of the last run, while the task waits for a process in the background.
+	waiting *sessions.Ending
 }
 
 func (m *Member) handle(s *step, event Event) {
@@ -86,6 +90,7 @@ func (m *Member) handle(s *step, event Event) {
 		m.Unseen = false
 		m.Session.See(m.Name)
 	case Submitted:
+		m.prompted = true
 		if m.HasTask() && m.Idle {
 			m.deliver(s, beforePrompt)
 		}
@@ -164,6 +169,8 @@ func (m *Member) follow(s *step, t *graph.Task) {
 // considerRest sets an idle Pi going, or retires it once it has not been needed for a while.
 func (m *Member) considerRest(s *step, t *graph.Task) {
 	switch {
+	case m.Session.Due(m.Name, s.Now) && m.waitsForBackground():
+		m.boundWait(s)
 	case m.Session.Due(m.Name, s.Now):
 		if m.Idle && m.prepared() {
 			m.poke(s)

@@ -19,6 +19,8 @@ type Join struct {
 	Asked bool `json:"asked"`
 	// Unread is a settings file that Pi started without, because another Pi held its lock.
 	Unread string `json:"unread"`
+	// Args are the arguments that the user started a guest with.
+	Args []string `json:"args,omitempty"`
 	// Held are the reservations that this Pi was last told of, by any server.
 	Held []Claim `json:"held"`
 }
@@ -55,6 +57,8 @@ type Condition struct {
 	Context  int    `json:"context"`
 	Activity string `json:"activity" is:"prose"`
 	Dialog   string `json:"dialog" is:"prose"`
+	// Background is the command of a process that an extension's tool has left running.
+	Background string `json:"background,omitempty" is:"prose"`
 	// Draft says that the person has unsent text in Pi's prompt.
 	Draft bool `json:"draft"`
 }
@@ -78,6 +82,8 @@ type Report struct {
 	// Active is when the model last wrote, or a tool last started or ended, in Unix milliseconds.
 	Active int64 `json:"active"`
 
+	// Tools names all that Pi has. It comes once, in the first run in which no MCP server is still connecting.
+	Tools []string `json:"tools,omitempty"`
 	// Skills, at AtReady, are the skills that Pi has found.
 	Skills []string `json:"skills,omitempty"`
 	// Working, at AtTurn, says that the reply called tools.

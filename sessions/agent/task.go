@@ -28,9 +28,15 @@ func (m *Member) reported(s *step, e Reported, started bool) {
 		sess.Heard(m.Name)
 	}
 	sess.Measure(m.Name, e.Usage, e.Model)
-	if started && m.HasTask() { // a person has typed into the pane
-		sess.Unpause(m.Name, graph.PauseEscape, graph.PauseRounds, graph.PauseQuestion)
-		m.run = m.ActiveRun()
+	m.prompted = e.Spoke || m.prompted && e.At != AtSettled
+	if started && m.HasTask() {
+		m.adopt(s)
+	}
+	if e.Running {
+		m.Work.waiting = nil
+	}
+	if e.Tools != nil {
+		m.checkTools(s, e.Tools)
 	}
 	mayGoOn := true
 	switch e.At {
@@ -68,9 +74,13 @@ func (m *Member) endRun() {
 
 func (m *Member) settled(s *step, e Reported) {
 	t := m.Session.Graph.Active(m.Name)
+	if m.startsWaiting(t, e) {
+		return
+	}
 	if e.Objection != "" && t.Progress.Report == nil { // a reminder to finish would not say what is wrong
 		_ = m.Session.Finish(m.Name, graph.Report{Summary: "There is no valid plan yet."}) // the task is active, and the text is sound
 	}
+	e.Ending.Background = e.Background
 	m.Session.Settled(m.Name, e.Ending, s.Limits, s.Now)
 	if t.Progress.Closing {
 		m.Work.objection = e.Objection
@@ -84,7 +94,7 @@ func (m *Member) due(s *step, at opening) []sessions.Message {
 	case beforePrompt:
 		return slices.DeleteFunc(m.Inbox(s.World), func(m sessions.Message) bool { return m.Later || m.Kind == sessions.KindTask })
 	}
-	if !m.Session.Due(m.Name, s.Now) || !m.fits() || !m.prepared() {
+	if !m.Session.Due(m.Name, s.Now) || !m.fits() || !m.prepared() || m.waitsForBackground() {
 		return nil
 	}
 	if why := m.unfit(); why != "" {

@@ -192,8 +192,14 @@ func (c *Command) Parse(words []string) (any, error) {
 	flags.SetOutput(io.Discard)
 	// In free text such as a goal, a word that starts with a dash is not a flag.
 	all := c.positionals()
-	flags.SetInterspersed(len(all) == 0 || !strings.Contains(all[0].name, "..."))
+	interspersed := len(all) == 0 || !strings.Contains(all[0].name, "...")
+	flags.SetInterspersed(interspersed)
 	b := c.Bind(flags)
+	if interspersed {
+		words = SeparateText(flags, words)
+	} else if len(words) > 0 && words[0] != "--" && !flagShape.MatchString(words[0]) {
+		words = append([]string{"--"}, words...)
+	}
 	if err := flags.Parse(words); err != nil {
 		return nil, BadInput(err)
 	}

@@ -98,7 +98,7 @@ func DialSocket(project Project) (*Client, error) {
 
 // Screen opens a second connection, for panes.NewViewer.
 func (c *Client) Screen() (net.Conn, error) {
-	conn, _, err := greet(c.Project, Hello{Stream: StreamScreen})
+	conn, _, err := greet(c.Project, Hello{Stream: StreamScreen, Env: os.Environ()})
 	return conn, err
 }
 

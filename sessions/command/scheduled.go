@@ -35,7 +35,7 @@ func (e *scheduleEngine) checkAuth(ctx context.Context, state *sessions.State) e
 	for _, t := range state.Graph.Tasks() {
 		if model := cmp.Or(t.Model, state.Member(t.Member).Model); err == nil && !checked[model] {
 			checked[model] = true
-			err = with.CheckAuth(ctx, with.Env, model)
+			err = with.CheckAuth(ctx, with.Env, e.root, model)
 		}
 	}
 	return err

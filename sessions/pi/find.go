@@ -75,6 +75,12 @@ func version(ctx context.Context, path string, env []string, cacheDir string) (s
 	return found, renameio.WriteFile(note, []byte(found), 0o600)
 }
 
+// RestoreBridge writes the bridge again if its files have been removed since Find.
+func (l Launcher) RestoreBridge() error {
+	_, err := WriteBridge(filepath.Dir(filepath.Dir(l.bridge)))
+	return err
+}
+
 //go:embed bridge/*.ts bridge/pi
 var bridge embed.FS
 

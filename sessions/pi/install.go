@@ -2,14 +2,12 @@ package pi
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/renameio/v2"
 )
@@ -19,15 +17,10 @@ const ownMark = "// `pimux pi install` puts this file"
 
 // ExtensionPath is where a plain Pi finds pimux.
 func ExtensionPath() (string, error) {
-	dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent")
-	if rest, ok := strings.CutPrefix(dir+"/", "~/"); ok { // Pi expands it too
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		dir = filepath.Join(home, rest)
+	if _, err := os.UserHomeDir(); err != nil && os.Getenv("PI_CODING_AGENT_DIR") == "" {
+		return "", err
 	}
-	path := filepath.Join(dir, "extensions", "pimux.ts")
+	path := filepath.Join(string(ConfigOf(nil, os.Environ(), "")), "extensions", "pimux.ts")
 	if old, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(old, []byte(ownMark)) {
 		return path, fmt.Errorf("%s was not written by pimux, so it stays as it is", path)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 
 // Locked is what Pi prints when it has given up on a lock in its config folder.
 const Locked = "Lock file is already being held"
+
+var errNoModel = errors.New("no model is signed in: run `pimux` and type /login, or try `pimux demo`")
 
 // ask runs Pi for an answer, in dir or else in this process's folder.
 func (l Launcher) ask(ctx context.Context, env []string, dir, input string, args ...string) (string, error) {
@@ -30,10 +33,8 @@ func (l Launcher) DefaultModel(ctx context.Context, env []string, dir string, in
 	if strings.Contains(out, Locked) {
 		return "", errors.New("in Pi's config folder: " + Locked)
 	}
-	for line := range strings.Lines(out) {
-		if model := gjson.Get(line, "data.model"); gjson.Get(line, "command").Str == "get_state" && model.Exists() {
-			return model.Get("provider").Str + "/" + model.Get("id").Str, nil
-		}
+	if model := answer(out, "get_state").Get("model"); model.Exists() {
+		return model.Get("provider").Str + "/" + model.Get("id").Str, nil
 	}
 	return "", errors.Join(fmt.Errorf("this task names no model, and Pi names no default one: %.400s", out), err)
 }
@@ -53,22 +54,47 @@ func (l Launcher) Models(ctx context.Context, env []string) ([]string, error) {
 		inTable = inTable || strings.HasPrefix(line, "provider ")
 	}
 	if len(models) == 0 {
-		return nil, errors.New("no model is signed in: run `pimux` and type /login, or try `pimux demo`")
+		return nil, errNoModel
 	}
 	return models, nil
 }
 
-// CheckAuth asks Pi whether it can use a model in env. An empty model means any.
-func (l Launcher) CheckAuth(ctx context.Context, env []string, model string) error {
-	if model == "" {
-		models, err := l.Models(ctx, env)
-		if err != nil {
-			return err
-		}
-		model = models[0]
+// CheckAuth asks Pi whether a member in dir could use a model in env. An empty model means Pi's default.
+// It starts a whole Pi, because `pi auth check` loads no extension, and so misses their providers.
+func (l Launcher) CheckAuth(ctx context.Context, env []string, dir, model string) error {
+	args := []string{"--mode", "rpc", "--no-session", "--no-mcp"}
+	if model != "" {
+		args = append(args, "--model", model)
 	}
-	if out, err := l.ask(ctx, env, "", "", "auth", "check", "--model", model); err != nil {
-		return fmt.Errorf("`pi auth check --model %s` says: %.400s", model, out)
+	out, err := l.ask(ctx, env, dir, `{"type":"get_state"}`+"\n"+`{"type":"get_available_models"}`+"\n", args...)
+	providers := answer(out, "get_available_models").Get("models.#.provider")
+	chosen := answer(out, "get_state").Get("model.provider").Str
+	switch {
+	case !providers.Exists():
+		return errors.Join(fmt.Errorf("Pi does not start with the model %q: %.400s", model, out), err) //nolint:staticcheck // Pi is a name
+	case slices.ContainsFunc(providers.Array(), func(provider gjson.Result) bool { return provider.Str == chosen }):
+		return l.checkLogin(ctx, env, chosen)
+	case model == "":
+		return errNoModel
+	}
+	return fmt.Errorf("there are no credentials for the model %s: run `pimux` and type /login", model)
+}
+
+// checkLogin finds a login that is stored and can no longer be refreshed.
+func (l Launcher) checkLogin(ctx context.Context, env []string, provider string) error {
+	out, _ := l.ask(ctx, env, "", "", "auth", "check", "--provider", provider, "--json") // it also fails for an extension's provider
+	if gjson.Get(out, "status").Str == "invalid" {
+		return fmt.Errorf("`pi auth check --provider %s` says: %.400s", provider, out)
 	}
 	return nil
+}
+
+// answer returns the data of Pi's response to an RPC command.
+func answer(out, command string) gjson.Result {
+	for line := range strings.Lines(out) {
+		if gjson.Get(line, "command").Str == command {
+			return gjson.Get(line, "data")
+		}
+	}
+	return gjson.Result{}
 }

@@ -65,7 +65,7 @@ func (s *Seat) open() (err error) {
 	if s.Store, err = store.Register(s.project.Root); err != nil {
 		return err
 	}
-	if s.lease, err = s.Store.Lease(s.Held, s.signalled); err != nil {
+	if s.lease, err = s.Store.Lease(s.Held, s.Repair); err != nil {
 		return err
 	}
 	if err := store.Follow(s.Held, s.project.Root); err != nil {
@@ -118,7 +118,8 @@ func (s *Seat) HasProject() bool {
 	return s.CheckFolder() == nil
 }
 
-func (s *Seat) signalled() {
+// Repair makes the socket again if it has been removed.
+func (s *Seat) Repair() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.closed || !s.HasProject() || stillThere(s.socket, s.project.Socket()) {

@@ -77,6 +77,7 @@ func (s *Server) serve(c *Conn) {
 	switch {
 	case hello.Stream == api.StreamScreen:
 		s.Loop.Post((*Tx).attach)
+		defer s.ssh.Attach(hello.Env)()
 		s.Hub.Serve(c.raw)
 		return
 	case hello.Stream == api.StreamBridge:

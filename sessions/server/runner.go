@@ -5,6 +5,7 @@ import (
 
 	"pimux/panes"
 	"pimux/sessions/agent"
+	"pimux/sessions/pi"
 	"pimux/sessions/secret"
 )
 
@@ -16,6 +17,8 @@ type runner struct {
 	hub   *panes.Hub
 	keys  *secret.Keys
 	links *links
+	// repair comes before each launch.
+	repair func(pi.Launcher) error
 	// processes and jobs end those of an agent.
 	processes, jobs map[*agent.Agent]context.CancelFunc
 	// working counts the work that is under way.

@@ -37,6 +37,7 @@ type Server struct {
 	LoadSettings func() Settings
 
 	seat *seat.Seat
+	ssh  *sshAgents
 	// endLife tells the work beside the loop that the loop has ended.
 	endLife context.CancelFunc
 }
@@ -54,10 +55,11 @@ func Open(ctx context.Context, project api.Project, settings func() Settings) (*
 		return nil, err
 	}
 	s := &Server{Project: project, Hub: hub, Keys: secret.NewKeys(project.Root, api.KeyHistory()), LoadSettings: settings, seat: taken}
+	s.ssh = &sshAgents{prefix: project.Socket() + ".ssh-"}
 	f := newFleet(project, settings(), func(now time.Time) (*sessions.State, Journal, error) { return taken.Store.OpenLobby(now) })
 	s.Loop = &Loop{fleet: f, check: taken.CheckFolder, requests: make(chan request), done: make(chan struct{}), changed: make(chan struct{})}
 	s.Loop.runner = &runner{
-		loop: s.Loop, hub: hub, keys: s.Keys, links: f.links,
+		loop: s.Loop, hub: hub, keys: s.Keys, links: f.links, repair: s.repair,
 		processes: map[*agent.Agent]context.CancelFunc{}, jobs: map[*agent.Agent]context.CancelFunc{},
 	}
 	s.Loop.runner.life, s.endLife = context.WithCancel(context.Background())
@@ -99,6 +101,7 @@ func (s *Server) Run(started, finish func()) error {
 		sess.close()
 	}
 	s.Hub.Close()
+	s.ssh.Close()
 	finish()
 	if stopped {
 		err = errors.Join(err, panes.Sweep(s.Project.Mark()))
@@ -147,9 +150,19 @@ func (s *Server) recover(ctx context.Context) {
 	}
 }
 
+// repair puts back what a Pi needs from the runtime folder, which a cleaner of /tmp may have emptied.
+func (s *Server) repair(with pi.Launcher) error {
+	if err := api.MakeRuntimeDir(); err != nil {
+		return err
+	}
+	s.seat.Repair()
+	s.ssh.Refresh()
+	return with.RestoreBridge()
+}
+
 // FindPi finds the caller's Pi, and gives the fleet the settings as they are now.
 func (s *Server) FindPi(ctx context.Context, from Caller) (Launcher, error) {
-	settings, env := s.LoadSettings(), api.CleanEnv(from.Env)
+	settings, env := s.LoadSettings(), s.ssh.Link(api.CleanEnv(from.Env))
 	s.Keys.Learn(env)
 	launcher, err := pi.Find(ctx, settings.Pi, env, api.RuntimeDir())
 	s.Loop.Post(func(tx *Tx) { tx.Configure(settings) })

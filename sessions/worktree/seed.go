@@ -17,6 +17,9 @@ var piFiles = []string{
 	".pi/extensions", ".pi/skills", ".pi/prompts", ".pi/themes",
 }
 
+// piPackages are the folders in which Pi installs a project's packages.
+var piPackages = []string{".pi/npm", ".pi/git"}
+
 // piReads reports whether a Pi that starts in the folder prefix reads the file name. Both are
 // relative to the repository's top.
 func piReads(prefix, name string) bool {
@@ -62,5 +65,38 @@ func seed(project, worktree string, patterns []string) error {
 			return fmt.Errorf("seed %s: %w", name, err)
 		}
 	}
+	return linkPackages(from, to)
+}
+
+// linkPackages gives a worktree the project's packages, which Pi would install again, or do without if it
+// cannot. They may be large and hold links to folders elsewhere, so their folders are linked and not copied.
+func linkPackages(from, to *os.Root) error {
+	for _, folder := range piPackages {
+		entries, _ := os.ReadDir(path.Join(from.Name(), folder)) // most projects have none
+		for _, entry := range entries {
+			name := path.Join(folder, entry.Name())
+			if _, err := to.Lstat(name); err == nil {
+				continue
+			}
+			err := to.MkdirAll(folder, 0o777)
+			source := path.Join(from.Name(), name)
+			if err == nil && entry.Type().IsRegular() { // git reads no .gitignore through a link
+				err = copyOut(source, to, name)
+			} else if err == nil {
+				err = to.Symlink(source, name)
+			}
+			if err != nil {
+				return fmt.Errorf("seed %s: %w", name, err)
+			}
+		}
+	}
 	return nil
+}
+
+func copyOut(source string, to *os.Root, name string) error {
+	data, err := os.ReadFile(source)
+	if err != nil {
+		return err
+	}
+	return to.WriteFile(name, data, 0o666)
 }

@@ -119,11 +119,14 @@ function forwardPresence(pi: ExtensionAPI, current: () => Link | undefined): voi
   // A command's output is no sign of life: a loop that waits for another member prints too.
   pi.on("tool_execution_start", (event, ctx) => {
     alive();
+    // An MCP call may start its server again.
+    if (!event.toolName.startsWith("mcp__")) current()?.background.callStarted(event.toolCallId);
     underWay.set(event.toolCallId, toAction(event.toolName, event.args));
     set(event.toolCallId, describe(event.toolName, event.args, ctx.cwd));
   });
   pi.on("tool_execution_end", (event) => {
     alive();
+    current()?.background.callEnded(event.toolCallId);
     const action = underWay.get(event.toolCallId);
     underWay.delete(event.toolCallId);
     if (action) current()?.actions.push({ ...action, failed: event.isError });

@@ -50,6 +50,8 @@ export async function join(server: Connection, ctx: ExtensionContext, self: Iden
     pid: process.pid,
     trusted: ctx.isProjectTrusted(),
     asked: self.asked.includes(ctx.cwd),
+    // Another program that uses Pi's SDK has arguments of its own.
+    args: !self.token && process.title === "pi" ? process.argv.slice(2) : undefined,
     held: self.held,
     unread,
   });

@@ -2,6 +2,7 @@
 // carried out before the next report is made.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Background } from "./background.ts";
 import type { Connection } from "./connection.ts";
 import { identity } from "./identity.ts";
 import { CUSTOM_TYPE, Ledger } from "./ledger.ts";
@@ -40,6 +41,7 @@ export class Link {
   /** True once Pi has torn the session down, and ctx throws. */
   ended = false;
   readonly activities = new Map<string, string>();
+  readonly background = new Background(() => this.news());
   dialog = "";
   prompt = "";
   briefing = "";
@@ -53,6 +55,7 @@ export class Link {
   private widget = "";
   private context = 0;
   private reports = 0;
+  private toldTools = false;
   private active = 0;
   private reportedActive = 0;
   private queue: Promise<unknown> = Promise.resolve();
@@ -137,6 +140,7 @@ export class Link {
   deliver(messages: Delivery[] | null): void {
     const fresh = this.fresh(messages);
     if (!this.idle() || fresh.length === 0) return;
+    if (fresh.some((message) => message.kind === "task")) this.background.forget();
     // Nor is its "nextTurn" list, which keeps a message after a run has failed to start.
     const trigger = fresh.some((message) => message.wake) ? fresh.pop() : undefined;
     for (const message of fresh) this.pi.sendMessage(toMessage(message), { triggerTurn: false });
@@ -161,6 +165,14 @@ export class Link {
       });
   }
 
+  /** Extensions may register tools until a run starts, and MCP servers later still. */
+  private takeTools({ at }: Occasion): string[] | undefined {
+    if (this.toldTools || !this.setup.pinned || !["start", "turn", "settled"].includes(at)) return undefined;
+    if (this.pi.getPendingNamespaces?.().length) return undefined; // Pi has that call from 1.10
+    this.toldTools = true;
+    return this.pi.getAllTools().map((tool) => tool.name);
+  }
+
   private idle(): boolean {
     return !this.running && this.ctx.isIdle();
   }
@@ -172,6 +184,8 @@ export class Link {
 
   private async exchange(occasion: Occasion): Promise<Delivery[]> {
     const { ctx } = this;
+    // An extension may start a run while the report of the last one's end still waits for its turn.
+    if (occasion.at === "start") this.running = true;
     if (occasion.at === "settled") {
       this.running = false;
       clearTimeout(this.startWatch);
@@ -202,6 +216,8 @@ export class Link {
       actions,
       active: this.active,
       activity: [...this.activities.values()].at(-1) ?? "",
+      background: this.background.command,
+      tools: this.takeTools(occasion),
       dialog: this.dialog,
       draft: ctx.ui.getEditorText() !== "",
     });

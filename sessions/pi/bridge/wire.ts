@@ -131,6 +131,7 @@ export interface Join {
   trusted: boolean;
   asked: boolean;
   unread: string;
+  args?: string[];
   held: Claim[] | null;
 }
 
@@ -166,6 +167,7 @@ export interface Report {
   context: number;
   activity: string;
   dialog: string;
+  background?: string;
   draft: boolean;
   received: string[] | null;
   typed: boolean;
@@ -173,6 +175,7 @@ export interface Report {
   charges: Charge[] | null;
   actions: Action[] | null;
   active: number;
+  tools?: string[];
   skills?: string[];
   working?: boolean;
   ending?: Ending;

@@ -107,6 +107,15 @@ func (c *cli) addCommand(root *cobra.Command, command *api.Command, run func(con
 	parent.AddCommand(cmd)
 }
 
+// separateText keeps text that starts with a dash from being taken for a flag of its command.
+func separateText(root *cobra.Command, args []string) []string {
+	cmd, rest, err := root.Find(args)
+	if err != nil || cmd == root {
+		return args
+	}
+	return append(strings.Fields(cmd.CommandPath())[1:], api.SeparateText(cmd.Flags(), rest)...)
+}
+
 // habits answers the commands that people bring from tmux, git and docker.
 var habits = map[string]string{
 	"attach":      "`pimux` alone attaches",

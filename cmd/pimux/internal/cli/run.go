@@ -31,7 +31,9 @@ func Run(version string) int {
 	_ = os.Setenv("PATH", api.AbsolutePath(os.Getenv("PATH"))) // it fails only for a bad name
 	c := &cli{}
 	defer c.close()
-	err := c.root(version).Execute()
+	root := c.root(version)
+	root.SetArgs(separateText(root, os.Args[1:]))
+	err := root.Execute()
 	if err == nil {
 		return 0
 	}

@@ -50,7 +50,7 @@ export async function connect(t: TestContext, protocol = PROTOCOL): Promise<Peer
   const peer: Peer = {
     connection,
     socket,
-    next: async () => JSON.parse((await lines.next()).value),
+    next: async () => JSON.parse((await lines.next()).value ?? ""),
     send: (message) => socket.write(`${JSON.stringify(message)}\n`),
   };
   await peer.next();
