@@ -34,7 +34,9 @@ func Canonical(key string) (string, error) {
 		case mods["shift"]:
 			rest, mods["shift"] = strings.ToUpper(rest), false
 		}
-	} else if rest = named(strings.ToLower(rest)); rest == "" {
+	} else if name := named(strings.ToLower(rest)); name != "" {
+		rest = name
+	} else {
 		return "", fmt.Errorf("unknown key %q; keys look like g, G, enter, pgup, f5 or ctrl+a", key)
 	}
 	parts := slices.DeleteFunc([]string{"ctrl", "alt", "shift", "super"}, func(mod string) bool { return !mods[mod] })

@@ -172,7 +172,8 @@ func manyTasks(b *testing.B, root string, n int) (api.Fleet, map[string]any) {
 	for i := range team.Tasks {
 		t, member := &team.Tasks[i], &team.Members[i%len(team.Members)]
 		t.ID, t.Member, t.Text = fmt.Sprint("step-", i), member.Name, strings.Repeat(prose, 5)
-		if member.Task, member.Unseen = t.ID, true; i >= 3 {
+		member.Task, member.Unseen = t.ID, true
+		if i >= 3 {
 			t.DependsOn = []string{team.Tasks[i-3].ID, team.Tasks[i/3*3-1].ID}
 		}
 		if i < n/2 {

@@ -202,7 +202,8 @@ func TestAnyInputAmidAnyChangeKeepsTheScreenWhole(t *testing.T) {
 func TestAHeldPrefixIsOnePress(t *testing.T) {
 	s := newStage(t, 80, 24, development())
 	s.press("\x1b[98;5u", "\x1b[98;5:2u", "w")
-	if s.shows(" FLEET "); len(s.written[api.LeadPane]) > 0 {
+	s.shows(" FLEET ")
+	if len(s.written[api.LeadPane]) > 0 {
 		t.Errorf("the lead got %q", s.written)
 	}
 }

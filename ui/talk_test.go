@@ -110,7 +110,8 @@ func TestADoubleClickCopiesAWord(t *testing.T) {
 	s.output(api.LeadPane, "see src/a.go:12 now")
 	const click = "\x1b[<0;37;2M\x1b[<0;37;2m"
 	s.press(click)
-	if s.press(click); strings.Join(s.copied, "|") != "src/a.go:12" {
+	s.press(click)
+	if strings.Join(s.copied, "|") != "src/a.go:12" {
 		t.Errorf("copied %q", s.copied)
 	}
 }

@@ -82,11 +82,13 @@ func TestTheListFiltersSortsAndPreviews(t *testing.T) {
 	d.Shows("owner owner-of-bbbb", "It is done.")
 	d.Press("/ROOF crew\r")
 	d.lists("aaaa")
-	if d.Press("q"); d.left() {
+	d.Press("q")
+	if d.left() {
 		t.Error("the first step back only clears the filter")
 	}
 	d.lists("bbbb aaaa elsewhere")
-	if d.Press("q"); !d.left() {
+	d.Press("q")
+	if !d.left() {
 		t.Error("the second step back leaves")
 	}
 }
@@ -97,7 +99,8 @@ func TestTheSelectionStaysWhenASessionAppears(t *testing.T) {
 	d.SetLive(append([]view.Session{live("cccc", "New", time.Minute, 0, graph.Running)}, d.listing.live...))
 	d.Press("d")
 	d.Shows("Delete aaaa?")
-	if d.Press("n"); d.Env.Stack.Top().Mode() != "sessions" {
+	d.Press("n")
+	if d.Env.Stack.Top().Mode() != "sessions" {
 		t.Errorf("the mode is %s", d.Env.Stack.Top().Mode())
 	}
 }
@@ -110,7 +113,8 @@ func TestAForeignFolderIsReadAndNotChanged(t *testing.T) {
 	d.Shows("every-kind", "Quoted keys work.")
 	d.Press("\rg")
 	d.Shows("Keep the public API")
-	if d.Press("qq"); d.Env.Stack.Top().Mode() != "sessions" || d.left() {
+	d.Press("qq")
+	if d.Env.Stack.Top().Mode() != "sessions" || d.left() {
 		t.Errorf("the mode is %s", d.Env.Stack.Top().Mode())
 	}
 }
@@ -135,7 +139,8 @@ func TestStats(t *testing.T) {
 	d := newDesk(t, 100, 40)
 	d.ShowStats("")
 	d.Shows("3 sessions", "$3.09", "acme/large-0301", "timeline", "+1:00", "aaaa crew")
-	if d.Press("q"); !d.left() {
+	d.Press("q")
+	if !d.left() {
 		t.Error("stats that were asked for alone lead straight back")
 	}
 }
@@ -162,7 +167,8 @@ func TestEveryScreenFitsAnySize(t *testing.T) {
 		d.Await("the hits", func() bool { return d.top().(*hitList).done })
 		d.Press("j\rqqT")
 		d.Await("the stats", func() bool { return d.top().(*statsView).stats != nil })
-		if d.Press("Gq"); d.Env.Stack.Top().Mode() != "sessions" {
+		d.Press("Gq")
+		if d.Env.Stack.Top().Mode() != "sessions" {
 			t.Errorf("%v: the mode is %s", size, d.Env.Stack.Top().Mode())
 		}
 	}

@@ -85,7 +85,8 @@ func TestLayoutFitsAndWrapLosesNothing(t *testing.T) {
 		ink := func(l Line) string { return strings.Join(strings.Fields(Clean(l.String())), "") }
 		kept := ""
 		for _, l := range line.Wrap(width) {
-			if kept += ink(l); l.Width() > width {
+			kept += ink(l)
+			if l.Width() > width {
 				t.Fatalf("%q is too wide", l)
 			}
 		}

@@ -88,7 +88,8 @@ func (l Line) Truncate(width int) Line {
 			if used < width {
 				lastSpan, lastByte = i, at
 			}
-			if used += w; used > width {
+			used += w
+			if used > width {
 				out[lastSpan].Text = out[lastSpan].Text[:lastByte] + "…"
 				return out[:lastSpan+1]
 			}

@@ -53,7 +53,8 @@ func (w *wrapper) add(p piece) {
 		return
 	}
 	for w.used+p.width > w.width && len(w.row) > 0 {
-		if w.folded = true; w.word == 0 {
+		w.folded = true
+		if w.word == 0 {
 			w.word = len(w.row)
 		}
 		w.flush(w.word)

@@ -60,7 +60,8 @@ func (v *View) extent(y int) (first, last int) {
 	first = -1
 	for x, c := range v.Rows[y].Cells() {
 		if c.Text != " " {
-			if last = x; first < 0 {
+			last = x
+			if first < 0 {
 				first = x
 			}
 		}

@@ -55,7 +55,8 @@ func (v *View) SelectWord(p Point) {
 		}
 		return at
 	}
-	v.Shape, v.anchor, v.Cursor = Chars, edge(-1), edge(1)
+	v.Shape = Chars
+	v.anchor, v.Cursor = edge(-1), edge(1)
 }
 
 func (v *View) page(n int) Point {

@@ -11,7 +11,8 @@ type Match struct{ First, Last Point }
 // Search moves to the next place that holds query, going round at the end. A query without capital
 // letters matches either case.
 func (v *View) Search(query string, backward bool) (found bool) {
-	v.query, v.backward, v.matchCase = query, backward, query != strings.ToLower(query)
+	v.query, v.backward = query, backward
+	v.matchCase = query != strings.ToLower(query)
 	return v.Next(false)
 }
 
@@ -36,7 +37,8 @@ func (v *View) Next(reverse bool) (found bool) {
 			ahead = sort.Search(len(l.found), func(i int) bool { return v.Cursor.before(l.point(l.found[i])) })
 		}
 		i := ahead
-		if y = (last + 1) % len(v.Rows); backward {
+		y = (last + 1) % len(v.Rows)
+		if backward {
 			i, y = behind-1, (first-1+len(v.Rows))%len(v.Rows)
 		}
 		if i >= 0 && i < len(l.found) {
@@ -102,7 +104,9 @@ func (l searched) point(offset int) Point {
 	p := Point{Y: l.first + i}
 	offset -= l.starts[i]
 	for x, c := range l.view.Rows[p.Y].Cells() {
-		if p.X, offset = x, offset-len(l.view.fold(c.Text)); offset < 0 {
+		p.X = x
+		offset -= len(l.view.fold(c.Text))
+		if offset < 0 {
 			break
 		}
 	}

@@ -26,7 +26,8 @@ func boxes(stages [][]*vertex, width int, edge tcell.Style) ([]cells.Line, bool)
 		return nil, false
 	}
 	for slices.ContainsFunc(stages, func(s []*vertex) bool { return span(s, boxW) > width }) {
-		if boxW -= 2; boxW < minBox {
+		boxW -= 2
+		if boxW < minBox {
 			return nil, false
 		}
 	}

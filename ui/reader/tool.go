@@ -63,7 +63,8 @@ func (l look) toolDetail(b *transcript.Block, cut bool) (lines []cells.Line) {
 	} else {
 		lines = append(lines, l.plain(b.Text, th.Dim)...)
 	}
-	if lines = append(lines, l.diff(b.Diff)...); len(lines) > 0 && b.Output != "" {
+	lines = append(lines, l.diff(b.Diff)...)
+	if len(lines) > 0 && b.Output != "" {
 		lines = append(lines, nil)
 	}
 	if b.Title == "read" && !b.Failed {

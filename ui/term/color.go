@@ -91,7 +91,8 @@ func (p *palette) appendSGR(out []byte, layer int, c color) []byte {
 			if layer == 50 && i > 0 { // a terminal that lacks SGR 58 must not read its arguments as attributes
 				separator = ':'
 			}
-			if out = append(out, separator); n >= 0 {
+			out = append(out, separator)
+			if n >= 0 {
 				out = strconv.AppendInt(out, int64(n), 10)
 			}
 		}

@@ -161,7 +161,8 @@ func (t *Terminal) SetKeypad(application bool) {
 	if application == t.keypad {
 		return
 	}
-	if t.keypad = application; application {
+	t.keypad = application
+	if application {
 		t.send(applicationKeypad)
 	} else {
 		t.send(numericKeypad)

@@ -37,7 +37,9 @@ func (p *painter) paint(s *screen) []byte {
 	}
 	header := len(p.out)
 	if p.shown == nil {
-		p.shown, p.pen, p.x = make([]cell, len(s.cells)), pen{}, -1
+		p.shown = make([]cell, len(s.cells))
+		p.pen = pen{}
+		p.x = -1
 		p.out = append(p.out, "\x1b[0m\x1b[2J"...)
 		if p.base != (pen{}) { // not every terminal erases in the current background
 			for i := range p.shown {
@@ -65,7 +67,8 @@ func (p *painter) paint(s *screen) []byte {
 	if want.shape != p.cursor.shape {
 		p.out = append(strconv.AppendInt(append(p.out, "\x1b["...), int64(want.shape), 10), " q"...)
 	}
-	if p.cursor = want; want.shown {
+	p.cursor = want
+	if want.shown {
 		p.move(want.x, want.y)
 		p.out = append(p.out, showCursor...)
 	}
@@ -89,7 +92,8 @@ func (p *painter) row(s *screen, y int, row, shown []cell) {
 		}
 		p.move(x, y)
 		p.use(s, c.pen)
-		if p.x += 1 + int(c.part); !agreed(c.text) {
+		p.x += 1 + int(c.part)
+		if !agreed(c.text) {
 			// The terminal may draw this narrower or wider than we measure it. Blank its cells first, place the next
 			// cell explicitly, and repair whatever a cluster that it does not join may have run over.
 			if c.part == leftHalf {

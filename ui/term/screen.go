@@ -251,7 +251,8 @@ func (s *screen) Clear() {
 func (s *screen) Size() (w, h int) { return s.w, s.h }
 
 func (s *screen) ShowCursor(x, y int) {
-	s.cursor.x, s.cursor.y, s.cursor.shown = x, y, x >= 0 && y >= 0 && x < s.w && y < s.h
+	s.cursor.x, s.cursor.y = x, y
+	s.cursor.shown = x >= 0 && y >= 0 && x < s.w && y < s.h
 }
 
 func (s *screen) HideCursor() { s.ShowCursor(-1, -1) }

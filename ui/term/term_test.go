@@ -157,7 +157,8 @@ func (o *outer) until(what string, done func() bool) {
 		select {
 		case chunk := <-o.chunks:
 			o.Write(chunk)
-			if o.written = append(o.written, chunk...); !o.silent {
+			o.written = append(o.written, chunk...)
+			if !o.silent {
 				out := o.TakeOutput()
 				o.copied = append(o.copied, out.Clipboard...)
 				o.send(string(out.Reply))
@@ -190,7 +191,8 @@ func TestOnlySoundTerminalsAreAskedForReleases(t *testing.T) {
 		if version != "" {
 			ours.dispatch([]input.Event{version})
 		}
-		if theirs.Write(append([]byte(enterModes), ours.pending...)); theirs.Modes().KittyFlags != want {
+		theirs.Write(append([]byte(enterModes), ours.pending...))
+		if theirs.Modes().KittyFlags != want {
 			t.Errorf("%q has the flags %d, want %d", version, theirs.Modes().KittyFlags, want)
 		}
 	}
