@@ -23,7 +23,8 @@ func Canonical(key string) (string, error) {
 		if mod == "" {
 			return "", fmt.Errorf("unknown modifier in key %q; use ctrl, alt, shift or super", key)
 		}
-		mods[mod], rest = true, strings.TrimSpace(rest[i+1:])
+		mods[mod] = true
+		rest = strings.TrimSpace(rest[i+1:])
 	}
 	if r, size := utf8.DecodeRuneInString(rest); size > 0 && size == len(rest) && unicode.IsGraphic(r) {
 		switch {

@@ -220,6 +220,11 @@ func replies(text string, n int) []byte {
 }
 
 func manySessions(b *testing.B, root string, n int) (api.Fleet, map[string]any) {
+	b.Setenv("XDG_DATA_HOME", b.TempDir())
+	stored, err := store.Register(root)
+	if err != nil {
+		b.Fatal(err)
+	}
 	for i := range n {
 		team := teamOf("architect completed", "tester completed", "implementer completed", "reviewer completed")
 		team.ID, team.Owner, team.Goal, team.Status = fmt.Sprintf("%08x", i), fmt.Sprint("owner-", i), prose, graph.Completed
@@ -232,7 +237,7 @@ func manySessions(b *testing.B, root string, n int) (api.Fleet, map[string]any) 
 			b.Fatal(err)
 		}
 		for name, data := range map[string][]byte{"state.json": state, "journal.ndjson": nil, "tester.jsonl": replies(prose, 10)} {
-			writeFile(b, filepath.Join(store.New(root).Dir(team.ID), name), data)
+			writeFile(b, filepath.Join(stored.Dir(team.ID), name), data)
 		}
 	}
 	return fleetOf(development()), nil

@@ -14,7 +14,6 @@ import (
 )
 
 func TestFrameTitlesGiveWay(t *testing.T) {
-	uitest.New(t, 0, 0) // for the rounded corners
 	for _, want := range []string{"╭─ implementer ──── $0.21 ─╮", "╭─ impleme… ─ $0.21 ─╮", "╭─ impleme… ─╮", "╭──╮"} {
 		f := base.NewFrame(0)
 		f.SetTitle(tcell.StyleDefault, cells.Line{{Text: "implementer"}}, cells.Line{{Text: "$0.21"}})

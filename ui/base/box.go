@@ -43,7 +43,8 @@ func Inner(b *tview.Box) cells.Rect {
 // SetArea moves a primitive.
 func SetArea(p tview.Primitive, r cells.Rect) { p.SetRect(r.X, r.Y, r.W, r.H) }
 
-// A Frame is a column of primitives in a border. It draws its own titles, because tview would read tags in them.
+// A Frame is a column of primitives in a rounded border. It draws that itself: tview would read tags in the titles, and
+// sets a border cell by cell, which takes the frame of an echo at 150x42 from 26 to 37 µs.
 type Frame struct {
 	*tview.Flex
 	// Opaque hides what lies under the frame.
@@ -56,7 +57,7 @@ type Frame struct {
 // NewFrame returns an empty frame with so many free columns inside each side.
 func NewFrame(padding int) *Frame {
 	f := &Frame{Flex: NewFlex(tview.FlexRow)}
-	f.SetBorder(true).SetBorderPadding(0, 0, padding, padding)
+	f.SetBorderPadding(1, 1, 1+padding, 1+padding)
 	return f
 }
 
@@ -64,7 +65,6 @@ func NewFrame(padding int) *Frame {
 // it would leave the left one less than half of the edge.
 func (f *Frame) SetTitle(border tcell.Style, title, detail cells.Line) {
 	f.border, f.title, f.detail = border, title, detail
-	f.SetBorderStyle(border)
 }
 
 // Inner is the area inside the border and the padding.
@@ -76,10 +76,24 @@ func (f *Frame) Draw(s tcell.Screen) {
 	if f.Opaque {
 		cells.Fill(s, r)
 	}
-	f.Flex.Draw(s)
-	if r.H < 2 {
-		return
+	if r.W >= 2 && r.H >= 2 {
+		f.drawBorder(s, r)
+		f.drawTitles(s, r)
 	}
+	f.Flex.Draw(s)
+}
+
+func (f *Frame) drawBorder(s tcell.Screen, r cells.Rect) {
+	edge := strings.Repeat("─", r.W-2)
+	s.PutStrStyled(r.X, r.Y, "╭"+edge+"╮", f.border)
+	s.PutStrStyled(r.X, r.Y+r.H-1, "╰"+edge+"╯", f.border)
+	for y := r.Y + 1; y < r.Y+r.H-1; y++ {
+		s.Put(r.X, y, "│", f.border)
+		s.Put(r.X+r.W-1, y, "│", f.border)
+	}
+}
+
+func (f *Frame) drawTitles(s tcell.Screen, r cells.Rect) {
 	const margin = len("+- ")
 	put := func(x int, text cells.Line) {
 		s.Put(x-1, r.Y, " ", f.border)

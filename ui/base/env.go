@@ -67,14 +67,8 @@ func New(t Terminal, theme *themes.Theme, keys *keymap.Map) *Env {
 	return e
 }
 
-// styleWidgets gives tview's widgets thin rounded borders and the terminal's own background.
-var styleWidgets = sync.OnceFunc(func() {
-	tview.Styles.PrimitiveBackgroundColor = tcell.ColorDefault
-	b := &tview.Borders
-	b.TopLeft, b.TopRight, b.BottomLeft, b.BottomRight = '╭', '╮', '╰', '╯'
-	b.TopLeftFocus, b.TopRightFocus, b.BottomLeftFocus, b.BottomRightFocus = '╭', '╮', '╰', '╯'
-	b.HorizontalFocus, b.VerticalFocus = b.Horizontal, b.Vertical
-})
+// styleWidgets gives tview's widgets the terminal's own background.
+var styleWidgets = sync.OnceFunc(func() { tview.Styles.PrimitiveBackgroundColor = tcell.ColorDefault })
 
 // Changed makes the next frame a new Revision.
 func (e *Env) Changed() { e.changed = true }

@@ -50,7 +50,8 @@ func (in *Input) SetMode(mode string) {
 // Send gives a key or a paste to the focus, and the mouse to what is under it. It reports whether a handler of
 // OnKey used a key, or a drag took the mouse.
 func (in *Input) Send(ev input.Event) (used bool) {
-	in.Event, in.used = ev, false
+	in.Event = ev
+	in.used = false
 	setFocus := func(p tview.Primitive) { in.app.SetFocus(p) }
 	switch ev := ev.(type) {
 	case input.Key:

@@ -88,5 +88,6 @@ func (w *wrapper) flush(n int) {
 		w.used -= p.width
 	}
 	w.row = append(w.row[:0], w.row[n:]...)
-	w.word, w.inked = 0, len(w.row) > 0
+	w.word = 0
+	w.inked = len(w.row) > 0
 }

@@ -56,7 +56,8 @@ func stagesOf(nodes []Node) [][]*vertex {
 		for _, id := range v.node.After {
 			if p := byID[id]; p != nil && p != v && !slices.Contains(v.parents, p) {
 				place(p)
-				v.parents, v.stage = append(v.parents, p), max(v.stage, p.stage+1)
+				v.parents = append(v.parents, p)
+				v.stage = max(v.stage, p.stage+1)
 				above.Or(above, ancestors[p])
 			}
 		}

@@ -85,7 +85,8 @@ func busesInto(stage []*vertex) (buses []*bus, height int) {
 	for _, v := range stage {
 		i := slices.IndexFunc(buses, func(b *bus) bool { return sameSet(b.parents, v.parents) })
 		if i < 0 {
-			i, buses = len(buses), append(buses, &bus{parents: v.parents, from: v.x, to: v.x})
+			i = len(buses)
+			buses = append(buses, &bus{parents: v.parents, from: v.x, to: v.x})
 		}
 		buses[i].children = append(buses[i].children, v)
 	}

@@ -60,7 +60,8 @@ func parse(patch string) (files []file, lines []line) {
 			old, now, _ := strings.Cut(ranges, " ")
 			_, _ = fmt.Sscanf(old, "-%d", &before)
 			_, _ = fmt.Sscanf(now, "+%d", &after)
-			l.text, inHunk = place, true
+			l.text = place
+			inHunk = true
 			if max(before, after) <= 1 {
 				continue
 			}

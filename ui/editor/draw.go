@@ -65,12 +65,15 @@ func (e *Editor) rows(width int) []int {
 			if word <= v.starts[len(v.starts)-1] {
 				word, usedBeforeWord = at, used
 			}
-			v.starts, used = append(v.starts, word), used-usedBeforeWord
+			v.starts = append(v.starts, word)
+			used -= usedBeforeWord
 		}
-		at, used = at+len(cluster), used+w
+		at += len(cluster)
+		used += w
 		switch cluster {
 		case "\n":
-			v.starts, used = append(v.starts, at), 0
+			v.starts = append(v.starts, at)
+			used = 0
 		case " ":
 			word, usedBeforeWord = at, used
 		}

@@ -167,7 +167,8 @@ func (s *Source) WholeTasks(session *view.Session) map[string]*view.Task {
 	} else if known.loading || known.updated.Equal(session.Updated) {
 		return known.tasks
 	}
-	known.updated, known.loading = session.Updated, true
+	known.updated = session.Updated
+	known.loading = true
 	s.Call(api.Status, api.StatusArgs{Session: session.ID}, func(views api.Listing, err error) {
 		known.loading = false
 		if err != nil {
@@ -213,11 +214,13 @@ func (s *Source) Work(session string) Work {
 	} else if w.busy || w.version == s.State.Version {
 		return *w
 	}
-	w.version, w.busy = s.State.Version, true
+	w.version = s.State.Version
+	w.busy = true
 	start := time.Now()
 	s.Call(api.Worktrees, api.SessionArgs{Session: session}, func(list api.WorktreeList, err error) {
 		w.Known = true
-		w.Unmerged, w.Dirty = err != nil, false // the merge will say what is wrong
+		w.Dirty = false
+		w.Unmerged = err != nil // the merge will say what is wrong
 		for _, tree := range list {
 			w.Unmerged = w.Unmerged || tree.Commits > 0 || tree.Error != ""
 			w.Dirty = w.Dirty || len(tree.Files) > 0

@@ -44,12 +44,14 @@ func splitWords(line string) []string {
 	for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
 		if line[0] == '"' || line[0] == '\'' {
 			if word, rest, closed := strings.Cut(line[1:], line[:1]); closed {
-				words, line = append(words, word), rest
+				words = append(words, word)
+				line = rest
 				continue
 			}
 		}
 		end := strings.IndexFunc(line+" ", unicode.IsSpace)
-		words, line = append(words, line[:end]), line[end:]
+		words = append(words, line[:end])
+		line = line[end:]
 	}
 	return words
 }

@@ -146,7 +146,8 @@ func (c *copyMode) followPi() {
 	}
 	view := c.pane.viewOf(screen, 0)
 	view.MoveTo(c.pane.history.view.Cursor)
-	c.following, c.pane.history.view = screen, view
+	c.following = screen
+	c.pane.history.view = view
 }
 
 func (c *copyMode) Draw(s tcell.Screen) {

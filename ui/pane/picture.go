@@ -60,7 +60,8 @@ func (p *picture) draw(s tcell.Screen, r cells.Rect, rows []vt.Row) {
 }
 
 func (row *pictureRow) unpack(source vt.Row, width int) {
-	row.source, row.runs = source, row.runs[:0]
+	row.source = source
+	row.runs = row.runs[:0]
 	var text strings.Builder
 	text.Grow(len(source))
 	var style vt.Style

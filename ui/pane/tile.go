@@ -54,7 +54,11 @@ func (t *tile) update(zoomed, alone bool) {
 		t.AddItem(t.pane, 0, 1, false)
 	}
 	t.zoomed = zoomed
-	t.SetBorder(!zoomed)
+	if zoomed {
+		t.SetBorderPadding(0, 0, 0, 0)
+	} else {
+		t.SetBorderPadding(1, 1, 1, 1)
+	}
 	border := th.Border
 	if e.NeedsYou() {
 		border = th.NeedsInput

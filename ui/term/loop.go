@@ -173,7 +173,8 @@ func (t *Terminal) draw(app *tview.Application) {
 	app.ForceDraw()
 	out := t.painter.paint(t.screen)
 	if len(t.pending) > 0 {
-		out, t.pending = append(t.pending, out...), nil
+		out = append(t.pending, out...)
+		t.pending = nil
 	}
 	t.dirty = false
 	if len(out) > 0 {

@@ -79,7 +79,8 @@ func (t *Terminal) leave(chunks <-chan []byte) {
 }
 
 func (t *Terminal) send(sequence string) {
-	t.pending, t.dirty = append(t.pending, sequence...), true
+	t.pending = append(t.pending, sequence...)
+	t.dirty = true
 }
 
 func (t *Terminal) askColors() {

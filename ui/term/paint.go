@@ -97,10 +97,12 @@ func (p *painter) row(s *screen, y int, row, shown []cell) {
 			// The terminal may draw this narrower or wider than we measure it. Blank its cells first, place the next
 			// cell explicitly, and repair whatever a cluster that it does not join may have run over.
 			if c.part == leftHalf {
-				p.out, p.x = append(p.out, "  "...), -1
+				p.out = append(p.out, "  "...)
+				p.x = -1
 				p.move(x, y)
 			}
-			p.x, all = -1, all || c.text < 0
+			p.x = -1
+			all = all || c.text < 0
 		}
 		if c.text < 0 {
 			p.out = append(p.out, s.texts[-c.text]...)

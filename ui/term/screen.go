@@ -67,8 +67,10 @@ func (s *screen) reset(w, h int) {
 func (s *screen) intern(text string) uint32 {
 	id, ok := s.index[text]
 	if !ok {
-		id, text = uint32(len(s.texts)), strings.Clone(text) // a copy, so that the row it was cut from can go
-		s.index[text], s.texts = id, append(s.texts, text)
+		id = uint32(len(s.texts))
+		text = strings.Clone(text) // a copy, so that the row it was cut from can go
+		s.index[text] = id
+		s.texts = append(s.texts, text)
 	}
 	return id
 }
@@ -198,15 +200,7 @@ func (s *screen) putSimple(x, y int, str string, p pen) (bytes, columns int) {
 func (s *screen) PutStr(x, y int, str string) { s.PutStrStyled(x, y, str, tcell.StyleDefault) }
 
 func (s *screen) SetContent(x, y int, r rune, combining []rune, style tcell.Style) {
-	if len(combining) > 0 || !simple(r) {
-		s.Put(x, y, string(r)+string(combining), style)
-	} else if x >= 0 && y >= 0 && x < s.w && y < s.h { // tview draws every border this way
-		c := cell{pen: s.pen(style)}
-		if r != ' ' {
-			c.text = r
-		}
-		s.set(y*s.w+x, c)
-	}
+	s.Put(x, y, string(r)+string(combining), style)
 }
 
 func (s *screen) text(c cell) string {

@@ -131,7 +131,8 @@ func (l *List) setWidth(width int) {
 func (l *List) Draw(s tcell.Screen) {
 	x, y, width, height := l.GetInnerRect()
 	l.setWidth(width)
-	l.height, l.More = height, false
+	l.height = height
+	l.More = false
 	if width <= 0 || height <= 0 {
 		return
 	}
