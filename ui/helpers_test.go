@@ -206,7 +206,8 @@ func (s *stage) Call(_ context.Context, name string, args, result any) error {
 
 // resolve knows one stored session.
 func (*stage) resolve(prefix string) error {
-	if !strings.HasPrefix("beefed00", prefix) {
+	stored := "beefed00"
+	if !strings.HasPrefix(stored, prefix) {
 		return fmt.Errorf("there is no session %s", prefix)
 	}
 	return nil

@@ -80,7 +80,7 @@ func (s split) drawEmpty(screen tcell.Screen, th *themes.Theme, title cells.Line
 	s.menu.Count = 0
 	s.frame.SetTitle(th.BorderFocus, title, nil)
 	s.Clear().AddItem(s.frame, 0, 1, false)
-	s.Flex.Draw(screen)
+	s.Draw(screen)
 	inner := s.frame.Inner().Inset(1, 0)
 	cells.PutLines(screen, inner, cells.Line{cells.S(remark, th.Dim)}.Wrap(inner.W)...)
 }
