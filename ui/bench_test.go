@@ -65,10 +65,8 @@ func BenchmarkViews(b *testing.B) {
 				fleet, answers := c.scene(b, root, n)
 				times := map[string][]time.Duration{}
 				for b.Loop() {
-					s := &timedStage{stage: newStage(b, 150, 42), answers: answers, files: command.Local{}, posted: make(chan func(), 1000)}
-					history := &command.History{Store: store.New(root), Live: func() ([]view.Session, error) { return fleet.Sessions, nil }}
-					history.Serve(s.files)
-					new(command.Transcripts).Serve(s.files)
+					s := &timedStage{stage: newStage(b, 150, 42), answers: answers, posted: make(chan func(), 1000)}
+					s.files = command.NewLocal(root, api.Person, command.Sessions{Live: func(context.Context) ([]view.Session, error) { return fleet.Sessions, nil }})
 					s.start(s, fleet)
 					s.app.ticking = true
 					s.frame(func() {})
@@ -109,7 +107,7 @@ func (s *timedStage) Go(f func())   { go f() }
 func (s *timedStage) Post(f func()) { s.posted <- f }
 
 func (s *timedStage) Call(ctx context.Context, name string, args, result any) error {
-	if s.files[name] != nil {
+	if s.files.Has(name) {
 		return s.files.Call(ctx, name, args, result)
 	}
 	if answer, ok := s.answers[name]; ok {

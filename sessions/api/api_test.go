@@ -73,7 +73,10 @@ func TestAnswersStayBoundedAndKeepWhatMatters(t *testing.T) {
 	many.Status, many.Tasks[17].Status, many.Tasks[17].Error = graph.Failed, graph.Failed, "the tests fail"
 	uneven := finished(3, "A short handoff.")
 	uneven.Tasks[1].Handoff = strings.Repeat("x", sessions.MaxText)
-	explained, _ := ExplainArgs{}.Read(&many)
+	var explained Explanations
+	for _, task := range many.Tasks {
+		explained = append(explained, Explanation{Task: task.ID, Status: task.Status, Why: task.Summary})
+	}
 	for name, c := range map[string]struct {
 		answer string
 		want   []string

@@ -35,6 +35,8 @@ type Scope struct {
 type SessionsSearchArgs struct {
 	Scope
 	Text string `json:"text" is:"argv"`
+	// Limit, if not zero, replaces history.MaxHits.
+	Limit int `json:"limit,omitempty"`
 }
 
 // Hits are the first matches of a search.

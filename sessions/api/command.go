@@ -34,7 +34,7 @@ type Command struct {
 	// on the command line or in the palette.
 	Group string
 	Who   Who
-	// Local marks a command that the CLI runs by itself, without the server.
+	// Local marks a command that only the CLI has, so the server cannot run it.
 	Local bool
 	// Tool is the name of the agents' tool, or "team:ACTION" for an action of the lead's team tool.
 	Tool string
@@ -58,8 +58,13 @@ func (c *Command) Refusal() error {
 // A Method is a command with the types of its arguments and its result.
 type Method[A, R any] struct{ *Command }
 
-// Call runs the command on the server.
-func (m Method[A, R]) Call(ctx context.Context, c *Client, args A) (R, error) {
+// A Conn runs commands by name. args is a value of the command's Args, and result points to one of its Result.
+type Conn interface {
+	Call(ctx context.Context, name string, args, result any) error
+}
+
+// Call runs the command.
+func (m Method[A, R]) Call(ctx context.Context, c Conn, args A) (R, error) {
 	var result R
 	err := c.Call(ctx, m.Name, args, &result)
 	return result, err

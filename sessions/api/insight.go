@@ -1,20 +1,16 @@
 package api
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"pimux/sessions"
-	"pimux/sessions/store"
 	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
 
-// The commands that describe one session. Their arguments are OnView.
+// The commands that describe one session. They need no server.
 var (
 	Summary = define[SummaryArgs, Digest](Command{
 		Name: "summary", Group: GroupSessions, Who: Anyone, Tool: "team:summary",
@@ -34,21 +30,11 @@ var (
 	})
 )
 
-// OnView are arguments whose command needs only a session's full view. The CLI runs it without
-// starting a server, and the server runs it for the palette and the lead.
-type OnView[R any] interface {
-	Named() string
-	Read(v *view.Session) (R, error)
-}
-
 // Named returns the id as it was given.
 func (a SessionArgs) Named() string { return a.Session }
 
 // SummaryArgs are the arguments of Summary.
 type SummaryArgs struct{ SessionArgs }
-
-// Read implements OnView.
-func (SummaryArgs) Read(v *view.Session) (Digest, error) { return Digest{*v}, nil }
 
 // A Digest is a session that is described without its handoffs.
 type Digest struct{ view.Session }
@@ -87,29 +73,8 @@ type Outputs []Output
 
 // An Output is a file of a session.
 type Output struct {
-	store.File
+	view.File
 	Text *string `json:"text,omitempty"`
-}
-
-// Read implements OnView.
-func (a ArtifactsArgs) Read(v *view.Session) (Outputs, error) {
-	files, err := store.Files(v)
-	all := Outputs{}
-	for _, file := range files {
-		all = append(all, Output{File: file})
-	}
-	if err != nil || a.Name == "" {
-		return all, err
-	}
-	i := slices.IndexFunc(all, func(o Output) bool { return o.Name == a.Name || o.Name == sessions.ArtifactsDir+"/"+a.Name })
-	if i < 0 {
-		return nil, Errorf(CodeInput, "session %s has no file %q; `pimux artifacts %[1]s` lists them", v.ID, a.Name)
-	}
-	if all[i].Size > sessions.MaxText+1 {
-		return nil, fmt.Errorf("%s is larger than %d KiB; read it from there", all[i].Path, sessions.MaxText>>10)
-	}
-	data, err := os.ReadFile(all[i].Path)
-	return Outputs{{all[i].File, new(string(data))}}, err
 }
 
 func (all Outputs) String() string {
@@ -140,34 +105,6 @@ type Diagram struct {
 
 func (d Diagram) String() string { return d.Mermaid }
 
-// Read implements OnView. Nodes are numbered, since a task may be named like a keyword, such as "end".
-func (GraphArgs) Read(v *view.Session) (Diagram, error) {
-	label := func(text string) string {
-		var b strings.Builder
-		for _, r := range sessions.OneLine(text) {
-			if strings.ContainsRune("\"#&<>`%\\$", r) {
-				fmt.Fprintf(&b, "#%d;", r)
-			} else {
-				b.WriteRune(r)
-			}
-		}
-		return b.String()
-	}
-	lines, numbers := []string{"flowchart LR"}, map[string]int{}
-	for i, t := range v.Tasks {
-		numbers[t.ID] = i + 1
-		lines = append(lines, fmt.Sprintf(`  t%d["%s<br>%s"]`, i+1, label(t.ID), label(string(t.Status))))
-	}
-	for i, t := range v.Tasks {
-		for _, id := range t.DependsOn {
-			if numbers[id] > 0 {
-				lines = append(lines, fmt.Sprintf("  t%d --> t%d", numbers[id], i+1))
-			}
-		}
-	}
-	return Diagram{*v, strings.Join(lines, "\n")}, nil
-}
-
 // ExplainArgs are the arguments of Explain.
 type ExplainArgs struct {
 	SessionArgs
@@ -184,25 +121,6 @@ type Explanation struct {
 
 // Explanations are the result of Explain.
 type Explanations []Explanation
-
-// Read implements OnView. A member's name stands for all its tasks.
-func (a ExplainArgs) Read(v *view.Session) (Explanations, error) {
-	if v.Status == sessions.Unknown {
-		return nil, fmt.Errorf("session %s has no tasks to explain: %s", v.ID, cmp.Or(v.Problem, sessions.ErrForeign.Error()))
-	}
-	all, ids, explainer := Explanations{}, []string{}, v.Explainer()
-	for i := range v.Tasks {
-		t := &v.Tasks[i]
-		if ids = append(ids, t.ID); a.Task == "" || strings.EqualFold(t.ID, a.Task) || strings.EqualFold(t.Member, a.Task) {
-			why, next := explainer.Explain(t)
-			all = append(all, Explanation{t.ID, t.Status, why, next})
-		}
-	}
-	if len(all) == 0 && a.Task != "" {
-		return nil, Errorf(CodeInput, "session %s has no task %q; it has %s", v.ID, a.Task, sessions.Clip(strings.Join(ids, ", "), 400))
-	}
-	return all, nil
-}
 
 func (all Explanations) String() string {
 	lines := make([]string, len(all))

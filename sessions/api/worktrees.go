@@ -8,8 +8,6 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/view"
-	"pimux/sessions/worktree"
-	"pimux/teams/graph"
 )
 
 // The commands for a session whose members have worktrees.
@@ -52,7 +50,7 @@ type Changes struct {
 	// Squash says that the work would land as one commit, without its history.
 	Squash bool `json:"squash,omitempty"`
 	// LeftOut is the work that would not land.
-	LeftOut []worktree.LeftOut `json:"left_out,omitempty"`
+	LeftOut []view.LeftOut `json:"left_out,omitempty"`
 	// Conflicts lists the files in which members disagree.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Branch would get the session's work, and Clashes lists the files in which that conflicts with it.
@@ -62,22 +60,6 @@ type Changes struct {
 	Obstacle string `json:"obstacle,omitempty"`
 	// Cut says that the patch is only the start of a longer one.
 	Cut bool `json:"cut,omitempty"`
-}
-
-// ChangesOf describes what merging a session would do.
-func ChangesOf(id string, c worktree.Change) Changes {
-	return Changes{
-		ID: id, Patch: c.Patch, Change: c.ID(), Head: c.Head, Tree: c.Tree, Squash: c.Onto != c.Head && c.Patch != "",
-		LeftOut: c.LeftOut, Conflicts: c.Conflicts, Branch: c.Branch, Clashes: c.Clashes, Obstacle: c.Obstacle,
-	}
-}
-
-// PreviewOf describes the work of a session, or of one member, as it stands.
-func PreviewOf(id, member string, d worktree.Diff, left []worktree.LeftOut) Changes {
-	if member != "" {
-		left = worktree.Of(left, member)
-	}
-	return Changes{ID: id, Member: member, Patch: d.Patch, Preview: true, LeftOut: left, Conflicts: d.Conflicts, Branch: d.Branch, Clashes: d.Clashes}
 }
 
 // Shortened cuts the patch at the end of a line, to at most most bytes.
@@ -129,7 +111,7 @@ func (c Changes) String() string { return c.Patch + strings.Join(c.Remarks(), "\
 // namedLeftOut is how many tasks are named in text. JSON has all.
 const namedLeftOut = 20
 
-func describeLeftOut(id string, left []worktree.LeftOut) (lines []string) {
+func describeLeftOut(id string, left []view.LeftOut) (lines []string) {
 	for _, l := range left[:min(len(left), namedLeftOut)] {
 		line := "Left out: " + strings.TrimSuffix(sessions.OneLine(l.String()), ".") + "."
 		if l.Approve != "" {
@@ -158,7 +140,7 @@ type Merging struct {
 	Commit string   `json:"commit"`
 	Files  []string `json:"files,omitempty"`
 	// LeftOut is the work that did not land.
-	LeftOut []worktree.LeftOut `json:"left_out,omitempty"`
+	LeftOut []view.LeftOut `json:"left_out,omitempty"`
 	// Conflicts lists the files that stopped the merge, and Task is the one that resolves them.
 	Conflicts []string `json:"conflicts,omitempty"`
 	Task      string   `json:"task,omitempty"`
@@ -167,43 +149,9 @@ type Merging struct {
 	Cleanup
 }
 
-// ConflictOf describes a change that cannot land. resolver is the member who gets it as a task, if any does.
-func ConflictOf(id string, c worktree.Change, resolver string) Merging {
-	m := Merging{ID: id, Branch: c.Branch, Commit: c.Head, LeftOut: c.LeftOut, Conflicts: c.Unresolved()}
-	m.Note = "Nothing was merged: the work conflicts in " + strings.Join(m.Conflicts, ", ") + ". "
-	if resolver == "" {
-		m.Note += fmt.Sprintf("`pimux merge %s --resolve MEMBER` gives that to a member as a task.", id)
-	} else {
-		m.Note += resolver + " is resolving that."
-	}
-	return m
-}
-
-// MergingOf describes a change that has landed.
-func MergingOf(v view.Session, c worktree.Change, landed worktree.Landed) Merging {
-	m := Merging{ID: v.ID, Branch: c.Branch, Commit: landed.Commit, Files: c.Files, LeftOut: c.LeftOut}
-	switch {
-	case m.Refused():
-		m.Note = "Nothing was merged: there is no accepted work that " + m.Branch + " lacks."
-	case len(m.Files) == 0:
-		m.Note = m.Branch + " has all the accepted work already."
-	case len(m.Files) == 1:
-		m.Note = fmt.Sprintf("Merged into %s: %s changed.", m.Branch, m.Files[0])
-	default:
-		m.Note = fmt.Sprintf("Merged into %s: %d files changed.", m.Branch, len(m.Files))
-	}
-	if v.Status != graph.Completed {
-		m.Note += fmt.Sprintf(" Not every task was completed: the session is %s.", v.Status)
-	}
-	if len(landed.Saved) > 0 {
-		m.Note += fmt.Sprintf(" You saved %s meanwhile: your version stays, as an uncommitted change.", strings.Join(landed.Saved, ", "))
-	}
-	return m
-}
-
 // Refused reports whether nothing landed although work is waiting: for a conflict, or for an approval.
 func (m Merging) Refused() bool {
-	waits := slices.ContainsFunc(m.LeftOut, func(l worktree.LeftOut) bool { return l.Approve != "" })
+	waits := slices.ContainsFunc(m.LeftOut, func(l view.LeftOut) bool { return l.Approve != "" })
 	return len(m.Conflicts) > 0 || len(m.Files) == 0 && waits
 }
 
@@ -212,7 +160,7 @@ func (m Merging) String() string {
 }
 
 // A WorktreeList describes the worktrees of some members.
-type WorktreeList []worktree.State
+type WorktreeList []view.Worktree
 
 func (l WorktreeList) String() string {
 	var lines []string

@@ -78,7 +78,7 @@ func (s Source) Archive(ctx context.Context, w io.Writer) error {
 }
 
 // copy masks a transcript an entry at a time, and an artifact as a whole: a key in it may span lines.
-func (s Source) copy(ctx context.Context, out io.Writer, file store.File) error {
+func (s Source) copy(ctx context.Context, out io.Writer, file view.File) error {
 	if file.Size > MaxSize {
 		return fmt.Errorf("it is larger than a bundle's limit of %d MiB", MaxSize>>20)
 	}

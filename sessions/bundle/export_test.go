@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"pimux/sessions/secret"
-	"pimux/sessions/store"
+	"pimux/sessions/view"
 )
 
 func TestAnEntryAfterDamageIsExportedWholeAndMasked(t *testing.T) {
@@ -18,7 +18,7 @@ func TestAnEntryAfterDamageIsExportedWholeAndMasked(t *testing.T) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	err := Source{Mask: secret.NewMasker(nil, "", "")}.copy(t.Context(), &out, store.File{Name: "a.jsonl", Path: path})
+	err := Source{Mask: secret.NewMasker(nil, "", "")}.copy(t.Context(), &out, view.File{Name: "a.jsonl", Path: path})
 	if want := damage + strings.Replace(entry, "%s", secret.Masked, 1); err != nil || out.String() != want {
 		t.Errorf("got %q, %v", out.String(), err)
 	}

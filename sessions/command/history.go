@@ -1,7 +1,9 @@
 package command
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -11,14 +13,14 @@ import (
 	"pimux/sessions/history"
 	"pimux/sessions/server"
 	"pimux/sessions/store"
+	"pimux/sessions/transcript"
 	"pimux/sessions/view"
 )
 
-// History answers questions about a project's sessions, live and stored.
-type History struct {
-	Store store.Store
-	// Live returns the sessions that a server holds, which are newer than their files or have none.
-	Live func() ([]view.Session, error)
+// pastSessions answers questions about a project's sessions, live and stored.
+type pastSessions struct {
+	store func() store.Store
+	live  func(context.Context) ([]view.Session, error)
 
 	mu sync.Mutex
 	// counter makes a repeated count read only what has been appended. forget drops it once nobody asks.
@@ -26,29 +28,19 @@ type History struct {
 	forget  *time.Timer
 }
 
-func (h *History) route(r *server.Routes) {
-	r.Plain(api.SessionsList, h.List)
-	r.Plain(api.SessionsResolve, h.Resolve)
-	r.Plain(api.SessionsSearch, h.Search)
-	r.Plain(api.SessionsStats, h.Stats)
+func (h *pastSessions) route(r *server.Routes) {
+	r.Plain(api.SessionsList, h.list)
+	r.Plain(api.SessionsResolve, h.resolve)
+	r.Plain(api.SessionsSearch, h.search)
+	r.Plain(api.SessionsStats, h.stats)
 }
 
-// Serve makes l answer the commands of a History.
-func (h *History) Serve(l Local) {
-	l.Handle(api.SessionsList, h.List)
-	l.Handle(api.SessionsResolve, h.Resolve)
-	l.Handle(api.SessionsSearch, h.Search)
-	l.Handle(api.SessionsStats, h.Stats)
+func (h *pastSessions) list(ctx context.Context, _ api.None) ([]view.Session, error) {
+	return h.within(ctx, api.Scope{})
 }
 
-// List handles api.SessionsList.
-func (h *History) List(context.Context, api.None) ([]view.Session, error) {
-	return h.within(api.Scope{})
-}
-
-// Resolve handles api.SessionsResolve.
-func (h *History) Resolve(_ context.Context, args api.SessionArgs) (string, error) {
-	live, err := h.Live()
+func (h *pastSessions) resolve(ctx context.Context, args api.SessionArgs) (string, error) {
+	live, err := h.live(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -56,34 +48,35 @@ func (h *History) Resolve(_ context.Context, args api.SessionArgs) (string, erro
 	for i := range live {
 		ids = append(ids, live[i].ID)
 	}
-	id, err := h.Store.Resolve(args.Session, ids)
+	id, err := h.store().Resolve(args.Session, ids)
 	if err != nil {
 		return "", api.BadInput(err)
 	}
 	return id, nil
 }
 
-// Search handles api.SessionsSearch.
-func (h *History) Search(ctx context.Context, args api.SessionsSearchArgs) (found api.Hits, err error) {
+func (h *pastSessions) search(ctx context.Context, args api.SessionsSearchArgs) (found api.Hits, err error) {
 	if strings.TrimSpace(args.Text) == "" {
 		return found, errNoText
 	}
-	views, err := h.within(args.Scope)
+	views, err := h.within(ctx, args.Scope)
 	if err != nil {
 		return found, err
 	}
-	found.Hits, found.More, err = history.Search(ctx, views, args.Text, history.MaxHits)
+	found.Hits, found.More, err = history.Search(ctx, views, args.Text, cmp.Or(args.Limit, history.MaxHits))
+	if errors.Is(err, transcript.ErrLongQuery) {
+		return found, api.BadInput(err)
+	}
 	if err != nil {
 		found.Problem = err.Error()
 	}
 	return found, nil
 }
 
-var errNoText = api.Errorf(api.CodeInput, "the text is empty; give the words to look for")
+var errNoText = api.Errorf(api.CodeInput, "TEXT is empty; give the words to look for")
 
-// Stats handles api.SessionsStats.
-func (h *History) Stats(_ context.Context, scope api.Scope) (history.Stats, error) {
-	views, err := h.within(scope)
+func (h *pastSessions) stats(ctx context.Context, scope api.Scope) (history.Stats, error) {
+	views, err := h.within(ctx, scope)
 	if err != nil {
 		return history.Stats{}, err
 	}
@@ -100,24 +93,27 @@ func (h *History) Stats(_ context.Context, scope api.Scope) (history.Stats, erro
 	defer h.forget.Reset(idleLimit)
 	stats := h.counter.Count(views, time.Now())
 	if len(scope.Sessions) == 0 {
-		stats.AddLeads(h.Store.LeadCharges())
+		stats.AddLeads(h.store().LeadCharges())
 	}
 	return stats, nil
 }
 
 // within returns the sessions of a scope, newest first. It leaves out an id that names none.
-func (h *History) within(scope api.Scope) ([]view.Session, error) {
-	live, err := h.Live()
+func (h *pastSessions) within(ctx context.Context, scope api.Scope) ([]view.Session, error) {
+	live, err := h.live(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// Following one running team must not read every stored session each second.
+	// Following one team must not read every stored session each second.
 	if len(scope.Sessions) == 1 {
 		if i := slices.IndexFunc(live, func(v view.Session) bool { return v.ID == scope.Sessions[0] }); i >= 0 {
 			return live[i : i+1], nil
 		}
+		if v, err := h.store().Find(scope.Sessions[0], nil); err == nil && v.ID == scope.Sessions[0] {
+			return []view.Session{v}, nil
+		}
 	}
-	views, err := h.Store.List(live)
+	views, err := h.store().List(live)
 	if len(scope.Sessions) == 0 {
 		return views, err
 	}

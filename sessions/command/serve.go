@@ -9,6 +9,7 @@ import (
 	"pimux/sessions/observe"
 	"pimux/sessions/script"
 	"pimux/sessions/server"
+	"pimux/sessions/store"
 )
 
 // Serve runs a project's server with every handler, until it is idle, it is told to stop, or ctx ends.
@@ -26,7 +27,6 @@ func Serve(ctx context.Context, project api.Project, settings func() server.Sett
 	schedules := newSchedules(starter, hooks, s.InPlace)
 	trees := &worktrees{control: control, root: project.Root, settings: settings}
 	closer := &closer{trees}
-	history := &History{Store: s.Sessions.Store, Live: s.Sessions.Live}
 	for _, topic := range []interface{ route(*server.Routes) }{
 		results, control, starter, schedules, trees, closer,
 		&board{control, trees},
@@ -38,11 +38,10 @@ func Serve(ctx context.Context, project api.Project, settings func() server.Sett
 		&bridge{loop: s.Loop, sessions: s.Sessions, routes: s.Routes, settings: settings, guard: newGuard(s.Loop)},
 		&fleet{control: control, stop: s.Stop, shells: &shells{loop: s.Loop, hub: s.Hub, project: project}},
 		&upkeep{closer, project, metrics},
-		&readings{project.Root, s.Sessions},
-		history, &Transcripts{},
 	} {
 		topic.route(s.Routes)
 	}
+	routeLocal(s.Routes, project.Root, func() store.Store { return s.Sessions.Store }, sessionsOf(s.Sessions))
 	script.Route(s.Routes, s.Loop)
 	s.Observe(hooks.Observe)
 	s.Observe(metrics.Observe)

@@ -20,25 +20,17 @@ import (
 // idleLimit is how long anything is kept for a client that has stopped asking.
 const idleLimit = time.Minute
 
-// Transcripts serves conversations a part at a time. The zero value is ready.
-type Transcripts struct {
+// transcripts serves conversations a part at a time. The zero value is ready.
+type transcripts struct {
 	mu        sync.Mutex
 	followers map[string]*follower
 }
 
-func (t *Transcripts) route(r *server.Routes) {
+func (t *transcripts) route(r *server.Routes) {
 	r.Plain(api.TranscriptFollow, t.Follow)
 	r.Plain(api.TranscriptUnfollow, t.Unfollow)
 	r.Plain(api.TranscriptRead, ReadTranscript)
 	r.Plain(api.TranscriptFind, FindInTranscript)
-}
-
-// Serve makes l answer the commands about transcripts.
-func (t *Transcripts) Serve(l Local) {
-	l.Handle(api.TranscriptFollow, t.Follow)
-	l.Handle(api.TranscriptUnfollow, t.Unfollow)
-	l.Handle(api.TranscriptRead, ReadTranscript)
-	l.Handle(api.TranscriptFind, FindInTranscript)
 }
 
 // ReadTranscript handles api.TranscriptRead.
@@ -93,7 +85,7 @@ type follower struct {
 }
 
 // Follow handles api.TranscriptFollow. A follower that was idle for too long starts anew.
-func (t *Transcripts) Follow(ctx context.Context, args api.FollowArgs) (api.Outline, error) {
+func (t *transcripts) Follow(ctx context.Context, args api.FollowArgs) (api.Outline, error) {
 	f := t.follower(args)
 	for asked := f.asked; ; asked = nil {
 		select {
@@ -110,14 +102,14 @@ func (t *Transcripts) Follow(ctx context.Context, args api.FollowArgs) (api.Outl
 }
 
 // Unfollow handles api.TranscriptUnfollow.
-func (t *Transcripts) Unfollow(_ context.Context, args api.FollowArgs) (api.None, error) {
+func (t *transcripts) Unfollow(_ context.Context, args api.FollowArgs) (api.None, error) {
 	// The call that this one ends may arrive after it, and then finds a follower that has stopped.
 	args.Path = ""
 	t.follower(args).stop()
 	return api.None{}, nil
 }
 
-func (t *Transcripts) follower(args api.FollowArgs) *follower {
+func (t *transcripts) follower(args api.FollowArgs) *follower {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if f := t.followers[args.Follower]; f != nil {

@@ -23,7 +23,7 @@ func say(t *testing.T, path, text string, times int) {
 }
 
 func TestAFollowerGetsTheEndThenAllThenWhatIsNew(t *testing.T) {
-	var served Transcripts
+	var served transcripts
 	args := api.FollowArgs{Follower: "a", Path: filepath.Join(t.TempDir(), "t.jsonl")}
 	next := func() (api.Outline, []transcript.Item) {
 		t.Helper()

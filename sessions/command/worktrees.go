@@ -86,12 +86,12 @@ func (h *worktrees) diff(ctx context.Context, from server.Caller, args api.DiffA
 	switch {
 	case args.Member != "":
 		diff, err = set.MemberDiff(ctx, args.Member)
-		changes = api.PreviewOf(v.ID, args.Member, diff, change.LeftOut)
+		changes = previewOf(v.ID, args.Member, diff, change.LeftOut)
 	case args.All || running:
 		diff, err = set.Diff(ctx)
-		changes = api.PreviewOf(v.ID, "", diff, change.LeftOut)
+		changes = previewOf(v.ID, "", diff, change.LeftOut)
 	default:
-		changes = api.ChangesOf(v.ID, change)
+		changes = changesOf(v.ID, change)
 		if from.Who == api.Person {
 			err = set.NoteShown(change)
 		}
@@ -143,7 +143,7 @@ func (h *worktrees) merge(ctx context.Context, from server.Caller, args api.Merg
 		return api.Merging{}, fmt.Errorf("nothing was merged: what would land is no longer the change %s: look again with `pimux diff %s`", args.Expect, v.ID)
 	}
 	if len(change.Unresolved()) > 0 && change.Obstacle == "" {
-		m := api.ConflictOf(v.ID, change, args.Resolve)
+		m := conflictOf(v.ID, change, args.Resolve)
 		if args.Resolve != "" {
 			m.Task, err = h.assignConflict(ctx, from, set, v.ID, args.Resolve, change)
 		}
@@ -157,7 +157,7 @@ func (h *worktrees) merge(ctx context.Context, from server.Caller, args api.Merg
 	if err != nil {
 		return api.Merging{}, fmt.Errorf("nothing was merged: %w", err)
 	}
-	m := api.MergingOf(v, change, landed)
+	m := mergingOf(v, change, landed)
 	if m.Refused() {
 		return m, nil
 	}

@@ -57,16 +57,30 @@ type Routes struct {
 	handlers map[string]handler
 }
 
-// A handler runs a command. args points to a value of the command's Args.
+// A handler runs a command. args is a value of the command's Args.
 type handler struct {
 	*api.Command
 	run func(ctx context.Context, from Caller, args any) (any, error)
 }
 
+// NewRoutes returns Routes without a server, for handlers that need no transaction.
+func NewRoutes() *Routes { return &Routes{handlers: map[string]handler{}} }
+
+// Has reports whether a command has a handler.
+func (r *Routes) Has(name string) bool { return r.handlers[name].run != nil }
+
+// Run runs a command whose caller and arguments have been checked. args is a value of its Args, or points to one.
+func (r *Routes) Run(ctx context.Context, from Caller, name string, args any) (any, error) {
+	if !r.Has(name) {
+		return nil, fmt.Errorf("`%s` needs a server", name)
+	}
+	return r.handlers[name].run(ctx, from, reflect.Indirect(reflect.ValueOf(args)).Interface())
+}
+
 // Handle gives a command a handler that may wait.
 func (r *Routes) Handle[A, R any](m api.Method[A, R], run func(context.Context, Caller, A) (R, error)) {
 	r.handlers[m.Name] = handler{m.Command, func(ctx context.Context, from Caller, args any) (any, error) {
-		return run(ctx, from, *args.(*A))
+		return run(ctx, from, args.(A))
 	}}
 }
 
@@ -102,5 +116,5 @@ func (r *Routes) Invoke(ctx context.Context, from Caller, name string, params []
 		r.keys.Refresh() // Pi renews its tokens as it runs
 		r.keys.HideFields(args)
 	}
-	return h.run(ctx, from, args)
+	return r.Run(ctx, from, name, args)
 }

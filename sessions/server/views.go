@@ -3,11 +3,12 @@ package server
 import (
 	"cmp"
 	"maps"
+	"slices"
+
 	"pimux/sessions"
 	"pimux/sessions/agent"
 	"pimux/sessions/api"
 	"pimux/sessions/view"
-	"slices"
 )
 
 // shownReservations bounds those that an agent's presence lists.

@@ -10,24 +10,16 @@ import (
 	"pimux/sessions/view"
 )
 
-// A File is something that a session has produced.
-type File struct {
-	// Name is relative to the session's folder, and has forward slashes.
-	Name string `json:"name"`
-	Path string `json:"path"`
-	Size int64  `json:"size"`
-}
-
 // Files lists the session's artifacts, then its transcripts. It follows no link, since a member can
 // make one to any file of the user's.
-func Files(v *view.Session) ([]File, error) {
-	files := []File{}
+func Files(v *view.Session) ([]view.File, error) {
+	files := []view.File{}
 	if v.Dir == "" {
 		return files, nil
 	}
 	add := func(path string) {
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			files = append(files, File{path[len(v.Dir)+1:], path, info.Size()})
+			files = append(files, view.File{Name: path[len(v.Dir)+1:], Path: path, Size: info.Size()})
 		}
 	}
 	err := filepath.WalkDir(filepath.Join(v.Dir, sessions.ArtifactsDir), func(path string, _ fs.DirEntry, err error) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pimux/sessions/host"
+	"pimux/sessions/view"
 )
 
 // A git runs the git program in one folder.
@@ -136,13 +137,7 @@ func (g git) contains(ctx context.Context, tip, commit string) bool {
 }
 
 // some lists the first few names, for a message.
-func some(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+var some = view.Some
 
 func union(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))

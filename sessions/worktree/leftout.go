@@ -7,25 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"pimux/sessions/view"
 )
 
 // LeftOut is work that a Change does not hold.
-type LeftOut struct {
-	Task   string   `json:"task"`
-	Member string   `json:"member"`
-	Reason string   `json:"reason"`
-	Files  []string `json:"files,omitempty"`
-	// Approve is the task that the user has to approve for this work to land. It is empty if nothing can bring the work back.
-	Approve string `json:"approve,omitempty"`
-}
-
-// String describes the work on one line.
-func (l LeftOut) String() string {
-	if len(l.Files) == 0 {
-		return l.Task + ": " + l.Reason
-	}
-	return l.Task + " (" + some(l.Files) + "): " + l.Reason
-}
+type LeftOut = view.LeftOut
 
 // Of returns one member's part of the work that is left out.
 func Of(left []LeftOut, member string) []LeftOut {
@@ -103,7 +90,7 @@ func (s *Set) addUncommitted(ctx context.Context, left []LeftOut, work []Work) (
 				left[i].Files = union(left[i].Files, pending[task])
 				continue
 			}
-			l := LeftOut{task, member, "changed in its worktree after the task had ended", pending[task], task}
+			l := LeftOut{Task: task, Member: member, Reason: "changed in its worktree after the task had ended", Files: pending[task], Approve: task}
 			if i := slices.IndexFunc(work, func(w Work) bool { return w.Task == task }); i >= 0 {
 				l.Reason = cmp.Or(work[i].Withheld, l.Reason)
 			}

@@ -9,45 +9,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pimux/sessions/view"
 )
 
 // A State says what a member's worktree and branch hold that exists nowhere else.
-type State struct {
-	Member string `json:"member"`
-	// Path is empty if only the branch is left.
-	Path   string `json:"path,omitempty"`
-	Branch string `json:"branch"`
-	// Commits counts those that none of the user's branches has.
-	Commits int `json:"unmerged_commits"`
-	// Files lists the uncommitted, untracked and ignored ones.
-	Files []string `json:"files,omitempty"`
-	// Error says why the worktree could not be examined or removed.
-	Error string `json:"error,omitempty"`
-}
-
-// String describes the work on one line.
-func (st State) String() string {
-	var what []string
-	if st.Commits == 1 {
-		what = append(what, "1 unmerged commit on "+st.Branch)
-	} else if st.Commits > 1 {
-		what = append(what, strconv.Itoa(st.Commits)+" unmerged commits on "+st.Branch)
-	}
-	if len(st.Files) > 0 {
-		what = append(what, "uncommitted "+some(st.Files))
-	}
-	if st.Error != "" {
-		what = append(what, st.Error)
-	}
-	text := st.Member + ": " + cmp.Or(strings.Join(what, "; "), "nothing to merge")
-	if st.Path != "" {
-		text += " (in " + st.Path + ")"
-	}
-	return text
-}
-
-// Merged reports whether removing the worktree and the branch would lose nothing.
-func (st State) Merged() bool { return st.Commits == 0 && len(st.Files) == 0 && st.Error == "" }
+type State = view.Worktree
 
 // States describes every member's worktree.
 func (s *Set) States(ctx context.Context) ([]State, error) {

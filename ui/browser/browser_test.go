@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/api"
 	"pimux/sessions/command"
 	"pimux/sessions/store"
 	"pimux/sessions/view"
@@ -34,10 +36,8 @@ func newDesk(t *testing.T, w, h int) *desk {
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join("..", "..", "sessions", "transcript", "testdata"))); err != nil {
 		t.Fatal(err)
 	}
-	u, server := uitest.New(t, w, h), command.Local{}
-	history := &command.History{Store: store.New(root), Live: func() ([]view.Session, error) { return *held.Load(), nil }}
-	history.Serve(server)
-	new(command.Transcripts).Serve(server)
+	u := uitest.New(t, w, h)
+	server := command.NewLocal(root, api.Person, command.Sessions{Live: func(context.Context) ([]view.Session, error) { return *held.Load(), nil }})
 	held.Store(new([]view.Session))
 	d := &desk{u, Open(u.Env, fleet.NewSource(t.Context(), u.Env, server)), t, &held}
 	d.SetLive([]view.Session{live("aaaa", "Mend the roof", time.Hour, 1, graph.NeedsInput), live("bbbb", "Paint the fence", 48*time.Hour, 2, graph.Completed)})

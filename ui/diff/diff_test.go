@@ -41,8 +41,8 @@ type desk struct {
 }
 
 func newDesk(t *testing.T, w, h int, patches map[string]string) desk {
-	server := command.Local{}
-	server.Handle(api.Diff, func(_ context.Context, args api.DiffArgs) (api.Changes, error) {
+	server := command.NewLocal(t.TempDir(), api.Person, command.Sessions{})
+	server.Plain(api.Diff, func(_ context.Context, args api.DiffArgs) (api.Changes, error) {
 		if text, ok := patches[args.Member]; ok {
 			return api.Changes{Member: args.Member, Patch: text, Preview: args.Member != ""}, nil
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"pimux/panes/input"
+	"pimux/sessions/api"
 	"pimux/sessions/command"
 	"pimux/sessions/transcript"
 	"pimux/themes"
@@ -30,8 +31,8 @@ type desk struct {
 }
 
 func openDesk(t *testing.T, w, h int, options Options) *desk {
-	u, server := uitest.New(t, w, h), command.Local{}
-	new(command.Transcripts).Serve(server)
+	u := uitest.New(t, w, h)
+	server := command.NewLocal(t.TempDir(), api.Person, command.Sessions{})
 	options.Title = func() (_, _ cells.Line) { return nil, nil }
 	r := New(u.Env, fleet.NewSource(t.Context(), u.Env, server), options)
 	u.Env.Stack.Open(r)

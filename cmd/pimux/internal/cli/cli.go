@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"pimux/sessions/api"
+	"pimux/sessions/command"
+	"pimux/sessions/server"
 	"pimux/sessions/store"
 	"pimux/sessions/view"
 )
@@ -47,13 +49,42 @@ func (c *cli) close() {
 	}
 }
 
-// call runs a command on the server.
-func call[A, R any](ctx context.Context, c *cli, m api.Method[A, R], args A) (result R, err error) {
+// Call implements api.Conn. A command that needs no server runs in this process.
+func (c *cli) Call(ctx context.Context, name string, args, result any) error {
+	if local := c.local(); local.Has(name) {
+		return local.Call(ctx, name, args, result)
+	}
 	client, err := c.connect()
 	if err != nil {
-		return result, err
+		return err
 	}
-	return m.Call(ctx, client, args)
+	return client.Call(ctx, name, args, result)
+}
+
+func (c *cli) local() command.Local {
+	return command.NewLocal(c.project.Root, caller(), command.Sessions{
+		Live: c.live,
+		Read: func(ctx context.Context, _ server.Caller, prefix string) (view.Session, error) {
+			v, err := c.view(ctx, prefix)
+			if err != nil {
+				return view.Session{}, err
+			}
+			return *v, nil
+		},
+	})
+}
+
+func call[A, R any](ctx context.Context, c *cli, m api.Method[A, R], args A) (R, error) {
+	return m.Call(ctx, c, args)
+}
+
+// scope names the session whose id starts with prefix, or all if that is empty.
+func (c *cli) scope(ctx context.Context, prefix string) (api.Scope, error) {
+	if prefix == "" {
+		return api.Scope{}, nil
+	}
+	v, err := c.find(ctx, prefix)
+	return api.Scope{Sessions: []string{v.ID}}, err
 }
 
 // live returns the sessions that the server holds, for Store.List and Store.Find. It starts no server.
@@ -77,35 +108,39 @@ func caller() api.Who {
 	return api.Person
 }
 
-// sessionsOrOne returns the session with an id, or for an empty id all of them.
-func (c *cli) sessionsOrOne(ctx context.Context, id string) ([]view.Session, error) {
-	if id != "" && caller() == api.Agent { // the server knows which sessions an agent owns
-		return call(ctx, c, api.Status, api.StatusArgs{Session: id})
+// find returns the session whose id starts with prefix. One that a server holds lacks its long texts.
+func (c *cli) find(ctx context.Context, prefix string) (view.Session, error) {
+	prefix = cmp.Or(prefix, " ") // an empty one would mean all
+	if caller() == api.Agent {   // the server knows which sessions an agent owns
+		views, err := call(ctx, c, api.Status, api.StatusArgs{Session: prefix})
+		if err != nil {
+			return view.Session{}, err
+		}
+		return views[0], nil
 	}
 	live, err := c.live(ctx)
 	if err != nil {
-		return nil, err
+		return view.Session{}, err
 	}
-	if id == "" {
-		return c.store().List(live)
-	}
-	v, err := c.store().Find(id, live)
+	v, err := c.store().Find(prefix, live)
 	if _, ok := errors.AsType[*store.IDError](err); ok {
 		err = api.BadInput(err)
 	}
-	return []view.Session{v}, err
+	return v, err
 }
 
 // view returns the session whose id starts with prefix, in full. It starts no server for a person.
 func (c *cli) view(ctx context.Context, prefix string) (*view.Session, error) {
 	client, err := api.Dial(c.project)
-	var views []view.Session
-	if err == nil {
-		defer client.Close()
-		views, err = api.Status.Call(ctx, client, api.StatusArgs{Session: cmp.Or(prefix, " ")})
-	} else if errors.Is(err, api.ErrNoServer) {
-		views, err = c.sessionsOrOne(ctx, cmp.Or(prefix, " "))
+	if errors.Is(err, api.ErrNoServer) {
+		v, err := c.find(ctx, prefix)
+		return &v, err
 	}
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	views, err := api.Status.Call(ctx, client, api.StatusArgs{Session: cmp.Or(prefix, " ")})
 	if err != nil {
 		return nil, err
 	}

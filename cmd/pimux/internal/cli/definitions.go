@@ -15,24 +15,13 @@ import (
 	"pimux/teams/catalog"
 )
 
-// onFiles runs a command that needs only the project's files, and so no server.
-func onFiles[A api.OnFiles[R], R any](c *cli, m api.Method[A, R]) route {
-	return handle(m, func(_ context.Context, args A) error {
-		result, err := args.Run(c.project.Root, caller())
-		if err != nil {
-			return err
-		}
-		return c.print(result)
-	})
-}
-
-func (c *cli) validate(_ context.Context, args api.ValidateArgs) (err error) {
+func (c *cli) validate(ctx context.Context, args api.ValidateArgs) (err error) {
 	if args.Path != "" {
 		if args.Path, err = filepath.Abs(args.Path); err != nil {
 			return err
 		}
 	}
-	result, err := args.Run(c.project.Root, caller())
+	result, err := call(ctx, c, api.Validate, args)
 	if err != nil {
 		return err
 	}

@@ -15,27 +15,8 @@ import (
 	"pimux/ui/diagram"
 )
 
-func readView[R any](ctx context.Context, c *cli, args api.OnView[R]) (result R, err error) {
-	view, err := c.view(ctx, args.Named())
-	if err != nil {
-		return result, err
-	}
-	return args.Read(view)
-}
-
-// onView runs a command that needs only a session's view.
-func onView[A api.OnView[R], R any](c *cli, m api.Method[A, R]) route {
-	return handle(m, func(ctx context.Context, args A) error {
-		result, err := readView(ctx, c, args)
-		if err != nil {
-			return err
-		}
-		return c.print(result)
-	})
-}
-
 func (c *cli) graph(ctx context.Context, args api.GraphArgs) error {
-	d, err := readView(ctx, c, args)
+	d, err := call(ctx, c, api.Graph, args)
 	if err != nil {
 		return err
 	}

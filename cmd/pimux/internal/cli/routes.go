@@ -2,13 +2,14 @@ package cli
 
 import (
 	"context"
+	"reflect"
 
 	"pimux/sessions/api"
 )
 
-// routes lists the commands that the CLI does not simply pass to the server and print.
+// routes lists the commands that the CLI does not simply pass to their handlers and print.
 func (c *cli) routes() []route {
-	return []route{
+	routes := []route{
 		launching(c, api.Run),
 		launching(c, api.Parallel),
 		launching(c, api.Orchestrate),
@@ -31,9 +32,6 @@ func (c *cli) routes() []route {
 		handle(api.Show, c.show),
 		handle(api.Search, c.search),
 		handle(api.Stats, c.stats),
-		onView(c, api.Summary),
-		onView(c, api.Artifacts),
-		onView(c, api.Explain),
 		handle(api.Graph, c.graph),
 		handle(api.Events, c.events),
 		handle(api.Health, c.health),
@@ -41,14 +39,6 @@ func (c *cli) routes() []route {
 		handle(api.Import, c.importBundle),
 		handle(api.Prune, c.prune),
 		handle(api.Uninstall, c.uninstall),
-		onFiles(c, api.List),
-		onFiles(c, api.Get),
-		onFiles(c, api.Recommend),
-		onFiles(c, api.Charter),
-		onFiles(c, api.CharterSet),
-		onFiles(c, api.CharterAdd),
-		onFiles(c, api.Note),
-		onFiles(c, api.NoteAdd),
 		handle(api.Validate, c.validate),
 		handle(api.Init, c.initProject),
 		handle(api.Create, c.create),
@@ -64,6 +54,24 @@ func (c *cli) routes() []route {
 		handle(api.ServerStatus, c.serverStatus),
 		handle(api.ServerStop, c.serverStop),
 	}
+	local := c.local()
+	for _, command := range api.Commands() {
+		if local.Has(command.Name) {
+			routes = append(routes, c.passOn(command))
+		}
+	}
+	return routes
+}
+
+// passOn runs a command's handler and prints its result.
+func (c *cli) passOn(command *api.Command) route {
+	return route{command, func(ctx context.Context, args any) error {
+		result := reflect.New(command.Result)
+		if err := c.Call(ctx, command.Name, args, result.Interface()); err != nil {
+			return err
+		}
+		return c.print(result.Elem().Interface())
+	}}
 }
 
 // A route is a command's handler in the CLI. args points to a value of the command's Args.

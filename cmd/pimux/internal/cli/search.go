@@ -2,33 +2,31 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"pimux/sessions/api"
-	"pimux/sessions/history"
-	"pimux/sessions/transcript"
 )
 
 // search prints the hits it has even when a transcript could not be read. Like grep, it fails without any.
 func (c *cli) search(ctx context.Context, args api.SearchArgs) error {
-	if strings.TrimSpace(args.Text) == "" {
-		return api.Errorf(api.CodeInput, "TEXT is empty; give the words to look for")
-	}
-	views, err := c.sessionsOrOne(ctx, args.Session)
+	scope, err := c.scope(ctx, args.Session)
 	if err != nil {
 		return err
 	}
-	hits, more, err := history.Search(ctx, views, args.Text, cmp.Or(int(args.Limit), history.MaxHits))
-	if errors.Is(err, transcript.ErrLongQuery) {
-		return api.BadInput(err)
-	} else if more {
+	found, err := call(ctx, c, api.SessionsSearch, api.SessionsSearchArgs{Scope: scope, Text: args.Text, Limit: int(args.Limit)})
+	if err != nil {
+		return err
+	}
+	hits := found.Hits
+	if found.More {
 		defer fmt.Fprintf(os.Stderr, "pimux: these are the first %d hits; --limit gives more\n", len(hits))
-	} else if len(hits) == 0 && err == nil {
+	}
+	if found.Problem != "" {
+		err = errors.New(found.Problem)
+	} else if len(hits) == 0 {
 		err = fmt.Errorf("no conversation has %q", args.Text)
 	}
 	if c.json {

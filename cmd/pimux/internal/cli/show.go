@@ -15,7 +15,6 @@ import (
 
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions/api"
-	"pimux/sessions/command"
 	"pimux/sessions/transcript"
 	"pimux/ui/cells"
 	"pimux/ui/reader"
@@ -55,9 +54,7 @@ func (c *cli) show(ctx context.Context, args api.ShowArgs) error {
 	cfg, _ := config.Load(c.project.Root) // the defaults stand in for what is wrong, and doctor names it
 	theme := cfg.Theme()
 	options.Title = func() (_, _ cells.Line) { return cells.Line{cells.S(title, theme.Title)}, nil }
-	local := command.Local{}
-	new(command.Transcripts).Serve(local)
-	return reader.Run(ctx, local, options, theme, cfg.Keymap(), cfg.UI.Mouse)
+	return reader.Run(ctx, c.local(), options, theme, cfg.Keymap(), cfg.UI.Mouse)
 }
 
 // transcriptOf takes a lone argument for a file, and names the members if it is a session instead.
@@ -66,13 +63,12 @@ func (c *cli) transcriptOf(ctx context.Context, args api.ShowArgs) (path, title 
 	if args.Member == "" && missing == nil {
 		return args.Target, filepath.Base(args.Target), nil
 	}
-	views, err := c.sessionsOrOne(ctx, cmp.Or(args.Target, " "))
+	view, err := c.find(ctx, args.Target)
 	if args.Member == "" && api.CodeOf(err) == api.CodeInput {
 		return "", "", api.Errorf(api.CodeInput, "%q is neither a session nor a file: %v", args.Target, errors.Unwrap(missing))
 	} else if err != nil {
 		return "", "", err
 	}
-	view := views[0]
 	var names []string
 	for _, m := range view.Members {
 		names = append(names, m.Name)

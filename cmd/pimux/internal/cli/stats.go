@@ -6,24 +6,22 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"golang.org/x/term"
 
 	"pimux/sessions/api"
-	"pimux/sessions/history"
 	"pimux/themes"
 	"pimux/ui/browser"
 )
 
 func (c *cli) stats(ctx context.Context, args api.StatusArgs) error {
-	views, err := c.sessionsOrOne(ctx, args.Session)
+	scope, err := c.scope(ctx, args.Session)
 	if err != nil {
 		return err
 	}
-	stats := history.Count(views, time.Now())
-	if args.Session == "" {
-		stats.AddLeads(c.store().LeadCharges())
+	stats, err := call(ctx, c, api.SessionsStats, scope)
+	if err != nil {
+		return err
 	}
 	if c.json {
 		return c.print(stats)
