@@ -137,7 +137,7 @@ func (s *State) sendBack(own, target *graph.Task, feedback string, limits Limits
 		return false
 	}
 	s.Note(EventCheck, own.Member, fmt.Sprintf("sends %s back: %s", target.ID, feedback))
-	s.regive(target, fmt.Sprintf("%s asks for a revision (round %d of %d):\n\n%s", own.Member, own.Revisions, rounds(own, limits), feedback))
+	s.regive(target, revisionReason(own, feedback, limits))
 	s.setDraft(target.ID, nil)
 	s.reopen(target, now)
 	return true

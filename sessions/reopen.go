@@ -78,6 +78,9 @@ func (s *State) FindRetry(name string) (*graph.Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.Status.Finished() {
+		return nil, refuse("%s is %s, so there is nothing to retry; `pimux task reset %s %[1]s` has it done again", t.ID, t.Status, s.ID)
+	}
 	return nil, refuse("%s is %s, so there is nothing to retry", t.ID, t.Status)
 }
 
@@ -124,36 +127,6 @@ func (s *State) regive(t *graph.Task, reason string) {
 	}
 	s.withdraw(t.Member, "its task was reopened", func(m Message) bool { return m.ID == t.Progress.Prompt })
 	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Prompt, t.Reason, t.Undecided = "", reason, "" })
-}
-
-// Revise takes a member's request that another redo its finished task. It returns what to tell the
-// requester, whose own task waits from then on.
-func (s *State) Revise(from, to, feedback string, limits Limits, now time.Time) (string, error) {
-	own := s.Graph.Active(from)
-	if own == nil {
-		return "", ErrNoTask
-	}
-	if err := checkText("the feedback", feedback); err != nil {
-		return "", err
-	}
-	member, err := s.FindMember(to)
-	if err != nil {
-		return "", err
-	}
-	// Only work upstream can be revised: the requester then runs again and sees the outcome.
-	var target *graph.Task
-	for _, t := range s.Graph.Of(member.Name) {
-		if t.Status.Finished() && slices.Contains(s.Graph.Downstream(t.ID), own) {
-			target = t
-		}
-	}
-	if target == nil {
-		return "", fmt.Errorf("your task does not depend on a finished task of %s, so you cannot ask it for a revision", member.Name)
-	}
-	if !s.sendBack(own, target, feedback, limits, now) {
-		return "You have used all revision rounds. A person will decide; stop here.", nil
-	}
-	return fmt.Sprintf("%s will revise its work. Stop here: you get your task again once that is done.", member.Name), nil
 }
 
 // Forget is for a member whose conversation is gone: its unfinished tasks are given afresh.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pimux/sessions"
 	"pimux/sessions/view"
 )
 
@@ -29,25 +30,13 @@ func (c *Command) Answer(result any) string {
 		text = strings.Join(parts, "\n\n")
 	}
 	if c.Group == "" {
-		return cutMiddle(text, view.MaxAnswer, "")
+		return sessions.CutMiddle(text, view.MaxAnswer, "")
 	}
-	return cutMiddle(text, view.MaxAnswer, fmt.Sprintf("; `pimux %s` in a shell prints them", c.Name))
+	return sessions.CutMiddle(text, view.MaxAnswer, fmt.Sprintf("; `pimux %s` in a shell prints them", c.Name))
 }
 
 // abridge shortens a result that describes a session. as makes that result.
 func abridge(v view.Session, command string, as func(view.Session) any) string {
 	rest := fmt.Sprintf("`pimux %s %s` in a shell prints everything.", command, v.ID)
 	return v.Abridge(view.MaxAnswer, rest, func(v *view.Session) string { return Describe(as(*v)) })
-}
-
-// cutMiddle fits a text into limit bytes. Its start says what it is about, and its end what is
-// newest or what to do.
-func cutMiddle(text string, limit int, hint string) string {
-	if len(text) <= limit {
-		return text
-	}
-	mark := func(n int) string { return fmt.Sprintf("\n[%d bytes are left out here%s]\n", n, hint) }
-	keep := (limit - len(mark(len(text)))) / 2
-	head, tail := strings.ToValidUTF8(text[:keep], ""), strings.ToValidUTF8(text[len(text)-keep:], "")
-	return head + mark(len(text)-len(head)-len(tail)) + tail
 }

@@ -33,7 +33,7 @@ var (
 	})
 	Revise = define[ReviseArgs, Reply](Command{
 		Name: "revise", Who: Member, Tool: "team_request_revision",
-		Summary: "Send finished work that you depend on back for a material defect. Your task runs again afterwards.",
+		Summary: "Send finished work that you depend on back for a material defect. Make all such requests in one reply: your task then stops, and runs again afterwards.",
 		Offer:   func(m teams.Member) bool { return m.CanRequestRevisions },
 	})
 	Memory = define[MemoryArgs, Reply](Command{
@@ -59,7 +59,7 @@ type ReviseArgs struct {
 // MemoryArgs are the arguments of Memory.
 type MemoryArgs struct {
 	Note string `json:"note,omitempty" is:"prose" jsonschema:"omit to read"`
-	Kind string `json:"kind,omitempty" enum:"decision,interface,risk,handoff" jsonschema:"tells every member"`
+	Kind string `json:"kind,omitempty" enum:"decision,interface,risk,handoff" jsonschema:"with a kind, every member gets the note"`
 }
 
 // A Reply is the answer to a member's tool.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/creachadair/jrpc2"
+
+	"pimux/sessions"
 )
 
 // Code classifies an error.
@@ -35,7 +37,7 @@ const maxComplaint = 8 << 10
 func Errorf(code Code, format string, args ...any) error {
 	message := fmt.Sprintf(format, args...)
 	if code == CodeInput {
-		message = cutMiddle(message, maxComplaint, "")
+		message = sessions.CutMiddle(message, maxComplaint, "")
 	}
 	return &Error{code, message}
 }

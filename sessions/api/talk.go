@@ -73,7 +73,7 @@ type RespondArgs struct {
 
 // ReserveArgs are the arguments of Reserve.
 type ReserveArgs struct {
-	Paths   []string `json:"paths"`
+	Paths   []string `json:"paths,omitempty"`
 	Reason  string   `json:"reason,omitempty" is:"prose"`
 	Release bool     `json:"release,omitempty" jsonschema:"with no paths, all"`
 }

@@ -121,6 +121,9 @@ func (c *Command) signature(schema *jsonschema.Schema) string {
 	return fmt.Sprintf("%s(%s): %s", cmp.Or(c.Action(), c.Tool), strings.Join(toolargs.Keys(schema), ","), c.guide())
 }
 
+// forModel rewords the help of the command line, which speaks to a person and of flags.
+var forModel = strings.NewReplacer("you approve", "the user approves", "you decide", "the user decides", "; may be repeated", "")
+
 // DescribeTool is the answer of ToolHelp.
 func DescribeTool(name string) (string, error) {
 	commands := LeadCommands()
@@ -138,10 +141,10 @@ func DescribeTool(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines := []string{cmp.Or(c.Action(), c.Tool) + ": " + c.Summary}
+	lines := []string{cmp.Or(c.Action(), c.Tool) + ": " + forModel.Replace(c.Summary)}
 	for i, key := range toolargs.Keys(schema) {
 		property := schema.Properties[schema.PropertyOrder[i]]
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("- %s (%s): %s", key, describeType(property), property.Description), ": "))
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("- %s (%s): %s", key, describeType(property), forModel.Replace(property.Description)), ": "))
 	}
 	if c.Action() != "" && len(schema.Properties) > 0 {
 		lines = append(lines, fmt.Sprintf("Give these beside %s. Those that the tool does not declare may go into %s, as a JSON object.", actionKey, moreKey))

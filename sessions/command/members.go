@@ -36,12 +36,12 @@ func (h *members) route(r *server.Routes) {
 func finish(_ *server.Tx, from server.Caller, args api.FinishArgs) (api.Reply, error) {
 	m := from.Tool.Agent.Member()
 	err := m.Session.Finish(m.Name, graph.Report{Summary: args.Summary, Handoff: args.Handoff, Blocked: args.Status == "blocked"})
-	return api.Reply{Text: "Recorded. If a message follows, act on it and call team_finish again.", Last: true}, err
+	return api.Reply{Text: "Recorded. If a message follows or another call failed, act on it and call team_finish again.", Last: true}, err
 }
 
 func revise(tx *server.Tx, from server.Caller, args api.ReviseArgs) (api.Reply, error) {
 	m := from.Tool.Agent.Member()
-	text, err := m.Session.Revise(m.Name, args.Member, args.Feedback, tx.Settings().Limits, tx.Now)
+	text, err := m.Session.Revise(m.Name, args.Member, args.Feedback, from.Conn.Reply.Revisions(), tx.Settings().Limits, tx.Now)
 	if err != nil {
 		return api.Reply{}, err
 	}

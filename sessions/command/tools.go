@@ -43,7 +43,13 @@ func (h *bridge) callTool(ctx context.Context, from server.Caller, args api.Tool
 
 func (h *bridge) runTool(ctx context.Context, as server.Caller, command *api.Command, params []byte) (api.ToolResult, error) {
 	if m := as.Tool.Agent.Member(); m != nil {
-		if err := h.loop.Update(func(*server.Tx) error { return mayWork(m) }); err != nil {
+		err := h.loop.Update(func(*server.Tx) error {
+			if command == api.Revise.Command && as.Conn.Reply.Revisions().Task != "" {
+				return nil // the reply's first request has stopped the task
+			}
+			return mayWork(m)
+		})
+		if err != nil {
 			return api.ToolResult{}, err
 		}
 	}

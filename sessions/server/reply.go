@@ -12,8 +12,9 @@ const repeatedText = 2000
 
 // A Reply holds the tool calls of a model's present reply. Pi runs them side by side.
 type Reply struct {
-	mu    sync.Mutex
-	calls map[string]*firstCall
+	mu        sync.Mutex
+	calls     map[string]*firstCall
+	revisions *sessions.Revisions
 }
 
 type firstCall struct {
@@ -26,6 +27,17 @@ func (r *Reply) End() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.calls = nil
+	r.revisions = nil
+}
+
+// Revisions returns the reply's requests for a revision. Only the loop may use them.
+func (r *Reply) Revisions() *sessions.Revisions {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.revisions == nil {
+		r.revisions = &sessions.Revisions{}
+	}
+	return r.revisions
 }
 
 // Once runs a call, unless the reply has another with the same meaning. It then answers as that one does.

@@ -139,7 +139,7 @@ func (p *fakePi) callTool(m *agent.Member) (last bool) {
 		case s.slips(5):
 			err = sess.Ask(m.Name, "which?", tx.Now)
 		case s.slips(3):
-			_, err = sess.Revise(m.Name, pick(s, sess.Members).Name, "again", tx.Settings().Limits, tx.Now)
+			_, err = sess.Revise(m.Name, pick(s, sess.Members).Name, "again", &sessions.Revisions{}, tx.Settings().Limits, tx.Now)
 			if err == nil {
 				s.seen["revision"]++
 			}
