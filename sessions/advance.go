@@ -47,6 +47,7 @@ func (s *State) Advance(limits Limits, now time.Time) {
 	}
 	s.enforceBudgets(now)
 	s.keepTime(now)
+	s.tellTroubles(now)
 	status := s.Graph.Status()
 	switch {
 	case status == graph.Running && s.Result != "":

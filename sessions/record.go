@@ -68,6 +68,8 @@ type Member struct {
 	Of string `json:"of,omitempty"`
 	// Shared keeps the member in the user's checkout although the session has worktrees.
 	Shared bool `json:"shared,omitempty"`
+	// Fork, if set, is what its conversation begins with.
+	Fork Fork `json:"fork,omitzero"`
 }
 
 // Rules are what a session was started with.

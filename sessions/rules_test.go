@@ -41,7 +41,7 @@ type world struct {
 func newWorld(t rapid.TB, limits Limits, assignments ...teams.Assignment) *world {
 	w := &world{State: New(Header{ID: "s", Team: "t"}), t: t, limits: limits, now: time.Unix(1, 0).UTC(), heard: map[string]Message{}}
 	w.states = map[int]string{0: dump(t, New(Header{}))}
-	must(t, w.Assign(team, "the goal", assignments))
+	must(t, w.Assign(team, Request{Goal: "the goal", Assignments: assignments}))
 	w.commit()
 	return w
 }
@@ -143,8 +143,10 @@ func play(t *rapid.T) *world {
 			}, w.now)
 			must(t, err)
 		},
-		"continue": func(t *rapid.T) { _ = w.Assign(team, "the goal", []teams.Assignment{assign(anyone(t), anyone(t))}) },
-		"resume":   func(*rapid.T) { _ = w.Resume(w.now) },
+		"continue": func(t *rapid.T) {
+			_ = w.Assign(team, Request{Goal: "the goal", Assignments: []teams.Assignment{assign(anyone(t), anyone(t))}})
+		},
+		"resume": func(*rapid.T) { _ = w.Resume(w.now) },
 		"retry": func(t *rapid.T) {
 			if task, err := w.FindRetry(anyone(t)); err == nil {
 				_ = w.Retry(task, "", w.now)
@@ -192,7 +194,7 @@ func TestAnySessionCanBeFinishedAndLosesNoSteer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := play(t)
 		_ = w.Resume(w.now)
-		must(t, w.Assign(team, "the goal", []teams.Assignment{assign("a"), assign("b"), assign("c")}))
+		must(t, w.Assign(team, Request{Goal: "the goal", Assignments: []teams.Assignment{assign("a"), assign("b"), assign("c")}}))
 		for range 2 * w.Graph.Len() {
 			for _, name := range names {
 				w.Unpause(name, graph.PauseEscape, graph.PauseRounds)
@@ -216,7 +218,7 @@ func TestAnySessionCanBeFinishedAndLosesNoSteer(t *testing.T) {
 func TestRevisionFeedbackOutlastsAStop(t *testing.T) {
 	w := newWorld(t, Limits{Concurrency: 2, Revisions: 1}, assign("a"), assign("b", "a"))
 	w.finish("a")
-	must(t, w.Assign(team, "the goal", []teams.Assignment{assign("a")}))
+	must(t, w.Assign(team, Request{Goal: "the goal", Assignments: []teams.Assignment{assign("a")}}))
 	w.hear("b", true)
 	_, err := w.Revise("b", "a", "mind the gap", w.limits, w.now)
 	must(t, err)

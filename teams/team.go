@@ -3,13 +3,8 @@
 package teams
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
-
-	"pimux/teams/internal/textutil"
 )
 
 // Default is the team that runs when none is named.
@@ -33,26 +28,6 @@ type Team struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Gathered marks a team that is made of the agents of a workflow, and that Load does not know.
 	Gathered bool `json:"-"`
-}
-
-// An Assignment asks one member for one task.
-type Assignment struct {
-	Member    string   `json:"member"`
-	Task      string   `json:"task" is:"prose"`
-	DependsOn []string `json:"depends_on,omitempty" jsonschema:"members whose results it needs"`
-	Paths     []string `json:"paths,omitempty" jsonschema:"files, folders or globs it owns"`
-}
-
-// UnmarshalJSON refuses unknown keys even inside the open object of team.json.
-func (a *Assignment) UnmarshalJSON(data []byte) error {
-	type plain Assignment
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode((*plain)(a))
-	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("in an assignment, %s", textutil.TypeMismatch(e))
-	}
-	return err
 }
 
 // Member finds a member by name, in any letter case.

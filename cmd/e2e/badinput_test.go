@@ -30,7 +30,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 	start("nope", rig.Assign("a")).Exits(2, `no team "nope"`, "development")
 	start("t", rig.Assign("c")).Exits(2, `no member "c"`, "a, b")
 	start("t", rig.Assign("../x")).Exits(2, `"../x"`)
-	start("t", rig.Assign("a"), rig.Assign("A")).Exits(2, "a has two assignments")
+	start("t", rig.Assign("a"), rig.Assign("a")).Exits(2, "a has the same task twice")
 	start("t", rig.Assign("a", "b"), rig.Assign("b", "a")).Exits(2, "cycle: a → b → a")
 	start("t", rig.Assign("a", "a")).Exits(2, "a depends on itself")
 	start("t", rig.Assign("a", "b")).Exits(2, `a depends on "b"`)

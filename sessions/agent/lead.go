@@ -21,8 +21,6 @@ type Lead struct {
 	Display
 	// Heard is the agent's Spoken when it last took a prompt in.
 	Heard int
-	// Told holds the decisions for the person that a wait has already returned for.
-	Told map[string]bool
 	// Sent counts its messages since the person last spoke.
 	Sent int
 
@@ -89,7 +87,7 @@ func (l *Lead) handle(s *step, event Event) {
 		if l.Owner != e.Session {
 			l.Shell, l.cutShort = sessions.Usage{}, false
 		}
-		l.Owner, l.File, l.Told = e.Session, e.File, map[string]bool{}
+		l.Owner, l.File = e.Session, e.File
 		l.Activity = "starting" // until it reports, by when it has its tools
 	case Exited:
 		l.Failure = e.Error

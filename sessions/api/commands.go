@@ -38,9 +38,9 @@ var (
 		Summary: "Send guidance to a member",
 		Example: `pimux steer 3fa9 all "Keep the public API as it is"`,
 	})
-	Cancel = define[SessionArgs, view.Session](Command{
+	Cancel = define[CancelArgs, view.Session](Command{
 		Name: "cancel", Group: GroupTeams, Who: Anyone, Tool: "team:cancel",
-		Summary: "Stop a session's work and its processes", Guide: "stop the work",
+		Summary: "Stop a session's work and its processes, or one member's", Guide: "stop the work",
 		Confirm: "Cancel this session's work?",
 	})
 	Resume = define[SessionArgs, view.Session](Command{
@@ -96,7 +96,7 @@ type StartArgs struct {
 type StartRequest struct {
 	Team          string             `json:"team,omitempty" jsonschema:"default development"`
 	Goal          string             `json:"goal" is:"prose" jsonschema:"what every member must know"`
-	Assignments   []teams.Assignment `json:"assignments,omitempty" jsonschema:"one per member; default: the team's own"`
+	Assignments   []teams.Assignment `json:"assignments,omitempty" jsonschema:"default: the team's own"`
 	Background    bool               `json:"background,omitempty"`
 	Save          *bool              `json:"save,omitempty" jsonschema:"false writes nothing to disk"`
 	Ephemeral     bool               `json:"ephemeral,omitempty" jsonschema:"saved, but not reusable"`
@@ -138,6 +138,12 @@ type SteerArgs struct {
 	Later     bool   `json:"later,omitempty" cli:"--later" tool:"-" jsonschema:"send it when the member would otherwise finish"`
 	Interrupt bool   `json:"interrupt,omitempty" cli:"--interrupt" tool:"-" jsonschema:"stop what the member is doing first"`
 	Wait      bool   `json:"wait,omitempty" cli:"--wait" tool:"-" jsonschema:"return only once the message is delivered"`
+}
+
+// CancelArgs are the arguments of Cancel.
+type CancelArgs struct {
+	SessionArgs
+	Member string `json:"member,omitempty" cli:"[MEMBER]"`
 }
 
 // RetryArgs are the arguments of Retry.

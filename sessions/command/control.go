@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"pimux/sessions"
@@ -30,22 +31,39 @@ func (h *control) route(r *server.Routes) {
 // A change is what a command does to a session.
 type change func(*server.Tx, *server.Session) error
 
-func (h *control) cancel(ctx context.Context, from server.Caller, args api.SessionArgs) (view.Session, error) {
-	who := "the user"
+func (h *control) cancel(ctx context.Context, from server.Caller, args api.CancelArgs) (view.Session, error) {
+	why := "cancelled by the user"
 	if from.Who != api.Person {
-		who = "the lead"
+		why = "cancelled by the lead"
 	}
+	var member *agent.Agent
 	sess, err := h.sessions.Change(from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		if !sess.Running() {
 			return fmt.Errorf("session %s is not running: it is %s", sess.ID, sess.Graph.Status())
 		}
-		sess.Stop(graph.Cancelled, "cancelled by "+who, tx.Now)
-		return nil
+		if args.Member == "" || strings.EqualFold(args.Member, sessions.All) {
+			sess.Stop(graph.Cancelled, why, tx.Now)
+			return nil
+		}
+		def, err := sess.FindMember(args.Member)
+		if err != nil {
+			return api.BadInput(err)
+		}
+		member = sess.Agent(def.Name)
+		return sess.Cancel(def.Name, why, tx.Now)
 	})
 	if err != nil {
 		return view.Session{}, err
 	}
-	if err := h.sessions.Quiesce(sess.ID, nil); err != nil && !errors.Is(err, server.ErrResumed) {
+	if member != nil {
+		err = h.loop.Await(ctx, func(*server.Tx) (bool, error) {
+			t := sess.Graph.Current(member.Name)
+			return !member.Busy() || t == nil || !t.Status.Stopped(), nil
+		})
+	} else {
+		err = h.sessions.Quiesce(sess.ID, nil)
+	}
+	if err != nil && !errors.Is(err, server.ErrResumed) {
 		return view.Session{}, err
 	}
 	out, err := h.outcome(ctx, from, sess, false, 0)
@@ -59,7 +77,7 @@ func (h *control) extend(ctx context.Context, from server.Caller, args api.Conti
 		}
 		resolver, err := roles.Of(tx, sess.State)
 		if err == nil {
-			err = sess.Assign(resolver.Resolved(sess.State), cmp.Or(args.Goal, sess.Goal), args.Assignments)
+			err = resolver.Assign(sess.State, cmp.Or(args.Goal, sess.Goal), args.Assignments)
 		}
 		return api.BadInput(err)
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"pimux/sessions"
@@ -15,6 +16,9 @@ import (
 	"pimux/sessions/view"
 	"pimux/teams/graph"
 )
+
+// goesOn is for a lead that has not heard the end.
+const goesOn = " The team goes on, and its result will come as a message: do not poll."
 
 // results says how sessions stand, and waits for their end.
 type results struct {
@@ -85,6 +89,9 @@ func (h *results) outcome(ctx context.Context, from server.Caller, sess *server.
 		if from.Tool == nil {
 			return out, nil
 		}
+		if out.Note == "" && sess.Running() {
+			out.Note = strings.TrimSpace(goesOn)
+		}
 		out.Note += tx.Settings().Untrusted
 		for _, m := range tx.Step(from.Tool.Agent, agent.Answering{Session: sess.Session}).Messages {
 			if m.Kind == sessions.KindResult && sess.Message(m.ID) != nil {
@@ -110,7 +117,6 @@ func (h *results) wait(ctx context.Context, from server.Caller, sess *server.Ses
 		note = interruption(tx, from, sess)
 		return note != "", nil
 	})
-	const goesOn = " The team goes on, and its result will come as a message."
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Sprintf("The session is still running after %s.", timeout), nil
@@ -124,7 +130,11 @@ func (h *results) wait(ctx context.Context, from server.Caller, sess *server.Ses
 
 // interruption says what a lead should hear now, since it hears nothing inside a tool or its shell.
 func interruption(tx *server.Tx, from server.Caller, sess *server.Session) string {
-	asked := func(m sessions.Message) bool { return m.Kind == sessions.KindQuestion && sess.Message(m.ID) != nil }
+	// A question or a notice of the awaited session ends the wait even if it would not wake the lead.
+	pressing := func(m sessions.Message) bool {
+		return (m.Kind == sessions.KindQuestion || m.Kind == sessions.KindNotice) && sess.Message(m.ID) != nil
+	}
+	asked := func(m sessions.Message) bool { return m.Kind == sessions.KindQuestion && pressing(m) }
 	if from.Tool == nil {
 		if l := tx.LeadOf(from.Owner); l != nil && l.Running && slices.ContainsFunc(l.Inbox(tx.World()), asked) {
 			return "A member has a question for you."
@@ -135,22 +145,11 @@ func interruption(tx *server.Tx, from server.Caller, sess *server.Session) strin
 	if l.Spoken != from.Tool.Heard {
 		return "The user has said something to you."
 	}
-	if inbox := l.Inbox(tx.World()); sessions.Wakes(inbox) || slices.ContainsFunc(inbox, asked) {
+	if inbox := l.Inbox(tx.World()); sessions.Wakes(inbox) || slices.ContainsFunc(inbox, pressing) {
 		return "There is a message for you."
 	}
-	var note string
-	v := tx.View(sess, view.Brief)
-	for _, t := range v.Tasks {
-		held := t.Progress.Pause == graph.PauseRounds || t.Progress.Pause == graph.PauseHold || t.Progress.Pause == graph.PauseBudget
-		if key := fmt.Sprint(sess.ID, t.ID, t.Progress.Pause, t.Starts, t.Reason); held && !l.Told[key] {
-			l.Told[key] = true
-			note = t.ID + " waits for the user's decision, which you cannot make; tell the user."
-		}
-	}
-	if note == "" {
-		from.Tool.Progress(api.Status.Answer(v))
-	}
-	return note
+	from.Tool.Progress(api.Status.Answer(tx.View(sess, view.Brief)))
+	return ""
 }
 
 func (h *results) exhausted(_ context.Context, from server.Caller, _ api.None) (api.DeadLetters, error) {

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/roles"
 	"pimux/sessions/script"
 	"pimux/sessions/server"
 	"pimux/sessions/view"
@@ -81,10 +83,7 @@ func (h *starter) start(ctx context.Context, from server.Caller, args api.StartA
 	if args.Assignments == nil {
 		sp, err = h.workflow(api.RunArgs{Team: args.Team, Goal: args.Goal})
 	} else {
-		sp.Team, err = catalog.Load(h.root, args.Team)
-		sp.goal, sp.fill = args.Goal, func(state *sessions.State, team *teams.Team) error {
-			return state.Assign(team, args.Goal, args.Assignments)
-		}
+		sp, err = h.assigned(from, args.StartRequest)
 	}
 	if err != nil {
 		return out, api.BadInput(err)
@@ -95,6 +94,24 @@ func (h *starter) start(ctx context.Context, from server.Caller, args api.StartA
 	sp.options, sp.background, sp.ephemeral, sp.unsaved = args.Options, args.Background, args.Ephemeral, args.Save != nil && !*args.Save
 	sp.Worktree = args.WorkspaceMode == "worktree" || args.WorkspaceMode == "" && sp.Team.Worktree
 	return h.begin(ctx, from, sp)
+}
+
+// assigned makes the spec of a request with assignments. It needs no team if they define all their members.
+func (h *starter) assigned(from server.Caller, r api.StartRequest) (sp spec, err error) {
+	forks := func(a teams.Assignment) bool { return a.Context == teams.ContextFork }
+	if r.Save != nil && !*r.Save && slices.ContainsFunc(r.Assignments, forks) {
+		return sp, errors.New("a fork is a file, so it needs a saved session")
+	}
+	sp.goal, sp.Team = r.Goal, &teams.Team{Name: "ad-hoc"}
+	if r.Team != "" || !teams.DefineAll(r.Assignments) {
+		sp.Team, err = catalog.Load(h.root, r.Team)
+	}
+	sp.fill = func(state *sessions.State, team *teams.Team) error {
+		return h.loop.Update(func(tx *server.Tx) error {
+			return roles.New(tx, from.Owner, team, r.Model).Assign(state, r.Goal, r.Assignments)
+		})
+	}
+	return sp, err
 }
 
 // adHoc starts steps whose roles are agents of any layer, under a name that is no team's.

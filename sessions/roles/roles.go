@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/server"
@@ -23,13 +24,21 @@ type Resolver struct {
 
 	configured              map[string]string
 	leadModel, leadThinking string
+	// leadFile is the conversation that a member may start from, as it is now.
+	leadFile string
+	now      time.Time
 }
 
 // New returns the Resolver of a session that an owner is about to start.
 func New(tx *server.Tx, owner string, team *teams.Team, forced string) Resolver {
-	r := Resolver{Root: tx.Project().Root, Team: team, Forced: forced, configured: tx.Settings().Models}
-	if l := tx.LeadFor(owner); l.Live() && !l.SignedOut {
+	r := Resolver{Root: tx.Project().Root, Team: team, Forced: forced, configured: tx.Settings().Models, now: tx.Now}
+	l := tx.LeadFor(owner)
+	if l.Live() && !l.SignedOut {
 		r.leadModel, r.leadThinking = l.Model, l.Thinking
+	}
+	// Another conversation than the caller's own is not the caller's to hand on.
+	if l.Live() && (owner == "" || owner == l.Owner) {
+		r.leadFile = l.File
 	}
 	return r
 }
@@ -73,6 +82,21 @@ func (r Resolver) Resolved(state *sessions.State) *teams.Team {
 		}
 	}
 	return &team
+}
+
+// Assign adds a task for each assignment, and the members that they define.
+func (r Resolver) Assign(state *sessions.State, goal string, assignments []teams.Assignment) (err error) {
+	r.Team, err = r.Resolved(state).Define(assignments)
+	if err != nil {
+		return err
+	}
+	assignments = slices.Clone(assignments)
+	for i := range assignments {
+		if r.Forced != "" {
+			assignments[i].Model = ""
+		}
+	}
+	return state.Assign(r.Resolved(state), sessions.Request{Goal: goal, Assignments: assignments, Lead: r.leadFile, Time: r.now})
 }
 
 // Role returns one role with its model.

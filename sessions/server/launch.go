@@ -81,6 +81,7 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 	}
 	def, journal, inherited := a.Member().Def, sess.journal, tx.inheritedArgs(sess)
 	def.Model = cmp.Or(def.Model, sess.ModelToRestore(a.Name))
+	fork := sess.Member(a.Name).Fork
 	var ours []string
 	for _, c := range tx.MemberCommands(a.Member()) {
 		ours = append(ours, c.Tool)
@@ -95,6 +96,9 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 			transcript, err = journal.PrepareTranscript(def.Name, p.dir)
 			info, statErr := os.Stat(transcript)
 			p.blank = statErr == nil && info.Size() == 0
+		}
+		if p.blank && fork.File != "" {
+			err = store.Fork(transcript, p.dir, fork)
 		}
 		p.argv, p.env = with.Member(def, transcript, ours, inherited()), place.Environ()
 		return p, err

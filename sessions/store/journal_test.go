@@ -48,7 +48,7 @@ func newStore(t *testing.T) Store {
 func story(t *testing.T, id string) []byte {
 	s := sessions.New(sessions.Header{ID: id, Team: "t"})
 	team := &teams.Team{Name: "t", Members: []teams.Member{{Name: "a"}}}
-	must(t, s.Assign(team, "the goal", []teams.Assignment{{Member: "a", Task: "the task"}}))
+	must(t, s.Assign(team, sessions.Request{Goal: "the goal", Assignments: []teams.Assignment{{Member: "a", Task: "the task"}}}))
 	record, _ := s.Changes(time.Unix(1, 0).UTC())
 	line, err := json.Marshal(record)
 	must(t, err)

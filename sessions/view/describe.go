@@ -137,6 +137,9 @@ func (v *Session) Report() string {
 	if v.Problem != "" {
 		fmt.Fprintf(&b, "Problem: %s\n", v.Problem)
 	}
+	if v.Unmerged && v.Closed == "" {
+		fmt.Fprintf(&b, "Its work is not in the checkout yet. `pimux diff %s` shows it, and only a person can merge it, with `pimux merge %[1]s`.\n", v.ID)
+	}
 	for i := range v.Tasks {
 		t := &v.Tasks[i]
 		fmt.Fprintf(&b, "\n## %s: %s\n", t.ID, t.Status)

@@ -190,3 +190,6 @@ func (g *Graph) Restore(changes []Task) error {
 
 // Changed reports whether Changes would return anything.
 func (g *Graph) Changed() bool { return len(g.changed) > 0 }
+
+// Edited returns the tasks that Changes would, in order.
+func (g *Graph) Edited() []*Task { return tasksOf(slices.SortedFunc(maps.Keys(g.changed), byIndex)) }

@@ -106,6 +106,8 @@ type Task struct {
 	Paths []string `json:"paths,omitempty"`
 	// Sent counts the messages and questions that the task has sent.
 	Sent int `json:"sent,omitempty"`
+	// Told is the trouble of the task that the lead has been told of, while that lasts.
+	Told string `json:"told,omitempty"`
 	// Progress belongs to the current run.
 	Progress Progress `json:"progress,omitzero"`
 }
