@@ -172,7 +172,8 @@ func (w *world) check() {
 	if len(active) > w.limits.Concurrency || w.Running() != (len(active) > 0) {
 		w.t.Fatalf("the session is %s with %d active tasks", w.Graph.Status(), len(active))
 	}
-	if results := len(w.Queue(Lead)); w.Running() && results != 0 || !w.Running() && results != 1 {
+	results := len(slices.DeleteFunc(w.Queue(Lead), func(m Message) bool { return m.Kind == KindNotice && w.Running() }))
+	if w.Running() && results != 0 || !w.Running() && results != 1 {
 		w.t.Fatalf("the session is %s, and %d results wait for the lead", w.Graph.Status(), results)
 	}
 	for _, t := range w.Graph.Tasks() {

@@ -52,7 +52,7 @@ func (s *State) Outbox(member string, idle bool, now time.Time) []Message {
 // Due reports whether a member should be at work now.
 func (s *State) Due(member string, now time.Time) bool {
 	t := s.Graph.Active(member)
-	return t != nil && t.Status == graph.Running && !t.Progress.Closing && !now.Before(t.Progress.RetryAt)
+	return t != nil && t.Status == graph.Running && !t.Progress.Closing && !now.Before(t.Progress.RetryAt) && s.overBudget(t, now) == ""
 }
 
 // Inform adds to what a member is told with its task.

@@ -83,7 +83,7 @@ func (c controls) stop(e *fleet.Entry) {
 	switch {
 	case e.IsTeam():
 		question.Text = "Its open tasks are cancelled. The conversations are kept, and the team can be resumed."
-		stop = func() { e.Source.Request(api.Cancel, e.SessionArgs()) }
+		stop = func() { e.Source.Request(api.Cancel, api.CancelArgs{SessionArgs: e.SessionArgs()}) }
 	case e.IsLead():
 		question.Text = "Its Pi ends. The conversation is kept, and the teams go on."
 	case e.Member != nil && (!e.Working() || e.Unstarted()):

@@ -41,7 +41,7 @@ var documented = [][3]string{
 	{"A verify command |", "sessions/job", "verifyLimit"},
 	{"A verify command's output", "sessions/job", "outputLimit"},
 	{"The journal of messages", "sessions/store", "maxLobby"},
-	{"A tool's answer", "sessions", "MaxAnswer"},
+	{"A tool's answer", "sessions/view", "MaxAnswer"},
 	{"Each summary and handoff", "sessions", "noticeHandoff"},
 	{"A diff for a model", "sessions/command", "maxToolPatch"},
 	{"An error about input", "sessions/api", "maxComplaint"},

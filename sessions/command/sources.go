@@ -83,7 +83,7 @@ func (h *starter) start(ctx context.Context, from server.Caller, args api.StartA
 	if args.Assignments == nil {
 		sp, err = h.workflow(api.RunArgs{Team: args.Team, Goal: args.Goal})
 	} else {
-		sp, err = h.assigned(from, args.StartRequest)
+		sp, err = h.assigned(args.StartRequest)
 	}
 	if err != nil {
 		return out, api.BadInput(err)
@@ -97,7 +97,7 @@ func (h *starter) start(ctx context.Context, from server.Caller, args api.StartA
 }
 
 // assigned makes the spec of a request with assignments. It needs no team if they define all their members.
-func (h *starter) assigned(from server.Caller, r api.StartRequest) (sp spec, err error) {
+func (h *starter) assigned(r api.StartRequest) (sp spec, err error) {
 	forks := func(a teams.Assignment) bool { return a.Context == teams.ContextFork }
 	if r.Save != nil && !*r.Save && slices.ContainsFunc(r.Assignments, forks) {
 		return sp, errors.New("a fork is a file, so it needs a saved session")
@@ -106,10 +106,8 @@ func (h *starter) assigned(from server.Caller, r api.StartRequest) (sp spec, err
 	if r.Team != "" || !teams.DefineAll(r.Assignments) {
 		sp.Team, err = catalog.Load(h.root, r.Team)
 	}
-	sp.fill = func(state *sessions.State, team *teams.Team) error {
-		return h.loop.Update(func(tx *server.Tx) error {
-			return roles.New(tx, from.Owner, team, r.Model).Assign(state, r.Goal, r.Assignments)
-		})
+	sp.fill = func(state *sessions.State, resolver roles.Resolver) error {
+		return resolver.Assign(state, r.Goal, r.Assignments)
 	}
 	return sp, err
 }
@@ -203,7 +201,8 @@ func (h *starter) loopOnGoal(ctx context.Context, from server.Caller, args api.G
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	return h.adHoc(ctx, from, spec{Team: team, goal: args.Goal, fill: func(state *sessions.State, team *teams.Team) error {
+	return h.adHoc(ctx, from, spec{Team: team, goal: args.Goal, fill: func(state *sessions.State, resolver roles.Resolver) error {
+		team := resolver.Resolved(state)
 		worker, judge := team.Members[0], team.Members[1]
 		if worker.Name == judge.Name {
 			return errors.New("the judge cannot also be the worker")
@@ -249,7 +248,7 @@ func (h *starter) scripted(args api.RunArgs) (sp spec, isScript bool, err error)
 		return sp, true, err
 	}
 	sp.Workflow, sp.Concurrency, sp.goal, sp.options, sp.background = args.Workflow, scriptConcurrency, args.Goal, args.Options, args.Detach
-	sp.fill = func(state *sessions.State, _ *teams.Team) error {
+	sp.fill = func(state *sessions.State, _ roles.Resolver) error {
 		state.Rules.Script = program
 		return state.AddScript()
 	}

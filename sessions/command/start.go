@@ -30,7 +30,7 @@ type spec struct {
 	goal    string
 	options api.Options
 	// fill adds the tasks. If nil, they are the Plan's steps.
-	fill func(*sessions.State, *teams.Team) error
+	fill func(*sessions.State, roles.Resolver) error
 	// reviewed makes review the default.
 	reviewed                       bool
 	background, unsaved, ephemeral bool
@@ -146,7 +146,7 @@ func (h *starter) design(ctx context.Context, from server.Caller, sp spec, setti
 		rules.Reviewer = reviewer.Name
 	}
 	if sp.fill != nil {
-		return state, api.BadInput(sp.fill(state, resolver.Resolved(state)))
+		return state, api.BadInput(sp.fill(state, resolver))
 	}
 	batch, err := resolver.Batch(state, sp.Steps)
 	if err == nil {
