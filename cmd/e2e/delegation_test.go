@@ -32,15 +32,11 @@ func TestTheLeadDelegatesWithoutATeamFile(t *testing.T) {
 	lead.WaitText("All done.")
 
 	scout, mender := p.WaitRequest("scout", 1), p.WaitRequest("mender", 1)
-	for _, words := range []string{"marmalade", "Now delegate.", "You are not the lead", "You read code."} {
-		if scout.Count(words) != 1 {
-			t.Errorf("the forked member has %q %d times", words, scout.Count(words))
-		}
-	}
+	wantWords(t, "the forked member's request", string(scout.Body), "marmalade", "Now delegate.", "You are not the lead", "You read code.")
 	if tools := scout.ToolNames(); !slices.Contains(tools, "read") || slices.Contains(tools, "write") || slices.Contains(tools, "team_start") {
 		t.Errorf("the scout's tools are %v", tools)
 	}
-	if scout.Count("No result provided")+mender.Count("marmalade") > 0 || mender.Count("Scanned.") == 0 {
+	if strings.Contains(string(scout.Body), "No result provided") || strings.Contains(string(mender.Body), "marmalade") || mender.Count("Scanned.") == 0 {
 		t.Errorf("the scout saw the lead's unanswered call, or the mender has the wrong context")
 	}
 	status := p.Run("status", "--json")
@@ -70,7 +66,7 @@ func TestTheLeadHearsOfTroubleAndStopsOneMember(t *testing.T) {
 	p.Model.On("writer", scripted.Steps(scripted.Bash("echo new >new.txt").After(gate), scripted.Finish("Written.")))
 	me := meetLead(t, p)
 	args := rig.StartArgs("t", rig.Assign("broken"), rig.Assign("slow"), rig.Assign("after", "slow"), rig.Assign("writer"))
-	args["workspaceMode"] = "worktree"
+	args["workspaceMode"], args["background"] = "worktree", false
 	wantWords(t, "the wait", me.call("team_start", args), "broken has failed", "bad key", "do not poll")
 
 	id := p.Run("status", "--json").Get("0.id").Str

@@ -42,7 +42,7 @@ var documented = [][3]string{
 	{"A verify command's output", "sessions/job", "outputLimit"},
 	{"The journal of messages", "sessions/store", "maxLobby"},
 	{"A tool's answer", "sessions/view", "MaxAnswer"},
-	{"Each summary and handoff", "sessions", "noticeHandoff"},
+	{"Each summary and handoff", "sessions/view", "noticeText"},
 	{"A diff for a model", "sessions/command", "maxToolPatch"},
 	{"An error about input", "sessions/api", "maxComplaint"},
 	{"A script's time", "sessions/command", "defaultScriptLimit"},
