@@ -1,6 +1,5 @@
 // Who this Pi is to the server.
 
-import { randomUUID } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Connection } from "./connection.ts";
 import type { Charge, Claim, Setup } from "./wire.ts";
@@ -26,7 +25,7 @@ export function identity(socket = process.env.PIMUX_SOCKET ?? ""): Identity {
   global.pimuxIdentity ??= {
     socket,
     token: process.env.PIMUX_TOKEN ?? "",
-    process: randomUUID(),
+    process: crypto.randomUUID(),
     asked: [],
     loaded: false,
     held: [],
