@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Unmerged reports whether finished tasks have committed work that no `pimux merge` has seen. It knows
-// nothing of a merge by hand, nor of one that was made before sessions recorded them.
+// Unmerged reports whether finished tasks have committed work that is not known to be merged.
+// `pimux merge` records its merge at once, and the server finds later one that was made by hand.
 func (s *State) Unmerged() bool {
 	work := s.WorkDigest()
 	return work != "" && work != s.Merged

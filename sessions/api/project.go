@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"pimux/sessions/store"
@@ -24,7 +25,7 @@ func FindProject(dir string) (Project, error) {
 		return Project{}, err
 	}
 	if root, ok := worktree.Project(dir); ok {
-		return Project{root}, nil
+		return worktreesProject(root)
 	}
 	// Settings in the home folder do not make one project of everything below it.
 	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
@@ -39,6 +40,21 @@ func FindProject(dir string) (Project, error) {
 		}
 	}
 	return Project{dir}, nil
+}
+
+// worktreesProject finds the project that was at root when a worktree was made. After a move the worktree
+// names the old place, until a server has run in the new one.
+func worktreesProject(root string) (Project, error) {
+	if _, err := os.Stat(root); err == nil {
+		return Project{root}, nil
+	}
+	all, _ := store.All() // a damaged entry is another project's
+	for _, st := range all {
+		if _, err := os.Stat(st.Root()); err == nil && slices.Contains(st.FormerRoots(), root) {
+			return Project{st.Root()}, nil
+		}
+	}
+	return Project{}, fmt.Errorf("this worktree belongs to a project that is no longer in %s; if you have moved it, run `pimux status` there once", root)
 }
 
 // Key is a short name for the project that is safe in a path.

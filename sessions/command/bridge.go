@@ -250,10 +250,20 @@ func steerByTyping(tx *server.Tx, m *agent.Member, text string) (api.InputVerdic
 	return api.InputVerdict{Handled: true, Notice: note}, err
 }
 
+// childsParent finds the agent from whose shell a Pi was started, or for whom pimux ran the command that started it.
+func childsParent(tx *server.Tx, parent string) *agent.Agent {
+	for _, a := range tx.Agents() {
+		if a.Member() != nil && a.ID == parent {
+			return a
+		}
+	}
+	return agentOfProcess(tx, parent)
+}
+
 // child counts what a Pi in an agent's shell has spent, and says whether it may ask its model again.
 func child(tx *server.Tx, from server.Caller, args api.ChildReport) (api.Verdict, error) {
 	accounts := tx.World().Accounts
-	a := agentOfProcess(tx, args.Parent)
+	a := childsParent(tx, args.Parent)
 	switch {
 	case a == nil:
 		accounts.Charge(args.Parent, args.Charges)

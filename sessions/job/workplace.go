@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"pimux/sessions/host"
@@ -27,6 +28,9 @@ type Workplace struct {
 	Env []string
 	// Conversation is the id of the member's Pi session, or else any name of the member.
 	Conversation string
+	// Counted has the variables, and WrapperDir the `pi`, through which a Pi that a command starts counts as the member's.
+	Counted    []string
+	WrapperDir string
 	// Keys are hidden in what commands print.
 	Keys *secret.Keys
 }
@@ -52,7 +56,12 @@ func (w Workplace) output(ctx context.Context, limit time.Duration, argv ...stri
 	tail := &host.Tail{Size: outputLimit}
 	hidden := w.Keys.Writer(tail)
 	// The member may have written what it runs, so it counts as an agent, as the member's own shell does.
-	env := append(w.Environ(), "PI_SESSION_ID="+w.Conversation)
+	env := slices.Concat(w.Environ(), w.Counted, []string{"PI_SESSION_ID=" + w.Conversation})
+	for i, entry := range env {
+		if path, ok := strings.CutPrefix(entry, "PATH="); ok && w.WrapperDir != "" {
+			env[i] = "PATH=" + w.WrapperDir + ":" + path
+		}
+	}
 	err := w.Host.Run(ctx, host.Command{Argv: argv, Dir: w.Dir(), Env: env, Stdout: hidden, Stderr: hidden, Limit: limit})
 	err = cmp.Or(err, hidden.Close())
 	return tail.String(), err

@@ -45,6 +45,9 @@ func (l Launcher) Member(m teams.Member, transcript string, ours, inherited []st
 	if m.Tools != nil {
 		argv = append(argv, "--tools", strings.Join(slices.Concat(m.PiTools(), ours), ","))
 	}
+	if len(m.DeniedTools) > 0 {
+		argv = append(argv, "--exclude-tools", strings.Join(m.DeniedTools, ","))
+	}
 	if !m.ReachesMCP() {
 		argv = append(argv, "--no-mcp")
 	}

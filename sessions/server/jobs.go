@@ -11,6 +11,7 @@ import (
 	"pimux/panes"
 	"pimux/sessions"
 	"pimux/sessions/agent"
+	"pimux/sessions/api"
 	"pimux/sessions/host"
 	"pimux/sessions/job"
 	"pimux/sessions/pi"
@@ -23,7 +24,8 @@ func (tx *Tx) Workplace(a *agent.Agent) job.Workplace {
 	sess, project := tx.SessionOf(a), tx.fleet.project
 	w := job.Workplace{
 		Host: host.Local, Root: project.Root, Member: a.Name, Conversation: cmp.Or(a.Join.Session, a.ID),
-		Env: append(slices.Clone(sess.Launcher.Env), project.Mark(sess.ID, a.Name)),
+		Env:     append(slices.Clone(sess.Launcher.Env), project.Mark(sess.ID, a.Name)),
+		Counted: []string{api.EnvParent + "=" + a.ID, api.EnvSocket + "=" + project.Socket()}, WrapperDir: sess.Launcher.WrapperDir(),
 	}
 	if sess.Isolated(a.Name) {
 		options := tx.Settings().Worktree

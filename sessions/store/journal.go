@@ -128,12 +128,14 @@ func (j *Journal) dropTornLine(file *os.File) error {
 type snapshot struct {
 	Format      int   `json:"format"`
 	JournalSize int64 `json:"journal_size"`
+	// Reminders says that the writer knew of unmerged work and unseen failures. The first release did not.
+	Reminders bool `json:"reminders"`
 	view.Session
 }
 
 // Snapshot writes state.json.
 func (j *Journal) Snapshot(s *sessions.State) error {
-	data, err := json.Marshal(snapshot{sessions.Format, j.size, view.Of(s, view.Brief)})
+	data, err := json.Marshal(snapshot{sessions.Format, j.size, true, view.Of(s, view.Brief)})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -108,13 +109,23 @@ func (st Store) summary(id, dir string, whole bool) *Head {
 		stored, data = bytes.TrimSpace(data[start:]), append(data[:tasks:tasks], '}')
 	}
 	var snap snapshot
-	if err == nil && json.Unmarshal(data, &snap) == nil && snap.Format == sessions.Format && snap.ID == id && snap.Status != graph.Running {
+	if err == nil && json.Unmarshal(data, &snap) == nil && snap.Format == sessions.Format && snap.ID == id && snap.Status != graph.Running && !st.mayNeedReminder(snap) {
 		if info, err := os.Stat(dir + "/" + journalName); err == nil && info.Size() == snap.JournalSize {
 			snap.Dir = dir
 			return &Head{snap.Session, stored}
 		}
 	}
 	return &Head{Session: st.Read(id, view.Brief)}
+}
+
+// recentFailure is how long before the upgrade a session may have failed, to be brought into view. Nothing
+// says whether a person saw it, and a project's whole history of failures would bury those that matter.
+const recentFailure = 7 * 24 * time.Hour
+
+// mayNeedReminder reports whether only its journal tells if a session of the first release stays in view.
+func (st Store) mayNeedReminder(snap snapshot) bool {
+	failedLately := snap.Status == graph.Failed && st.project != nil && st.project.Registered.Sub(snap.Updated) < recentFailure
+	return !snap.Reminders && snap.Closed == "" && (snap.Base != "" || failedLately)
 }
 
 // Read describes a session that the caller's server does not hold, from its journal. It changes nothing on disk.

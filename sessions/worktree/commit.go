@@ -66,6 +66,9 @@ func (s *Set) checkReady(ctx context.Context, member string, r *record) error {
 	if err := s.noteConflicts(ctx, member, r); err != nil {
 		return err
 	}
+	if err := s.returnStash(ctx, member, r); err != nil {
+		return err
+	}
 	if what, err := g.underWay(ctx); err != nil {
 		return err
 	} else if what == "rebase" {

@@ -75,6 +75,7 @@ func (s *Set) prepare(ctx context.Context, member, task string, commits []string
 	}
 	if r.Task != task {
 		r.Task, r.Start = task, heads
+		r.UserStash = s.userStash(ctx)
 	}
 	p = Prepared{Reload: reload || r.Lost != "", Lost: strings.TrimSpace(r.Lost + " " + missing)}
 	r.Needs, r.Lost = needs, ""

@@ -32,6 +32,8 @@ type record struct {
 	Commits []taskCommit        `json:"commits,omitempty"`
 	// Lost says what went with a worktree that somebody removed, until the member's next task has been told.
 	Lost string `json:"lost,omitempty"`
+	// UserStash is the user's stash as the latest task found it.
+	UserStash []stashEntry `json:"user_stash,omitempty"`
 	// Conflicts lists the files that the member has yet to resolve.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Spans are the stretches of the branch that the member wrote itself. The last one is open.
