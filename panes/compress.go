@@ -43,7 +43,8 @@ func (h *Hub) compress() {
 	h.compressing.Store(false)
 	for _, p := range panes {
 		p.mu.Lock()
-		if p.fresh = 0; p.term != nil && p.term.Compressible() >= minCompress {
+		p.fresh = 0
+		if p.term != nil && p.term.Compressible() >= minCompress {
 			h.compressSoon()
 		}
 		p.mu.Unlock()

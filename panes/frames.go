@@ -39,7 +39,8 @@ func (p *Pane) whenWhole(f func()) {
 		f()
 		return
 	}
-	if p.waiting = append(p.waiting, f); p.timeout != nil {
+	p.waiting = append(p.waiting, f)
+	if p.timeout != nil {
 		return
 	}
 	var timer *time.Timer
@@ -72,7 +73,8 @@ func (p *Pane) latest() *Screen {
 	if p.stale && !p.asked {
 		p.asked = true
 		p.whenWhole(func() {
-			if p.asked, p.stale = false, false; p.term != nil {
+			p.asked, p.stale = false, false
+			if p.term != nil {
 				p.screen = &Screen{Screen: p.term.Screen()}
 			} else {
 				p.screen = p.frozenScreen()

@@ -165,7 +165,8 @@ func (p *Pane) pollWith(poller *poller) {
 	if p.poller != nil {
 		p.poller.remove(p)
 	}
-	if p.poller = poller; poller != nil {
+	p.poller = poller
+	if poller != nil {
 		poller.watch(p, p.fd, len(p.input) > 0)
 	}
 }

@@ -129,7 +129,8 @@ func (h *Hub) sendUpdates(c *client) {
 				}
 			}
 		}
-		if now := time.Now(); !echo {
+		now := time.Now()
+		if !echo {
 			due = now.Add(updateInterval)
 		} else if due.Before(now.Add(pauseTime)) {
 			due = now.Add(pauseTime)

@@ -49,7 +49,8 @@ func (p *Pane) interpret(b []byte) vt.Output {
 	p.send(out.Reply)
 	p.resumeIfSuspended(term.Modes())
 	p.changed()
-	if p.fresh += len(b); term.Compressible() >= minCompress {
+	p.fresh += len(b)
+	if term.Compressible() >= minCompress {
 		p.hub.compressSoon()
 	}
 	if p.typed && !term.InFrame() {
@@ -78,7 +79,8 @@ func (p *Pane) resumeIfSuspended(m vt.Modes) {
 func (p *Pane) write(b []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.typed = true; p.poller == p.hub.focused {
+	p.typed = true
+	if p.poller == p.hub.focused {
 		p.hub.others.pause()
 	}
 	p.send(b)
@@ -107,7 +109,8 @@ func (p *Pane) flush() {
 		return
 	}
 	n, err := unix.Write(p.fd, p.input)
-	if p.input = p.input[max(n, 0):]; len(p.input) == 0 || err != nil && !transient(err) {
+	p.input = p.input[max(n, 0):]
+	if len(p.input) == 0 || err != nil && !transient(err) {
 		p.input = nil
 		p.poller.watch(p, p.fd, false)
 	}

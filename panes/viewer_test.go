@@ -96,7 +96,8 @@ func TestTheClientThatLastTypedOrResizedDecides(t *testing.T) {
 	one.Write("a", []byte("x"))
 	is(small)
 	two.Write("a", []byte(focusLost))
-	if settle(t, two); p.currentSize() != small {
+	settle(t, two)
+	if p.currentSize() != small {
 		t.Error("a client that lost the focus took over")
 	}
 	two.SetView(alone("a", Size{90, 30}))

@@ -158,7 +158,8 @@ func (s *State) rewire(t *graph.Task, names []string, byPerson bool) error {
 	if err != nil {
 		return err
 	}
-	if deps = s.withChecks(deps, t.ID); t.Subject != "" {
+	deps = s.withChecks(deps, t.ID)
+	if t.Subject != "" {
 		deps = append(deps, t.Subject)
 	}
 	if !byPerson {

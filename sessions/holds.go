@@ -69,7 +69,8 @@ func (s *State) undecided(name string) (*graph.Task, error) {
 	var ids []string
 	for _, t := range s.Graph.Tasks() {
 		if awaitsDecision(t) && len(s.Graph.Unmet(t)) == 0 {
-			if ids = append(ids, t.ID); t.Status == graph.Waiting && t.Holds[0] == graph.HoldPlan {
+			ids = append(ids, t.ID)
+			if t.Status == graph.Waiting && t.Holds[0] == graph.HoldPlan {
 				return t, nil
 			}
 		}

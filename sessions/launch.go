@@ -16,7 +16,8 @@ func (s *State) Launch(member string) teams.Member {
 	if !works(t) {
 		def = def.ReadOnly()
 	}
-	if def.Plans, def.Model = t.Plans, cmp.Or(t.Fallback, t.Model, def.Model); teams.NamesThinking(def.Model) {
+	def.Plans, def.Model = t.Plans, cmp.Or(t.Fallback, t.Model, def.Model)
+	if teams.NamesThinking(def.Model) {
 		def.Thinking = ""
 	}
 	return def

@@ -208,13 +208,15 @@ func TestGoalLoopStops(t *testing.T) {
 		must(t, w.AddLoop("writer", "reviewer", 4))
 		w.commit()
 		for _, verdict := range verdicts {
-			if w.restart(); w.Graph.Get("work").Status == graph.Running {
+			w.restart()
+			if w.Graph.Get("work").Status == graph.Running {
 				w.say("work", "done")
 			}
 			w.say("judge", verdict)
 		}
 		judge := w.Graph.Get("judge")
-		if w.has(string(judge.Status)+judge.Error+judge.Reason, want); judge.Status == graph.Running || judge.Status == graph.Waiting {
+		w.has(string(judge.Status)+judge.Error+judge.Reason, want)
+		if judge.Status == graph.Running || judge.Status == graph.Waiting {
 			t.Errorf("the loop goes on after %q", verdicts)
 		}
 	}
@@ -294,7 +296,8 @@ func TestBudgetPausesAndAResultInTheLastReplyCounts(t *testing.T) {
 	w.spend("writer", 0.2)
 	w.want("a=budget b=budget c=waiting")
 	must(t, w.Finish("writer", graph.Report{Summary: "done"}))
-	if w.commit(); w.Turn("writer", true, w.now) {
+	w.commit()
+	if w.Turn("writer", true, w.now) {
 		t.Error("a member gets another reply by having called team_finish")
 	}
 	w.Settled("writer", Ending{Aborted: true}, w.limits, w.now)
@@ -335,7 +338,8 @@ func TestErrorsAreRetriedThenEachFallbackIsTriedOnce(t *testing.T) {
 		w := newCrew(t, Rules{}, limits, step("a", "writer"))
 		var tried []string
 		for a := w.Graph.Get("a"); a.Status == graph.Running && len(tried) < 20; w.commit() {
-			if at := w.NextDeadline(w.now); a.Tries > 0 {
+			at := w.NextDeadline(w.now)
+			if a.Tries > 0 {
 				least := firstBackoff << (a.Tries - 1)
 				if wait := at.Sub(w.now) + time.Second; wait < least || wait > least*3/2 || w.Due("writer", w.now) {
 					t.Errorf("try %d comes after %s", a.Tries, wait)
@@ -343,7 +347,8 @@ func TestErrorsAreRetriedThenEachFallbackIsTriedOnce(t *testing.T) {
 				w.now = at
 			}
 			def := w.Launch("writer")
-			if tried = append(tried, def.Model); (def.Model == "spare:low") != (def.Thinking == "") {
+			tried = append(tried, def.Model)
+			if (def.Model == "spare:low") != (def.Thinking == "") {
 				t.Errorf("%s runs with thinking %q", def.Model, def.Thinking)
 			}
 			w.hear("writer", true)

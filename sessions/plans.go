@@ -75,7 +75,8 @@ func (s *State) setDraft(id string, steps []teams.Step) {
 	if s.pending.Drafts == nil {
 		s.pending.Drafts = map[string][]teams.Step{}
 	}
-	if s.pending.Drafts[id], s.drafts[id] = steps, steps; steps == nil {
+	s.pending.Drafts[id], s.drafts[id] = steps, steps
+	if steps == nil {
 		delete(s.drafts, id)
 	}
 }

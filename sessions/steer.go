@@ -26,7 +26,8 @@ func (s *State) Steer(st Steering, now time.Time) (sent []Message, note string, 
 		}
 		var asleep []string
 		for _, member := range s.Members {
-			if m.To = member.Name; !s.rouse(m) {
+			m.To = member.Name
+			if !s.rouse(m) {
 				asleep = append(asleep, m.To)
 			}
 			sent = append(sent, s.post(m, now))

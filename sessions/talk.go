@@ -68,13 +68,15 @@ func (s *State) Chat(from, to, text string, now time.Time) (sent []Message, note
 			note = "It is in the user's feed. Do not wait for an answer."
 		case to == Lead:
 			// A lead that did not ask for the work is not woken by its members.
-			if m.Quiet = !s.Wake && s.Member(from) != nil; m.Quiet {
+			m.Quiet = !s.Wake && s.Member(from) != nil
+			if m.Quiet {
 				note = "The lead gets this when the user next talks to it. Do not wait for an answer."
 			}
 		case !s.rouse(m) && len(recipients) == 1:
 			note = fmt.Sprintf("%s is not working now and gets this when it next does. Do not wait for an answer.", to)
 		}
-		if m = s.post(m, now); to == Person { // who has no transcript, and reads the feed
+		m = s.post(m, now)
+		if to == Person { // who has no transcript, and reads the feed
 			s.Received(Person, []string{m.ID})
 		}
 		sent = append(sent, *s.Message(m.ID))

@@ -68,7 +68,8 @@ func TestChatNeitherAnswersNorReopens(t *testing.T) {
 	if sent, _, _ := w.Chat("a", "User", "hello", w.now); len(sent) != 1 || sent[0].To != Person || sent[0].State != Delivered {
 		t.Errorf("the user gets %+v", sent)
 	}
-	if w.commit(); w.working("b") || w.Graph.Len() != 3 {
+	w.commit()
+	if w.working("b") || w.Graph.Len() != 3 {
 		t.Errorf("chat set a member going: %+v", w.Graph.Tasks())
 	}
 }

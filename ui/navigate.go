@@ -121,7 +121,8 @@ func (n *navigator) startTyping() {
 // toFleet moves the keys to the sidebar. From the lead it goes straight to who matters most.
 func (n *navigator) toFleet() {
 	n.env.Stack.CloseAll()
-	if listed := n.roster.Listed; n.env.Mode == base.ModePane && n.roster.Current().IsLead() {
+	listed := n.roster.Listed
+	if n.env.Mode == base.ModePane && n.roster.Current().IsLead() {
 		working := fleet.Where(listed, (*fleet.Entry).Working)
 		cutShort := fleet.Where(listed, func(e *fleet.Entry) bool { return e.IsTeam() && fleet.AwaitsResume(e.Session) })
 		members := fleet.Where(listed, func(e *fleet.Entry) bool { return e.Member != nil })

@@ -68,7 +68,8 @@ func (c *corpus) write(path, cwd string, size int) {
 	encoder.SetEscapeHTML(false) // as Pi writes it
 	add := func(m object) {
 		parent := "null"
-		if count++; count > 1 {
+		count++
+		if count > 1 {
 			parent = fmt.Sprintf(`"%08x"`, count-1)
 		}
 		message.Reset()

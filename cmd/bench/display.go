@@ -56,7 +56,8 @@ func (d *display) read() {
 			return
 		}
 		d.mu.Lock()
-		if d.bytes += n; d.tape != nil {
+		d.bytes += n
+		if d.tape != nil {
 			d.tape = append(d.tape, buf[:n]...)
 		}
 		d.term.Write(buf[:n])

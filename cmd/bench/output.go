@@ -54,7 +54,8 @@ func flood(r *run, hosts []*host, name, modes string, sample []byte) float64 {
 			before := h.cpu()
 			clock := h.until("THE-END", func() { h.order(0, `cat %q; printf '\033[0m\033[%dH\033[2KTHE-END'`, path, paneRows) })
 			after := h.cpu()
-			if cpus[i], clocks[i] = append(cpus[i], after-before), append(clocks[i], clock); i == 0 {
+			cpus[i], clocks[i] = append(cpus[i], after-before), append(clocks[i], clock)
+			if i == 0 {
 				ourEnd = after
 			}
 			h.expect(want.Screen().Rows[:paneRows-1])
@@ -95,7 +96,8 @@ func drain(r *run, path string, size int) time.Duration {
 	defer master.Close()
 	n, _ := io.Copy(io.Discard, master) // on Linux the end is an error
 	took := time.Since(start)
-	if r.must(cmd.Wait()); n < int64(size) {
+	r.must(cmd.Wait())
+	if n < int64(size) {
 		r.Fatalf("the raw pty gave %d of %d bytes", n, size)
 	}
 	return took

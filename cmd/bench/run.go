@@ -36,7 +36,8 @@ func (r *run) do(f func(*run)) {
 
 // alone returns what one side of a comparison measures, in a do of its own. A failure there ends the benchmark.
 func alone[V any](r *run, measure func(*run) V) (v V) {
-	if r.do(func(r *run) { v = measure(r) }); r.Failed() {
+	r.do(func(r *run) { v = measure(r) })
+	if r.Failed() {
 		runtime.Goexit()
 	}
 	return v

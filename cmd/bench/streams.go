@@ -43,7 +43,8 @@ func streams() []stream {
 func (s stream) line(out *bytes.Buffer, random *rand.Rand) {
 	for width := 0; ; {
 		word := s.words[random.IntN(len(s.words))] + " "
-		if width += vt.Width(word); width >= paneCols {
+		width += vt.Width(word)
+		if width >= paneCols {
 			return
 		}
 		out.WriteString(s.style(random) + word)

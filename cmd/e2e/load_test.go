@@ -166,7 +166,8 @@ func TestSoak(t *testing.T) {
 		"KiB of heap": {func(w weight) int { return w.HeapKiB }, 4 << 10},
 	} {
 		before, after := least(early, c.of), least(late, c.of)
-		if t.Logf("%s: %d, then %d", name, before, after); after > before+c.slack {
+		t.Logf("%s: %d, then %d", name, before, after)
+		if after > before+c.slack {
 			t.Errorf("the server's %s grew from %d to %d", name, before, after)
 		}
 	}

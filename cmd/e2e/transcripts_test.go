@@ -197,7 +197,8 @@ func TestAHugeTranscriptAmongAThousandSessionsNeedsLittleMemory(t *testing.T) {
 	within := func(what string, least, most int) {
 		t.Helper()
 		heap := largestHeap(p.Read("trace"))
-		if t.Logf("%s: %d MB", what, heap); heap < least || heap > most {
+		t.Logf("%s: %d MB", what, heap)
+		if heap < least || heap > most {
 			t.Errorf("%s had a heap of %d MB, want %d to %d", what, heap, least, most)
 		}
 	}

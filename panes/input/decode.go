@@ -86,14 +86,16 @@ func (d *Decoder) drain(final bool) (events []Event) {
 		if ev != nil {
 			events = append(events, ev)
 		}
-		if b = b[n:]; n == 0 {
+		b = b[n:]
+		if n == 0 {
 			break
 		}
 	}
 	if !d.pasting && len(b) > maxSequence {
 		b = append(b[:maxSequence-1], b[len(b)-1])
 	}
-	if d.held = b; len(b) == 0 {
+	d.held = b
+	if len(b) == 0 {
 		d.held = nil
 	}
 	return events

@@ -104,7 +104,8 @@ func TestEscWaitsLongerWhileItMayStartAReply(t *testing.T) {
 			t.Errorf("after %q: events %v and a wait of %v", step.raw, events, d.Wait())
 		}
 	}
-	if d.Flush(); d.Wait() != 0 {
+	d.Flush()
+	if d.Wait() != 0 {
 		t.Error("the decoder waits with nothing held")
 	}
 }

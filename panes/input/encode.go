@@ -37,7 +37,8 @@ func Encode(ev Event, m vt.Modes) []byte {
 	case Mouse:
 		s = mouseReport(ev, m)
 	case Paste:
-		if s = string(ev); m.BracketedPaste {
+		s = string(ev)
+		if m.BracketedPaste {
 			s = pasteStart + strings.ReplaceAll(s, pasteEnd, "␛[201~") + pasteEnd
 		}
 	case Focus:
@@ -161,7 +162,8 @@ func legacyKey(r rune, mods Mod) (s string, exact bool) {
 			exact = false
 		}
 	}
-	if s = string(r); r == keyTab && mods&Shift != 0 {
+	s = string(r)
+	if r == keyTab && mods&Shift != 0 {
 		s = backTab
 	}
 	if mods&Alt != 0 {
@@ -173,7 +175,8 @@ func legacyKey(r rune, mods Mod) (s string, exact bool) {
 func mouseReport(ev Mouse, m vt.Modes) string {
 	needs, code := vt.MouseClick, int(ev.Button)|int(ev.Mods&7)<<2
 	if ev.Action == MouseMove {
-		if needs, code = vt.MouseDrag, code|32; ev.Button == ButtonNone {
+		needs, code = vt.MouseDrag, code|32
+		if ev.Button == ButtonNone {
 			needs = vt.MouseMotion
 		}
 	}

@@ -105,7 +105,8 @@ func csiKey(p params, final byte) Event {
 			k.Text += string(rune(p.at(2, i, 0)))
 		}
 	case final == '~' && first == 27: // modifyOtherKeys reports the character after Shift
-		if k.Code = rune(p.at(2, 0, 0)); k.Code == keyBS {
+		k.Code = rune(p.at(2, 0, 0))
+		if k.Code == keyBS {
 			k.Code = keyBackspace
 		}
 		// With Shift alone that may be a small letter, as è is on a Swiss keyboard and any letter is under Caps Lock.
@@ -126,7 +127,8 @@ func csiKey(p params, final byte) Event {
 	if k.Code == 0 && k.Text == "" || !utf8.ValidRune(k.Code) || !utf8.ValidRune(k.Shifted) || !utf8.ValidRune(k.Base) {
 		return nil
 	}
-	if k = normalise(k); action == 3 {
+	k = normalise(k)
+	if action == 3 {
 		return KeyRelease(k)
 	}
 	return k
@@ -134,7 +136,8 @@ func csiKey(p params, final byte) Event {
 
 // normalise gives a key the same form whichever protocol reported it.
 func normalise(k Key) Key {
-	if keypad := []rune("0123456789./*-+\r=,"); k.Code >= keypad0 && k.Code < keyBegin {
+	keypad := []rune("0123456789./*-+\r=,")
+	if k.Code >= keypad0 && k.Code < keyBegin {
 		keypad = append(keypad, keyLeft, keyRight, keyUp, keyDown, keyPageUp, keyPageDown, keyHome, keyEnd, keyInsert, keyDelete)
 		k.Code = keypad[k.Code-keypad0]
 	}

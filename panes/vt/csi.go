@@ -25,7 +25,8 @@ func (t *Terminal) csi(final byte) {
 }
 
 func (t *Terminal) plainCSI(final byte) {
-	switch n := t.param(0, 1); final {
+	n := t.param(0, 1)
+	switch final {
 	case 'H', 'f':
 		t.moveTo(t.param(1, 1)-1, n-1)
 	case 'A':
@@ -116,7 +117,8 @@ func (t *Terminal) plainCSI(final byte) {
 // extendedCSI performs a control sequence that has a private marker or an intermediate byte.
 func (t *Terminal) extendedCSI(final byte) {
 	type id struct{ private, inter, final byte }
-	switch n := t.param(0, 0); (id{t.private, t.inter, final}) {
+	n := t.param(0, 0)
+	switch (id{t.private, t.inter, final}) {
 	case id{'?', 0, 'h'}, id{'?', 0, 'l'}:
 		t.setModes(final == 'h')
 	case id{'?', 0, 'J'}:

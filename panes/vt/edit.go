@@ -109,7 +109,8 @@ func (t *Terminal) eraseLines(lines []*line) {
 // eraseInLine is EL. After a full line, erasing to the right erases nothing, as in tmux. xterm drops the last
 // character there, which spoils the output of programs that end each line or colour with EL.
 func (t *Terminal) eraseInLine(part int) {
-	switch l := t.lines[t.y]; part {
+	l := t.lines[t.y]
+	switch part {
 	case 0:
 		l.erase(t.x, t.cols, t.eraser())
 	case 1:

@@ -59,7 +59,8 @@ func (h *history) remove(i int) chunk {
 	c := h.chunks[i]
 	h.chunks = slices.Delete(h.chunks, i, i+1)
 	h.count -= c.count
-	if h.bytes -= c.size; i < h.small {
+	h.bytes -= c.size
+	if i < h.small {
 		h.small--
 	}
 	return c

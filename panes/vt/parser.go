@@ -252,7 +252,8 @@ func (t *Terminal) csiBytes(p []byte) int {
 			t.state, t.inter = inFinal, b
 			return i + 1
 		default:
-			if t.control(b); t.state != inCSI {
+			t.control(b)
+			if t.state != inCSI {
 				return i + 1
 			}
 		}
@@ -267,7 +268,8 @@ func (t *Terminal) finalByte(b byte) {
 	case b < '@':
 		t.invalid = true
 	default:
-		if t.state = inGround; !t.invalid {
+		t.state = inGround
+		if !t.invalid {
 			t.csi(b)
 		}
 	}
@@ -280,7 +282,8 @@ func (t *Terminal) stringBytes(p []byte) int {
 		n++
 	}
 	keep := t.state == inOSC
-	if t.invalid = t.invalid || len(t.osc)+n > maxOSC; keep && !t.invalid {
+	t.invalid = t.invalid || len(t.osc)+n > maxOSC
+	if keep && !t.invalid {
 		t.osc = append(t.osc, p[:n]...)
 	}
 	if n == len(p) {
@@ -291,10 +294,12 @@ func (t *Terminal) stringBytes(p []byte) int {
 		if ends && keep && !t.invalid {
 			t.command(t.osc, b)
 		}
-		if t.osc = t.osc[:0]; cap(t.osc) > 2*maxLink {
+		t.osc = t.osc[:0]
+		if cap(t.osc) > 2*maxLink {
 			t.osc = nil
 		}
-		if t.state = inGround; b == esc {
+		t.state = inGround
+		if b == esc {
 			t.begin(inEscape)
 		}
 	}

@@ -133,7 +133,8 @@ func (t *Terminal) join(r rune) bool {
 	if width == 0 {
 		return false
 	}
-	if t.scratch = append(t.scratch[:0], text...); text == "" {
+	t.scratch = append(t.scratch[:0], text...)
+	if text == "" {
 		t.scratch = utf8.AppendRune(t.scratch, first)
 	}
 	t.scratch = utf8.AppendRune(t.scratch, r)

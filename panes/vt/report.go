@@ -39,7 +39,8 @@ func (t *Terminal) windowOp() {
 	if t.param(1, 0) == iconOnly {
 		return
 	}
-	switch n := len(t.titles); t.param(0, 0) {
+	n := len(t.titles)
+	switch t.param(0, 0) {
 	case 18:
 		t.replyf("\x1b[8;%d;%dt", t.rows, t.cols)
 	case 22:
@@ -55,7 +56,8 @@ func (t *Terminal) windowOp() {
 // 2031 is told of a change.
 func (t *Terminal) SetColors(c Colors) {
 	if c != t.colors {
-		if t.colors = c; t.reportScheme {
+		t.colors = c
+		if t.reportScheme {
 			t.reportColorScheme()
 		}
 	}

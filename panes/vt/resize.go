@@ -7,7 +7,8 @@ import "unicode/utf8"
 // resize costs the same however much of it there is.
 func (t *Terminal) Resize(cols, rows int) {
 	oldCols, oldRows, top, bottom := t.cols, t.rows, t.top, t.bottom
-	if t.setSize(cols, rows); t.cols == oldCols && t.rows == oldRows {
+	t.setSize(cols, rows)
+	if t.cols == oldCols && t.rows == oldRows {
 		t.top, t.bottom = top, bottom
 		return
 	}

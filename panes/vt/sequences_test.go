@@ -22,7 +22,8 @@ func feed(term *Terminal, input string) {
 func picture(s Screen) string {
 	var b strings.Builder
 	for _, r := range s.Rows {
-		if b.WriteString(r.Text()); r.Wrapped() {
+		b.WriteString(r.Text())
+		if r.Wrapped() {
 			b.WriteByte('~')
 		} else {
 			b.WriteByte('|')
@@ -179,7 +180,8 @@ func TestStyles(t *testing.T) {
 	} {
 		cells := 0
 		for _, c := range fed(10, 1, input+"x").Screen().Rows[0].Cells() {
-			if cells++; c != (Cell{"x", 1, want}) {
+			cells++
+			if c != (Cell{"x", 1, want}) {
 				t.Errorf("%q: got %+v, want %+v", input, c, want)
 			}
 		}

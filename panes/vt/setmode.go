@@ -100,10 +100,12 @@ func (t *Terminal) setPrivateMode(mode int, on bool) {
 
 // useAlt switches screens. The alternate screen takes no memory until it is used.
 func (t *Terminal) useAlt(on bool) {
-	if t.grid = &t.main; !on {
+	t.grid = &t.main
+	if !on {
 		return
 	}
-	if t.grid = &t.alt; t.lines == nil {
+	t.grid = &t.alt
+	if t.lines == nil {
 		t.lines = t.newLines()
 	}
 }
@@ -113,7 +115,8 @@ func (t *Terminal) reportMode(mode int) {
 	const unknown, set, reset, alwaysSet = 0, 1, 2, 3
 	status, marker := unknown, ""
 	report := func(on bool) {
-		if status = reset; on {
+		status = reset
+		if on {
 			status = set
 		}
 	}

@@ -110,7 +110,8 @@ func TestColorsThatArriveLate(t *testing.T) {
 	if a, b := reply(listening), reply(deaf); a != "^[?997;2n" || b != "" {
 		t.Errorf("with mode 2031 %q, without it %q", a, b)
 	}
-	if feed(deaf, "^[?2031h"); reply(deaf) != "^[?997;2n" {
+	feed(deaf, "^[?2031h")
+	if reply(deaf) != "^[?997;2n" {
 		t.Error("a program that missed the colours was not told once it listened")
 	}
 }

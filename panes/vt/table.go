@@ -45,7 +45,8 @@ func (t *Terminal) intern(tb *table, b []byte) uint32 {
 	if n, ok := tb.index[string(b)]; ok {
 		return n
 	}
-	if tb.added++; tb.added > tableSlack {
+	tb.added++
+	if tb.added > tableSlack {
 		t.collect()
 	}
 	return tb.add(string(b))

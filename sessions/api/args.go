@@ -67,7 +67,8 @@ func (t textFlag) String() string { return string(t) }
 func (textFlag) Type() string     { return "string" }
 
 func (t *textFlag) Set(text string) error {
-	if *t = textFlag(text); text == "" {
+	*t = textFlag(text)
+	if text == "" {
 		return errors.New("it is empty; give a value, or leave the flag out")
 	}
 	return nil
@@ -179,8 +180,11 @@ func readInput(path string, stdin io.Reader) (name string, data []byte, err erro
 		}
 		defer file.Close()
 		name, stdin = path, file
-	} else if name = "standard input"; stdin == nil {
-		return name, nil, fmt.Errorf("there is no %s here", name)
+	} else {
+		name = "standard input"
+		if stdin == nil {
+			return name, nil, fmt.Errorf("there is no %s here", name)
+		}
 	}
 	data, err = format.ReadText(name, stdin, MaxInput)
 	return name, data, err

@@ -96,7 +96,8 @@ func (a *EditArgs) complete(stdin io.Reader) error {
 		return nil
 	}
 	name, data, err := readInput(a.From, stdin)
-	if a.content = string(data); err == nil && strings.TrimSpace(a.content) == "" {
+	a.content = string(data)
+	if err == nil && strings.TrimSpace(a.content) == "" {
 		err = fmt.Errorf("%s is empty", name)
 	}
 	return err

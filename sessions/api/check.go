@@ -54,12 +54,14 @@ func (c *Command) Check(args any) error {
 			if err := checkText(name, text, field.Tag.Get("is") != ""); err != nil {
 				return err
 			}
-			if total += len(text); total > MaxInput {
+			total += len(text)
+			if total > MaxInput {
 				return Errorf(CodeInput, "the arguments together are larger than the limit of %d KiB", MaxInput>>10)
 			}
 		}
 		if choices := field.Tag.Get("enum"); choices != "" && v.String() != "" {
-			if v.SetString(strings.ToLower(v.String())); !slices.Contains(strings.Split(choices, ","), v.String()) {
+			v.SetString(strings.ToLower(v.String()))
+			if !slices.Contains(strings.Split(choices, ","), v.String()) {
 				return Errorf(CodeInput, "%s is %q; use one of %s", name, v.String(), strings.ReplaceAll(choices, ",", ", "))
 			}
 		}

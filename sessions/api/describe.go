@@ -36,7 +36,8 @@ func (l Listing) String() string {
 	}
 	parts := make([]string, len(l))
 	for i, v := range l {
-		if parts[i] = v.Progress(); v.Problem != "" {
+		parts[i] = v.Progress()
+		if v.Problem != "" {
 			parts[i] += "\nProblem: " + v.Problem
 		}
 		if reminder := v.Reminder(); reminder != "" {

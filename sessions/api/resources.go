@@ -41,7 +41,8 @@ func outline(r teams.Resource, detail bool) []string {
 	}
 	line(fmt.Sprintf("%s (%s)", r.Name, state), r.Description)
 	for _, m := range r.Members {
-		if names = append(names, m.Name); r.Kind == teams.KindTeam && detail {
+		names = append(names, m.Name)
+		if r.Kind == teams.KindTeam && detail {
 			line("  - "+m.Name, strings.TrimPrefix(strings.TrimSuffix(m.Role+". "+m.Description, ". "), ". "))
 		}
 	}

@@ -34,7 +34,7 @@ var (
 		Summary: "Show joins, tasks, edits, commits, test runs, messages and reservations",
 		Guide:   "recent activity",
 	})
-	Presence = define[None, Roll](Command{
+	Presence = define[None, PresentAgents](Command{
 		Name: "who", Group: GroupSessions, Who: Anyone, Tool: "team:who",
 		Summary: "Show each agent's model, branch, tool, last activity and reservations",
 		Guide:   "the agents present",
@@ -107,8 +107,8 @@ func (p FeedPage) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// An Attendee is an agent whose Pi is running.
-type Attendee struct {
+// A PresentAgent is an agent whose Pi is running.
+type PresentAgent struct {
 	Name string `json:"name"`
 	// Session is empty for the lead and the guests.
 	Session string `json:"session,omitempty"`
@@ -116,10 +116,10 @@ type Attendee struct {
 	view.Presence
 }
 
-// A Roll is the result of Presence.
-type Roll []Attendee
+// PresentAgents are the result of Presence.
+type PresentAgents []PresentAgent
 
-func (r Roll) String() string {
+func (r PresentAgents) String() string {
 	if len(r) == 0 {
 		return "No agent is running."
 	}

@@ -33,7 +33,7 @@ func (h *fleet) route(r *server.Routes) {
 	r.Handle(api.Watch, h.watch)
 	r.Handle(api.Seen, h.seen)
 	r.Handle(api.Revive, h.revive)
-	r.Transact(api.Presence, roll)
+	r.Transact(api.Presence, presentAgents)
 	r.Handle(api.PaneNew, h.shells.open)
 	r.Handle(api.PaneStop, h.stopPane)
 	r.Transact(api.ServerStatus, info)
@@ -118,15 +118,15 @@ func (h *fleet) stopPane(_ context.Context, from server.Caller, args api.PaneArg
 	return api.None{}, err
 }
 
-func roll(tx *server.Tx, _ server.Caller, _ api.None) (api.Roll, error) {
-	all := api.Roll{}
+func presentAgents(tx *server.Tx, _ server.Caller, _ api.None) (api.PresentAgents, error) {
+	all := api.PresentAgents{}
 	for _, l := range tx.Leads() {
-		all = append(all, api.Attendee{Name: l.Name, Model: l.Model, Presence: tx.Presence(l.Agent)})
+		all = append(all, api.PresentAgent{Name: l.Name, Model: l.Model, Presence: tx.Presence(l.Agent)})
 	}
 	for _, v := range tx.Views(view.Brief) {
 		for _, m := range v.Members {
 			if m.PID != 0 {
-				all = append(all, api.Attendee{Name: m.Name, Session: v.ID, Model: m.Model, Presence: m.Presence})
+				all = append(all, api.PresentAgent{Name: m.Name, Session: v.ID, Model: m.Model, Presence: m.Presence})
 			}
 		}
 	}

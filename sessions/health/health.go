@@ -36,7 +36,8 @@ func Check(ctx context.Context, project api.Project, live []view.Session, mine f
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, head := range heads {
 		v := head.Session
-		if byID[v.ID] = v; !mine(v) || ctx.Err() != nil {
+		byID[v.ID] = v
+		if !mine(v) || ctx.Err() != nil {
 			continue
 		}
 		workers.Go(func() error {
@@ -46,7 +47,8 @@ func Check(ctx context.Context, project api.Project, live []view.Session, mine f
 			} else if v.Dir != "" && v.Problem == "" {
 				v.Problem = stored.Read(v.ID, view.Brief).Problem
 			}
-			if each[i] = examine(&v); v.Status != graph.Running && slices.Contains(trees, v.ID) {
+			each[i] = examine(&v)
+			if v.Status != graph.Running && slices.Contains(trees, v.ID) {
 				next := fmt.Sprintf("`pimux merge %s` takes what is committed, and `pimux close %[1]s` removes what is merged.", v.ID)
 				each[i] = append(each[i], leftWorktrees(ctx, project, v.ID, next)...)
 			}

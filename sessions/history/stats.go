@@ -139,7 +139,8 @@ func (s *Stats) addRuns(v *view.Session, now time.Time) map[string]float64 {
 
 // read falls back on the session's own count, without its split, where there is no transcript.
 func (c *conversation) read(tally *transcript.Tally, path string) {
-	if c.totals, c.err = tally.Sum(path); !errors.Is(c.err, fs.ErrNotExist) {
+	c.totals, c.err = tally.Sum(path)
+	if !errors.Is(c.err, fs.ErrNotExist) {
 		if c.member.Shell != (sessions.Usage{}) {
 			shell := unsplit(c.member.Shell)
 			c.totals.Add(shell)

@@ -116,7 +116,8 @@ func (m *Metrics) count(change server.SessionChange) {
 	totals := m.totals
 	for _, e := range change.Entries {
 		totals[labelled("events_total", "kind", e.Kind)]++
-		switch t := change.Graph.Get(e.Task); {
+		t := change.Graph.Get(e.Task)
+		switch {
 		case e.Kind == sessions.EventSession && e.Status != graph.Running:
 			totals[labelled("sessions_ended_total", "status", e.Status)]++
 		case e.Kind == sessions.EventTask && !e.Status.Open():

@@ -107,7 +107,8 @@ func expand(glob string) (choices []string) {
 		case inClass || c == '[':
 			inClass = c != ']'
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open, from = i, i+1
 			}
 		case c == ',' && depth == 1:

@@ -59,7 +59,8 @@ func (p Place) File(path string) Pattern {
 	}
 	pattern, key := Pattern{Text: path, Path: path}, path
 	if rel, err := filepath.Rel(realPath(cmp.Or(p.Root, p.Dir), 40), path); err == nil && filepath.IsLocal(rel) {
-		if pattern.Text = rel; p.Alias != "" {
+		pattern.Text = rel
+		if p.Alias != "" {
 			key = filepath.Join(p.Alias, rel)
 		}
 	}

@@ -41,7 +41,8 @@ func (a Pattern) hardLinked() (fileID, bool) {
 func (a Pattern) Survey() Survey {
 	survey, seen := Survey{}, 0
 	_ = filepath.WalkDir(a.Path, func(path string, entry fs.DirEntry, err error) error { // the function returns no error
-		if seen++; seen > maxWalk {
+		seen++
+		if seen > maxWalk {
 			survey = nil
 			return fs.SkipAll
 		}

@@ -51,7 +51,8 @@ type Schedule struct {
 // busy says that its latest run has not ended.
 func (s *Schedule) Tick(now time.Time, busy bool) (run bool) {
 	due := s.Next
-	if s.Next = s.When.Next(now); s.When.Every > 0 { // an interval keeps its rhythm
+	s.Next = s.When.Next(now)
+	if s.When.Every > 0 { // an interval keeps its rhythm
 		s.Next = due.Add(now.Sub(due).Truncate(s.When.Every) + s.When.Every)
 	}
 	stamp := due.Local().Format("2006-01-02 15:04:05")

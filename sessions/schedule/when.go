@@ -28,7 +28,8 @@ type When struct {
 func Parse(cronSpec, every, at, zone string, now time.Time) (When, error) {
 	w := When{Cron: strings.TrimSpace(cronSpec), Zone: zone}
 	place, err := w.location()
-	switch every, at = strings.TrimSpace(every), strings.TrimSpace(at); {
+	every, at = strings.TrimSpace(every), strings.TrimSpace(at)
+	switch {
 	case err != nil:
 		return w, err
 	case len(w.Cron)+len(every)+len(at) != max(len(w.Cron), len(every), len(at)) || w.Cron+every+at == "":

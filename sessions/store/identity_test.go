@@ -76,7 +76,8 @@ func TestWhichFolderHasTheSessions(t *testing.T) {
 			addSession(t, root, "s")
 			sh(t, root, c.change)
 			t.Setenv("XDG_DATA_HOME", t.TempDir())
-			if other := filepath.Join(filepath.Dir(root), c.hasNot); c.hasNot != "" {
+			other := filepath.Join(filepath.Dir(root), c.hasNot)
+			if c.hasNot != "" {
 				wantListing(t, other, "")
 				if exists(filepath.Join(LinksDir(other), "s")) {
 					t.Error("the link to the original's session is still there")
@@ -84,7 +85,8 @@ func TestWhichFolderHasTheSessions(t *testing.T) {
 				addSession(t, other, "other")
 				wantListing(t, other, "other")
 			}
-			if now := filepath.Join(filepath.Dir(root), c.has); c.has != "" {
+			now := filepath.Join(filepath.Dir(root), c.has)
+			if c.has != "" {
 				wantListing(t, now, "s")
 				if !exists(filepath.Join(LinksDir(now), "s", journalName)) {
 					t.Error("the documented path leads nowhere")

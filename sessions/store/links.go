@@ -18,7 +18,8 @@ func LinksDir(root string) string { return filepath.Join(root, ".pi", "teams", "
 // by the next command, and stops none: a session can be read where it is, and needs no link.
 func (st Store) tidy() {
 	err := errors.Join(st.migrate(), st.mendLinks())
-	if now := time.Now(); err == nil {
+	now := time.Now()
+	if err == nil {
 		_ = os.Chtimes(filepath.Join(LinksDir(st.root), linksMark), now, now) // for isTidy
 	}
 }

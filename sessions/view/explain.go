@@ -29,10 +29,14 @@ func (v *Session) Explainer() Explainer {
 // Explain says why a task is in its state, and what a person can do about it, if anything.
 func (v Explainer) Explain(t *Task) (why, next string) {
 	why, next = v.explain(t)
+	next = strings.NewReplacer("ID", v.ID, "TASK", t.ID, "MEMBER", t.Member).Replace(next)
+	if remedy := v.Remedy(t); remedy != "" && t.Status == graph.NeedsInput {
+		next = strings.ToUpper(remedy[:1]) + remedy[1:] + "."
+	}
 	if next != "" && v.Closed == sessions.Archived {
 		next = "Nothing: the session can only be read."
 	}
-	return why, strings.NewReplacer("ID", v.ID, "TASK", t.ID, "MEMBER", t.Member).Replace(next)
+	return why, next
 }
 
 func (v Explainer) explain(t *Task) (why, next string) {
@@ -45,16 +49,10 @@ func (v Explainer) explain(t *Task) (why, next string) {
 		}
 		return strings.TrimSuffix("Its member is at work: "+v.Doing(t), ": "), ""
 	case graph.NeedsInput:
-		if t.Progress.Pause == graph.PauseBudget && v.Unattended {
-			return "It needs you: " + t.Reason, "Say anything to the lead, or run `pimux raise ID`, and it goes on."
-		}
 		return "It needs you: " + t.Reason, map[graph.Pause]string{
 			graph.PauseEscape:   "`pimux steer ID MEMBER TEXT` lets it go on.",
 			graph.PauseDialog:   "Run `pimux` and answer in the pane of MEMBER.",
 			graph.PauseQuestion: "`pimux respond ID MEMBER TEXT` answers.",
-			graph.PauseBudget:   "`pimux raise ID` doubles the budget, and `pimux cancel ID` stops the session.",
-			graph.PauseHold:     "`pimux approve ID TASK` starts it, and `pimux reject ID TASK` turns it down.",
-			graph.PauseRounds:   "`pimux approve ID TASK` accepts the work as it is, and `pimux reject ID TASK` turns it down.",
 		}[t.Progress.Pause]
 	case graph.Completed:
 		return strings.TrimSuffix("Its member finished it: "+t.Summary, ": "), ""

@@ -61,7 +61,8 @@ func (s *Set) Diff(ctx context.Context) (Diff, error) {
 	}
 	diff := Diff{Conflicts: conflicts}
 	if branch, head, err := s.target(ctx); err == nil { // else the merge says what is wrong
-		if diff.Branch = branch; head != s.base {
+		diff.Branch = branch
+		if head != s.base {
 			_, diff.Clashes, _ = s.repo.mergeTrees(ctx, head, all)
 		}
 	}
@@ -89,7 +90,8 @@ func (s *Set) MemberDiff(ctx context.Context, member string) (Diff, error) {
 		if err != nil {
 			return Diff{}, err
 		}
-		if diff.Patch += patch; len(diff.Patch) > MaxPatch {
+		diff.Patch += patch
+		if len(diff.Patch) > MaxPatch {
 			break
 		}
 	}

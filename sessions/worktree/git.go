@@ -93,7 +93,8 @@ func (g git) output(ctx context.Context, args ...string) (string, error) {
 	for _, setting := range steady {
 		flags = append(flags, "-c", setting)
 	}
-	if flags = append(flags, "-c", "core.hooksPath="+cmp.Or(g.hooks, os.DevNull)); g.hooks == "" {
+	flags = append(flags, "-c", "core.hooksPath="+cmp.Or(g.hooks, os.DevNull))
+	if g.hooks == "" {
 		// Else git takes a folder that only looks like a repository for one, and obeys its config.
 		flags = append(flags, "-c", "safe.bareRepository=explicit")
 		// Hooks that the config defines run whatever core.hooksPath says.

@@ -32,7 +32,8 @@ func (g git) otherRepositories(ctx context.Context, r *record) ([]string, error)
 func (g git) submodules(ctx context.Context) (names []string, err error) {
 	entries, err := g.list(ctx, "ls-files", "-z", "--stage")
 	for _, entry := range entries {
-		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+		_, name, _ := strings.Cut(entry, "\t")
+		if strings.HasPrefix(entry, "160000 ") {
 			names = append(names, name)
 		}
 	}

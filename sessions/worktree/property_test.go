@@ -79,7 +79,8 @@ func (s *story) runTask() {
 		if _, sentBack := errors.AsType[*NotReadyError](err); !sentBack {
 			check(s.t, err)
 		}
-		if w.Commit = done.Commit; err == nil && s.rng.IntN(6) > 0 {
+		w.Commit = done.Commit
+		if err == nil && s.rng.IntN(6) > 0 {
 			w.Withheld = ""
 		}
 	}

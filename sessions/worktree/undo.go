@@ -28,7 +28,8 @@ func (g git) transition(ctx context.Context, from, to string) (transition, error
 	}
 	for pair := range slices.Chunk(changes, 2) {
 		status, name := pair[0], pair[1]
-		if t.Stamps[name] = stamp(g.dir, name); status == "A" {
+		t.Stamps[name] = stamp(g.dir, name)
+		if status == "A" {
 			t.Added = append(t.Added, name)
 		} else {
 			t.Replaced = append(t.Replaced, name)

@@ -184,7 +184,8 @@ func (d *Definition) parseStep(lines []markdown.Line) {
 			TimeoutMS: cmp.Or(s.count("preStepTimeout"), defaultTimeoutMS),
 			Optional:  s.flag("preStepOptional"),
 		}
-		switch line := s.Line("preStepScript"); {
+		line := s.Line("preStepScript")
+		switch {
 		case d.Layer == teams.Project:
 			s.warn(line, "preStepScript is not run: a project's workflow cannot make pimux run a program. If you trust it, move it to %s", filepath.Join(disk.UserDir(), "workflows"))
 		case !filepath.IsLocal(script):

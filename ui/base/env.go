@@ -113,7 +113,8 @@ func (e *Env) SetTheme(theme *themes.Theme) {
 
 // LearnColor takes the terminal's answer to a query, and returns all the colours that it has told.
 func (e *Env) LearnColor(c input.Color) vt.Colors {
-	switch rgb := vt.RGB(c.R, c.G, c.B); {
+	rgb := vt.RGB(c.R, c.G, c.B)
+	switch {
 	case c.Index == input.Foreground:
 		e.colors.Fg = rgb
 	case c.Index == input.Background:

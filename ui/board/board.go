@@ -243,7 +243,8 @@ func (b *board) whyNot(action string) string {
 	if t == nil {
 		return "No task is selected"
 	}
-	switch unstarted := fleet.Unstarted(t); action {
+	unstarted := fleet.Unstarted(t)
+	switch action {
 	case "edit":
 		return base.Unless(unstarted || t.Status.Stopped(), "%s is %s; block or reset it first", t.ID, cells.Word(string(t.Status)))
 	case "split":

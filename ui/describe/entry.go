@@ -67,7 +67,8 @@ func Presence(th *themes.Theme, e *fleet.Entry) (line cells.Line) {
 	}
 	add("", e.Model[strings.LastIndex(e.Model, "/")+1:], th.Dim)
 	add("on ", e.Branch, th.Dim)
-	if at := e.LastActive.Local().Format(time.TimeOnly); e.Silent {
+	at := e.LastActive.Local().Format(time.TimeOnly)
+	if e.Silent {
 		add("silent since ", at, th.Warning)
 	} else if !e.LastActive.IsZero() {
 		add("active at ", at, th.Dim)

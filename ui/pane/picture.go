@@ -49,7 +49,8 @@ func (p *picture) draw(s tcell.Screen, r cells.Rect, rows []vt.Row) {
 		start := 0
 		for i := range row.runs {
 			run := &row.runs[i]
-			if text := row.text[start:run.end]; run.link != "" && linker != nil {
+			text := row.text[start:run.end]
+			if run.link != "" && linker != nil {
 				linker.PutLink(r.X+run.x, r.Y+y, text, run.style, run.link)
 			} else {
 				s.PutStrStyled(r.X+run.x, r.Y+y, text, run.style)

@@ -93,7 +93,8 @@ func statusBefore(before []sessions.Entry, e sessions.Entry) graph.Status {
 // sentence says what happened, with colour for states and warnings only.
 func sentence(th *themes.Theme, e sessions.Entry, was graph.Status) cells.Line {
 	head, text := cells.S(string(e.Kind), th.Dim), cells.S(" "+sessions.OneLine(sessions.Clip(e.Text, 500)), th.Text)
-	switch status := string(e.Status); e.Kind {
+	status := string(e.Status)
+	switch e.Kind {
 	case sessions.EventSession, sessions.EventTask:
 		word := cells.Word(status)
 		if e.Status == graph.Running {

@@ -116,8 +116,8 @@ func separateText(root *cobra.Command, args []string) []string {
 	return append(strings.Fields(cmd.CommandPath())[1:], api.SeparateText(cmd.Flags(), rest)...)
 }
 
-// habits answers the commands that people bring from tmux, git and docker.
-var habits = map[string]string{
+// commandHints answers the commands that people bring from tmux, git and docker.
+var commandHints = map[string]string{
 	"attach":      "`pimux` alone attaches",
 	"ls":          "`pimux sessions` lists the sessions, and `pimux list` the teams",
 	"ps":          "`pimux status` shows what runs",
@@ -136,7 +136,7 @@ func noSubcommand(cmd *cobra.Command, words []string) error {
 		return nil
 	}
 	hint := "see `" + cmd.CommandPath() + " --help`"
-	if meant := habits[words[0]]; meant != "" && !cmd.HasParent() {
+	if meant := commandHints[words[0]]; meant != "" && !cmd.HasParent() {
 		hint = meant
 	} else if near := cmd.SuggestionsFor(words[0]); len(near) > 0 {
 		hint = "did you mean " + strings.Join(near, " or ") + "?"

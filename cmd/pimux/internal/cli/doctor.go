@@ -46,7 +46,8 @@ func (c *cli) doctor(ctx context.Context, args api.DoctorArgs) error {
 	if err == nil {
 		models, err := launcher.Models(ctx, os.Environ())
 		note("models", checkWarning, fmt.Sprintf("%d available", len(models)), err)
-		if start := time.Now(); args.Smoke {
+		start := time.Now()
+		if args.Smoke {
 			err = demo.Smoke(ctx, launcher.Path)
 			note("smoke", checkFailed, fmt.Sprintf("Pi ran a command and finished its task in %.1f s", time.Since(start).Seconds()), err)
 		}

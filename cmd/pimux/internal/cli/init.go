@@ -92,7 +92,8 @@ func importSettings(root string, result *api.Initialized) error {
 			skipped = append(skipped, "for now "+p.Error())
 		}
 	}
-	if result.Skipped = append(result.Skipped, skipped...); len(settings)+len(skipped) == 0 && broken == nil {
+	result.Skipped = append(result.Skipped, skipped...)
+	if len(settings)+len(skipped) == 0 && broken == nil {
 		result.Skipped = []string{"the import: there are no settings of pi-crew or pi-messenger"}
 	}
 	return api.BadInput(broken)

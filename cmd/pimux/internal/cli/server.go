@@ -22,7 +22,8 @@ func (c *cli) serverRun(ctx context.Context, _ api.None) error {
 		cfg, problems := config.Load(c.project.Root)
 		settings := serverSettings(cfg)
 		for _, problem := range problems {
-			if slog.Warn("config", "problem", problem.Error()); problem.Untrusted {
+			slog.Warn("config", "problem", problem.Error())
+			if problem.Untrusted {
 				settings.Untrusted += "\nTell the user: " + problem.Error()
 			}
 			if problem.Guard {

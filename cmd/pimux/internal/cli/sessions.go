@@ -74,7 +74,8 @@ func (c *cli) printHeads(heads []*store.Head) (err error) {
 			return err
 		}
 	}
-	if out = append(out, "]\n"...); isTerminal(os.Stdout) {
+	out = append(out, "]\n"...)
+	if isTerminal(os.Stdout) {
 		return c.print(json.RawMessage(out))
 	}
 	_, err = os.Stdout.Write(out)

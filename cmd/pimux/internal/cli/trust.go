@@ -15,8 +15,8 @@ import (
 	"pimux/teams/catalog"
 )
 
-// A plea is something of the project's that lacks trust, with the lines to show for it.
-type plea struct {
+// A trustItem is something of the project's that lacks trust, with the lines to show for it.
+type trustItem struct {
 	says  string
 	lines []string
 	grant func() error
@@ -42,13 +42,13 @@ func (c *cli) trust(ctx context.Context, args api.TrustArgs) error {
 	case configErr != nil || scriptErr != nil || definitionErr != nil:
 		err = api.BadInput(errors.Join(configErr, scriptErr, definitionErr))
 	default:
-		var pleas []plea
-		pleas, result.Sessions = sessionPleas(ctx, root)
+		var items []trustItem
+		items, result.Sessions = sessionItems(ctx, root)
 		for _, d := range definitions {
-			pleas = append(pleas, filePleas(d.Path, d.Content, d.Reason, linesOf(d.Content))...)
+			items = append(items, fileItems(d.Path, d.Content, d.Reason, linesOf(d.Content))...)
 		}
 		result.Trusted = len(request.Settings)+len(scripts)+len(definitions) > 0
-		err = grant(ctx, root, request, scripts, pleas, args.Yes)
+		err = grant(ctx, root, request, scripts, items, args.Yes)
 	}
 	if err != nil {
 		return err
@@ -57,29 +57,29 @@ func (c *cli) trust(ctx context.Context, args api.TrustArgs) error {
 }
 
 // grant shows what is not trusted yet, and trusts all of it or none.
-func grant(ctx context.Context, root string, request config.Request, scripts map[string][]byte, more []plea, agreed bool) error {
+func grant(ctx context.Context, root string, request config.Request, scripts map[string][]byte, more []trustItem, agreed bool) error {
 	packages, err := catalog.ImportedPackages(scripts)
 	if err != nil {
 		return api.BadInput(err)
 	}
-	pleas := filePleas(request.File, request.Content, "runs programs, lifts limits or switches off approvals with", request.Settings)
+	items := fileItems(request.File, request.Content, "runs programs, lifts limits or switches off approvals with", request.Settings)
 	for _, path := range slices.Sorted(maps.Keys(scripts)) {
-		pleas = append(pleas, filePleas(path, scripts[path], "is a program that runs with your rights", linesOf(scripts[path]))...)
+		items = append(items, fileItems(path, scripts[path], "is a program that runs with your rights", linesOf(scripts[path]))...)
 	}
-	pleas = slices.Concat(pleas, packagePleas(root, packages), more)
-	for _, p := range pleas {
+	items = slices.Concat(items, packageItems(root, packages), more)
+	for _, p := range items {
 		fmt.Fprintf(os.Stderr, "%s:\n\n", spelledOut(p.says))
 		for _, line := range p.lines {
 			fmt.Fprintln(os.Stderr, "  "+spelledOut(strings.ReplaceAll(line, "\t", "  ")))
 		}
 		fmt.Fprintln(os.Stderr)
 	}
-	if len(pleas) > 0 && !agreed {
+	if len(items) > 0 && !agreed {
 		if err := confirm(ctx, "Trust it?"); err != nil {
 			return err
 		}
 	}
-	for _, p := range pleas {
+	for _, p := range items {
 		if err := p.grant(); err != nil {
 			return err
 		}
@@ -91,21 +91,22 @@ func linesOf(content []byte) []string {
 	return strings.Split(strings.TrimRight(string(content), "\n"), "\n")
 }
 
-func filePleas(path string, content []byte, says string, lines []string) []plea {
+func fileItems(path string, content []byte, says string, lines []string) []trustItem {
 	if len(lines) == 0 || config.Trust().Trusted(path, content) {
 		return nil
 	}
-	return []plea{{path + " " + says, lines, func() error { return config.Trust().Grant(path, content) }}}
+	return []trustItem{{path + " " + says, lines, func() error { return config.Trust().Grant(path, content) }}}
 }
 
-// packagePleas names the packages that have a new or a changed file.
-func packagePleas(root string, packages []catalog.Package) []plea {
+// packageItems names the packages that have a new or a changed file.
+func packageItems(root string, packages []catalog.Package) []trustItem {
 	trusted, sums := config.Trust().Packages(root), map[string]string{}
 	var lines []string
 	for _, p := range packages {
 		fresh := 0
 		for file, sum := range p.Sums {
-			if sums[file] = sum; trusted[file] != sum {
+			sums[file] = sum
+			if trusted[file] != sum {
 				fresh++
 			}
 		}
@@ -116,7 +117,7 @@ func packagePleas(root string, packages []catalog.Package) []plea {
 	if lines == nil {
 		return nil
 	}
-	return []plea{{"The scripts import these packages, which run with your rights too", lines, func() error { return config.Trust().GrantPackages(root, sums) }}}
+	return []trustItem{{"The scripts import these packages, which run with your rights too", lines, func() error { return config.Trust().GrantPackages(root, sums) }}}
 }
 
 // spelledOut escapes the characters that would hide or reorder part of a command.

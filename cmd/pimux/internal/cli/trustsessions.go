@@ -12,9 +12,9 @@ import (
 	"pimux/sessions/store"
 )
 
-// sessionPleas shows what the sessions that are not known as the user's own would run, open and send.
+// sessionItems shows what the sessions that are not known as the user's own would run, open and send.
 // It also returns their ids.
-func sessionPleas(ctx context.Context, root string) (pleas []plea, ids []string) {
+func sessionItems(ctx context.Context, root string) (items []trustItem, ids []string) {
 	stored := store.New(root)
 	claims := stored.Claims()
 	var lines []string
@@ -40,7 +40,7 @@ func sessionPleas(ctx context.Context, root string) (pleas []plea, ids []string)
 		}
 		return store.Follow(ctx, root)
 	}
-	return []plea{{says, lines, grant}}, ids
+	return []trustItem{{says, lines, grant}}, ids
 }
 
 func describeClaim(s *sessions.State) []string {

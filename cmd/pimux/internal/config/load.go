@@ -134,7 +134,8 @@ func (c *Config) set(path []string, value any, from source) error {
 	if err != nil {
 		return err
 	}
-	if _, list := value.([]any); s.field.Kind() == reflect.Slice {
+	_, list := value.([]any)
+	if s.field.Kind() == reflect.Slice {
 		if !list {
 			value = []any{value}
 		}

@@ -37,7 +37,8 @@ func TestWhatNeedsTrust(t *testing.T) {
 		if err := Trust().Grant(r.File, r.Content); err != nil || !applied() {
 			t.Errorf("%s is ignored when trusted, %v", line, err)
 		}
-		if write(t, projectFile(root), line+" # changed"); applied() == needs {
+		write(t, projectFile(root), line+" # changed")
+		if applied() == needs {
 			t.Errorf("%s keeps its trust after a change", line)
 		}
 	}

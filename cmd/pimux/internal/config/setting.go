@@ -26,7 +26,8 @@ type setting struct {
 
 func settingsOf(prefix string, v reflect.Value) (all []setting) {
 	for f, value := range v.Fields() {
-		if name := prefix + f.Tag.Get("toml"); value.Kind() == reflect.Struct {
+		name := prefix + f.Tag.Get("toml")
+		if value.Kind() == reflect.Struct {
 			all = append(all, settingsOf(name+".", value)...)
 		} else if f.IsExported() {
 			all = append(all, setting{name, f.Tag, value})
