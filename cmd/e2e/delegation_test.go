@@ -85,3 +85,19 @@ func TestTheLeadHearsOfTroubleAndStopsOneMember(t *testing.T) {
 	wantWords(t, "the result", result(), "not in the checkout", "only a person", "pimux merge "+id)
 	wantEqual(t, "notices of the failure", me.transcript().Count("broken has failed"), 1)
 }
+
+func TestAModelIsCheckedBeforeAnythingStarts(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "first")
+	p.Member("t", "last", "model: nowhere/nothing")
+	p.StartWith(rig.StartArgs("t", rig.Chain("first", "last")...)).Exits(2, "last", "nowhere/nothing")
+	if requests, sessions := p.Model.Requests("first"), p.Run("sessions", "--json").Get("#").Int(); len(requests) > 0 || sessions > 0 {
+		t.Errorf("there are %d requests and %d sessions", len(requests), sessions)
+	}
+
+	id := p.Start("t", rig.Assign("first"))
+	p.Wait(id).OK()
+	p.RunInput(`{"assignments": [{"member": "first", "task": "More.", "model": "nowhere/else"}]}`, "continue", id, "-").Exits(2, "nowhere/else")
+	p.Continue(id, rig.Assign("last")).Exits(2, "nowhere/nothing")
+}

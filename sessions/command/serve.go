@@ -23,7 +23,7 @@ func Serve(ctx context.Context, project api.Project, settings func() server.Sett
 	metrics := observe.NewMetrics(s.Loop)
 	results := &results{loop: s.Loop, sessions: s.Sessions}
 	control := &control{results: results, findPi: s.FindPi}
-	starter := &starter{control: control, root: project.Root, settings: settings}
+	starter := &starter{control: control, root: project.Root, settings: settings, models: &modelCheck{loop: s.Loop}}
 	schedules := newSchedules(starter, hooks, s.InPlace)
 	trees := &worktrees{control: control, root: project.Root, settings: settings}
 	closer := &closer{trees}

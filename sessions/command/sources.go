@@ -26,6 +26,7 @@ import (
 func (h *starter) route(r *server.Routes) {
 	r.Handle(api.Run, h.run)
 	r.Handle(api.Start, h.start)
+	r.Handle(api.Continue, h.checkedExtend)
 	r.Handle(api.Plan, h.preview)
 	r.Handle(api.Parallel, h.parallel)
 	r.Handle(api.Orchestrate, h.orchestrate)

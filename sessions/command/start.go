@@ -22,6 +22,7 @@ type starter struct {
 	*control
 	root     string
 	settings func() server.Settings
+	models   *modelCheck
 }
 
 // A spec is a session about to start, from whichever source its tasks come.
@@ -73,6 +74,9 @@ func (h *starter) begin(ctx context.Context, from server.Caller, sp spec) (api.O
 // hold gives a new session to the fleet. One that cannot be saved leaves nothing behind.
 func (h *starter) hold(ctx context.Context, from server.Caller, state *sessions.State, save bool) (*server.Session, error) {
 	with, err := h.launcher(ctx, from)
+	if err == nil {
+		err = h.models.check(ctx, from, with, choicesOf(state)...)
+	}
 	if err != nil {
 		return nil, err
 	}

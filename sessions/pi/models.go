@@ -59,10 +59,19 @@ func (l Launcher) Models(ctx context.Context, env []string) ([]string, error) {
 	return models, nil
 }
 
-// CheckAuth asks Pi whether a member in dir could use a model in env. An empty model means Pi's default.
-// It starts a whole Pi, because `pi auth check` loads no extension, and so misses their providers.
+// CheckAuth asks Pi whether a member in dir could use a model in env, with its login. An empty model means Pi's default.
 func (l Launcher) CheckAuth(ctx context.Context, env []string, dir, model string) error {
-	args := []string{"--mode", "rpc", "--no-session", "--no-mcp"}
+	provider, err := l.Provider(ctx, env, dir, nil, model)
+	if err != nil {
+		return err
+	}
+	return l.checkLogin(ctx, env, provider)
+}
+
+// Provider returns the provider of a model that Pi knows and has credentials for. It starts a whole Pi,
+// because `pi auth check` loads no extension, and so misses their providers.
+func (l Launcher) Provider(ctx context.Context, env []string, dir string, inherited []string, model string) (string, error) {
+	args := append([]string{"--mode", "rpc", "--no-session", "--no-mcp"}, inherited...)
 	if model != "" {
 		args = append(args, "--model", model)
 	}
@@ -71,13 +80,13 @@ func (l Launcher) CheckAuth(ctx context.Context, env []string, dir, model string
 	chosen := answer(out, "get_state").Get("model.provider").Str
 	switch {
 	case !providers.Exists():
-		return errors.Join(fmt.Errorf("Pi does not start with the model %q: %.400s", model, out), err) //nolint:staticcheck // Pi is a name
+		return "", errors.Join(fmt.Errorf("Pi does not start with the model %q: %.400s", model, out), err) //nolint:staticcheck // Pi is a name
 	case slices.ContainsFunc(providers.Array(), func(provider gjson.Result) bool { return provider.Str == chosen }):
-		return l.checkLogin(ctx, env, chosen)
+		return chosen, nil
 	case model == "":
-		return errNoModel
+		return "", errNoModel
 	}
-	return fmt.Errorf("there are no credentials for the model %s: run `pimux` and type /login", model)
+	return "", fmt.Errorf("there are no credentials for the model %s: run `pimux` and type /login", model)
 }
 
 // checkLogin finds a login that is stored and can no longer be refreshed.

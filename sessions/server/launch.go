@@ -112,10 +112,12 @@ func (tx *Tx) MemberCommands(m *agent.Member) []*api.Command {
 	})
 }
 
-// inheritedArgs gives the arguments that members get from the lead. The answer to Pi's trust question
+func (tx *Tx) inheritedArgs(sess *Session) func() []string { return tx.MemberArgs(sess.Owner) }
+
+// MemberArgs gives the arguments that members get from the lead. The answer to Pi's trust question
 // is among them only if the user gave one: a project may gain something to trust after the lead started.
-func (tx *Tx) inheritedArgs(sess *Session) func() []string {
-	l, root := tx.LeadFor(sess.Owner), tx.fleet.project.Root
+func (tx *Tx) MemberArgs(owner string) func() []string {
+	l, root := tx.LeadFor(owner), tx.fleet.project.Root
 	args, join := l.Args, l.Join
 	return func() []string {
 		inherited := pi.Inherited(args, root)
