@@ -9,7 +9,7 @@ PIMUX_SOAK ?= 30m
 # A test may run five Pi processes, so more tests than cores only adds waiting.
 GO_TEST = .dev/with pi tmux -- go test -race -p 2 -timeout 30m
 
-.PHONY: build run demo test test-bridge lint format crash sloppy load fuzz bench reference dist clean
+.PHONY: build run demo test test-bridge lint format crash plant sloppy load fuzz bench reference dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/pimux ./cmd/pimux
@@ -38,6 +38,9 @@ format:
 
 crash:
 	PIMUX_KILLS=$(PIMUX_KILLS) $(GO_TEST) -timeout 2h -count=1 -run TestKills ./cmd/e2e
+
+plant:
+	.dev/plant
 
 sloppy:
 	PIMUX_SEEDS=$(PIMUX_SEEDS) $(GO_TEST) -timeout 2h -count=1 -run TestSloppyModel ./cmd/e2e

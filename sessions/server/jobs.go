@@ -77,7 +77,7 @@ func (r *runner) planJob(tx *Tx, a *agent.Agent, j agent.Job) func(context.Conte
 		}
 		return func(ctx context.Context) agent.JobDone { return place.Examine(ctx, result) }
 	case agent.FindModel:
-		launcher, inherited := sess.Launcher, tx.inheritedArgs(sess)
+		launcher, inherited := sess.Launcher, tx.MemberArgs(sess.Owner)
 		return func(ctx context.Context) agent.JobDone {
 			model, err := launcher.DefaultModel(ctx, place.Environ(), place.Root, inherited())
 			if err != nil {

@@ -79,7 +79,7 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 			return program{argv: with.Script(), env: place.Environ(), dir: place.Dir()}, nil
 		}
 	}
-	def, journal, inherited := a.Member().Def, sess.journal, tx.inheritedArgs(sess)
+	def, journal, inherited := a.Member().Def, sess.journal, tx.MemberArgs(sess.Owner)
 	def.Model = cmp.Or(def.Model, sess.ModelToRestore(a.Name))
 	fork := sess.Member(a.Name).Fork
 	var ours []string
@@ -111,8 +111,6 @@ func (tx *Tx) MemberCommands(m *agent.Member) []*api.Command {
 		return c == api.Message.Command && tx.Settings().Limits.Messages == 0
 	})
 }
-
-func (tx *Tx) inheritedArgs(sess *Session) func() []string { return tx.MemberArgs(sess.Owner) }
 
 // MemberArgs gives the arguments that members get from the lead. The answer to Pi's trust question
 // is among them only if the user gave one: a project may gain something to trust after the lead started.
