@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"pimux/sessions/reserve"
+	"pimux/sessions/reserve/syntax"
 	"pimux/teams"
 	"pimux/teams/graph"
 )
@@ -80,7 +80,7 @@ func (a *assigning) add(assignment teams.Assignment) error {
 		return err
 	}
 	for _, path := range assignment.Paths {
-		if err := reserve.Check(path); err != nil {
+		if err := syntax.Check(path); err != nil {
 			return fmt.Errorf("the paths of %s: %w", m.Name, err)
 		}
 	}

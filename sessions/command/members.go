@@ -14,9 +14,9 @@ import (
 	"pimux/sessions/roles"
 	"pimux/sessions/server"
 	"pimux/teams"
-	"pimux/teams/answer"
 	"pimux/teams/graph"
 	"pimux/teams/memory"
+	"pimux/teams/plans"
 )
 
 // members has the tools that only a member has.
@@ -114,8 +114,8 @@ func readPlan(tx *server.Tx, m *agent.Member, lastText string) (objection string
 		return ""
 	}
 	for _, text := range []string{report.Handoff, report.Summary, lastText} {
-		steps, err := answer.ParsePlan(text)
-		if errors.Is(err, answer.ErrNoPlan) {
+		steps, err := plans.ParsePlan(text)
+		if errors.Is(err, plans.ErrNoPlan) {
 			continue
 		}
 		if err == nil {

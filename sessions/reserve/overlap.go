@@ -5,13 +5,12 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"pimux/sessions/reserve/syntax"
 )
 
 // deep is the segment of a glob that stands for any number of names.
 const deep = "**"
-
-// maxAlternatives bounds what the braces of one glob may stand for.
-const maxAlternatives = 256
 
 // Overlaps reports whether some file could fall under both patterns. It is exact, except that it
 // errs toward yes between two names that both have a ? or a character class, or one of those and a *.
@@ -77,53 +76,16 @@ type segment struct {
 // compile splits a valid glob into the segments of each of its alternatives. It returns nil if
 // there are too many.
 func compile(glob string) (globs [][]segment) {
-	for todo := []string{glob}; len(todo) > 0; todo = todo[1:] {
-		if len(globs)+len(todo) > maxAlternatives {
-			return nil
-		}
-		if choices := expand(todo[0]); choices != nil {
-			todo = append(todo, choices...)
-			continue
-		}
+	for _, alternative := range syntax.Alternatives(glob) {
 		var segments []segment
-		for part := range strings.SplitSeq(todo[0], "/") {
+		for part := range strings.SplitSeq(alternative, "/") {
 			if part != "" && part != "." {
-				segments = append(segments, segment{part, strings.ContainsAny(part, wildcards+`\`)})
+				segments = append(segments, segment{part, strings.ContainsAny(part, syntax.Wildcards+`\`)})
 			}
 		}
 		globs = append(globs, segments)
 	}
 	return globs
-}
-
-// expand writes out the first pair of braces, or returns nil if there is none.
-func expand(glob string) (choices []string) {
-	var depth, open, from int
-	inClass := false
-	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
-		case c == '\\':
-			i++
-		case inClass || c == '[':
-			inClass = c != ']'
-		case c == '{':
-			depth++
-			if depth == 1 {
-				open, from = i, i+1
-			}
-		case c == ',' && depth == 1:
-			choices, from = append(choices, glob[from:i]), i+1
-		case c == '}' && depth > 1:
-			depth--
-		case c == '}' && depth == 1:
-			choices = append(choices, glob[from:i])
-			for n, choice := range choices {
-				choices[n] = glob[:open] + choice + glob[i+1:]
-			}
-			return choices
-		}
-	}
-	return nil
 }
 
 // meet reports whether two lists of segments can match one path.
@@ -158,7 +120,7 @@ func (a segment) meets(b segment) bool {
 	case !a.wild:
 		return b.meets(a)
 	}
-	head := func(s string) string { return s[:strings.IndexAny(s, wildcards+`\`)] }
+	head := func(s string) string { return s[:strings.IndexAny(s, syntax.Wildcards+`\`)] }
 	tail := func(s string) string { return s[strings.LastIndexAny(s, `*?]\`)+1:] }
 	return (strings.HasPrefix(head(a.text), head(b.text)) || strings.HasPrefix(head(b.text), head(a.text))) &&
 		(strings.HasSuffix(tail(a.text), tail(b.text)) || strings.HasSuffix(tail(b.text), tail(a.text)))

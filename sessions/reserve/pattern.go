@@ -3,18 +3,16 @@ package reserve
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
+
+	"pimux/sessions/reserve/syntax"
 )
 
 // A Place is where an agent works. Paths mean the same file however they are spelt there.
@@ -38,11 +36,6 @@ type Pattern struct {
 	globs [][]segment
 }
 
-const (
-	wildcards = "*?[{"
-	maxPath   = 4096
-)
-
 // File resolves the path of one file as Pi's tools do, and then its symbolic links.
 func (p Place) File(path string) Pattern {
 	if u, err := url.Parse(path); err == nil && strings.HasPrefix(path, "file://") {
@@ -54,7 +47,7 @@ func (p Place) File(path string) Pattern {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.Dir, path)
 	}
-	if path = filepath.Clean(path); len(path) <= maxPath { // no system opens a longer one
+	if path = filepath.Clean(path); len(path) <= syntax.MaxPath { // no system opens a longer one
 		path = realPath(path, 40)
 	}
 	pattern, key := Pattern{Text: path, Path: path}, path
@@ -106,32 +99,15 @@ func fold(path string) string {
 	}, norm.NFC.String(path))
 }
 
-// Check refuses a text that is no pattern, wherever it is used.
-func Check(text string) error {
-	wild := strings.IndexAny(text, wildcards)
-	switch {
-	case strings.TrimSpace(text) == "":
-		return errors.New("a path to reserve is empty")
-	case len(text) > maxPath:
-		return fmt.Errorf("a path to reserve is longer than %d bytes", maxPath)
-	case wild < 0:
-	case !doublestar.ValidatePattern(text) || slices.Contains(strings.Split(text[wild:], "/"), ".."):
-		return fmt.Errorf("%q is not a valid glob", text)
-	case compile(text) == nil:
-		return fmt.Errorf("%q has more than %d alternatives", text, maxAlternatives)
-	}
-	return nil
-}
-
 // Parse reads what an agent asks to reserve. A name that exists is never a glob: app/[id] is a folder.
 func (p Place) Parse(text string) (Pattern, error) {
 	text = strings.TrimSpace(text)
-	if err := Check(text); err != nil {
+	if err := syntax.Check(text); err != nil {
 		return Pattern{}, err
 	}
 	parts := strings.Split(text, "/")
 	for i, part := range parts {
-		if !strings.ContainsAny(part, wildcards) {
+		if !strings.ContainsAny(part, syntax.Wildcards) {
 			continue
 		}
 		if _, err := os.Lstat(p.File(strings.Join(parts[:i+1], "/")).Path); err == nil {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"pgregory.net/rapid"
+
+	"pimux/sessions/reserve/syntax"
 )
 
 func TestMain(m *testing.M) {
@@ -83,7 +85,7 @@ func TestNoSpellingGetsPast(t *testing.T) {
 
 func TestBadPatternsAreRefused(t *testing.T) {
 	p := project(t)
-	for _, text := range []string{" ", "src/[a", "{a,b", "*/../x", strings.Repeat("{a,b}", 9), strings.Repeat("a/", maxPath)} {
+	for _, text := range []string{" ", "src/[a", "{a,b", "*/../x", strings.Repeat("{a,b}", 9), strings.Repeat("a/", syntax.MaxPath)} {
 		if _, err := p.Parse(text); err == nil {
 			t.Errorf("%.40q is accepted", text)
 		}
@@ -106,7 +108,7 @@ func TestOverlapAgreesWithTryingEveryPath(t *testing.T) {
 			parts = append(slices.Clone(exact), "?", "a?", "[ab]", "[!a]*", "{a/b,b}")
 		}
 		glob := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 2), func(parts []string) string { return strings.Join(parts, "/") }).
-			Filter(func(text string) bool { return strings.ContainsAny(text, wildcards) })
+			Filter(func(text string) bool { return strings.ContainsAny(text, syntax.Wildcards) })
 		a, b := glob.Draw(t, "a"), glob.Draw(t, "b")
 		one, other := parse(t, p, a), parse(t, p, b)
 		shared := slices.ContainsFunc(paths, func(path string) bool {

@@ -1,3 +1,4 @@
+// Package answer parses a reviewer's verdict and a judge's decision.
 package answer
 
 import (

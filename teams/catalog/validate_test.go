@@ -12,6 +12,7 @@ import (
 	"pimux/teams/internal/fixture"
 	"pimux/teams/internal/limit"
 	"pimux/teams/internal/textutil"
+	"pimux/teams/plans"
 )
 
 func TestValidateFindsEveryProblem(t *testing.T) {
@@ -110,7 +111,7 @@ func FuzzDefinitions(f *testing.F) {
 				fixture.Equal(t, define(d.Format, teams.Project, d.Path, []byte(renamed), nil).Name, "other")
 			}
 		}
-		if steps, err := answer.ParsePlan(text); err == nil && len(teams.LinkSteps(steps, nil)) == 0 {
+		if steps, err := plans.ParsePlan(text); err == nil && len(teams.LinkSteps(steps, nil)) == 0 {
 			runnable(steps)
 		}
 		if steps, err := format.ParseTagged("plan.md", text); err == nil && len(teams.LinkSteps(steps, nil)) == 0 {

@@ -1,5 +1,5 @@
-// Package answer parses what models write: a planner's plan, a reviewer's verdict and a judge's decision.
-package answer
+// Package plans parses the plan that a model writes.
+package plans
 
 import (
 	"cmp"
