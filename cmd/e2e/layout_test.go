@@ -1,11 +1,15 @@
 package e2e
 
 import (
+	"bytes"
+	"encoding/json"
 	"go/parser"
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -69,4 +73,63 @@ func allowed(top, pkg string) bool {
 	}
 	target, _, _ := strings.Cut(pkg, "/")
 	return target == top || slices.Contains(mayImport[top], target)
+}
+
+// pure packages decide without I/O or a clock.
+var pure = []string{"sessions", "sessions/agent", "teams", "teams/graph"}
+
+type goPackage struct {
+	ImportPath, Dir        string
+	Imports, Deps, GoFiles []string
+}
+
+// ourPackages are keyed by their path in the repository.
+func ourPackages(t *testing.T) map[string]goPackage {
+	out, err := exec.Command("go", "list", "-deps", "-json=ImportPath,Dir,Imports,Deps,GoFiles", "../../...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string]goPackage{}
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var p goPackage
+		if err := decoder.Decode(&p); err != nil {
+			t.Fatal(err)
+		}
+		if name, ours := strings.CutPrefix(p.ImportPath, "pimux/"); ours {
+			all[name] = p
+		}
+	}
+	return all
+}
+
+func TestTheRulesHaveNoIOAndNoClock(t *testing.T) {
+	all := ourPackages(t)
+	var check func(chain, name string)
+	check = func(chain, name string) {
+		for _, imported := range all[name].Imports {
+			if slices.Contains([]string{"os", "os/exec", "net"}, imported) {
+				t.Errorf("%s imports %s", chain, imported)
+			}
+			if next, ours := strings.CutPrefix(imported, "pimux/"); ours {
+				check(chain+" -> "+next, next)
+			}
+		}
+	}
+	for _, name := range pure {
+		if len(all[name].GoFiles) == 0 {
+			t.Errorf("there is no package %s", name)
+		}
+		check(name, name)
+		for _, file := range all[name].GoFiles {
+			source, err := os.ReadFile(filepath.Join(all[name].Dir, file))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, call := range []string{"time.Now(", "time.Since(", "time.Until("} {
+				if bytes.Contains(source, []byte(call)) {
+					t.Errorf("%s/%s reads the clock; take the time as an argument", name, file)
+				}
+			}
+		}
+	}
 }

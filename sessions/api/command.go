@@ -78,6 +78,9 @@ func define[A, R any](c Command) Method[A, R] {
 	return Method[A, R]{&c}
 }
 
+// Define adds a row from another package, so that it can lie beside its handler. Call it in a variable's declaration.
+func Define[A, R any](c Command) Method[A, R] { return define[A, R](c) }
+
 // Commands returns every row of the table.
 func Commands() []*Command { return slices.Clone(table) }
 

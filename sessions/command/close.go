@@ -63,7 +63,8 @@ func (h *closer) end(from server.Caller, id, mode string, unlessRunning bool) er
 		_, err := h.sessions.Change(from, id, apply)
 		return err
 	}
-	if _, err := h.sessions.Use(from, id, apply); !closed { // a full disk is a reason to delete
+	_, err := h.sessions.Use(from, id, apply)
+	if !closed { // a full disk is a reason to delete
 		return err
 	}
 	return nil

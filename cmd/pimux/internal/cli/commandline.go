@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"os"
-	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -142,17 +141,4 @@ func noSubcommand(cmd *cobra.Command, words []string) error {
 		hint = "did you mean " + strings.Join(near, " or ") + "?"
 	}
 	return api.Errorf(api.CodeInput, "there is no command %q; %s", words[0], hint)
-}
-
-// forward runs a command on the server and prints its result.
-func (c *cli) forward(ctx context.Context, command *api.Command, args any) error {
-	client, err := c.connect()
-	if err != nil {
-		return err
-	}
-	result := reflect.New(command.Result)
-	if err := client.Call(ctx, command.Name, args, result.Interface()); err != nil {
-		return err
-	}
-	return c.print(result.Elem().Interface())
 }

@@ -9,7 +9,7 @@ import (
 
 // routes lists the commands that the CLI does not simply pass to their handlers and print.
 func (c *cli) routes() []route {
-	routes := []route{
+	return []route{
 		launching(c, api.Run),
 		launching(c, api.Parallel),
 		launching(c, api.Orchestrate),
@@ -54,24 +54,15 @@ func (c *cli) routes() []route {
 		handle(api.ServerStatus, c.serverStatus),
 		handle(api.ServerStop, c.serverStop),
 	}
-	local := c.local()
-	for _, command := range api.Commands() {
-		if local.Has(command.Name) {
-			routes = append(routes, c.passOn(command))
-		}
-	}
-	return routes
 }
 
-// passOn runs a command's handler and prints its result.
-func (c *cli) passOn(command *api.Command) route {
-	return route{command, func(ctx context.Context, args any) error {
-		result := reflect.New(command.Result)
-		if err := c.Call(ctx, command.Name, args, result.Interface()); err != nil {
-			return err
-		}
-		return c.print(result.Elem().Interface())
-	}}
+// forward runs a command's handler and prints its result.
+func (c *cli) forward(ctx context.Context, command *api.Command, args any) error {
+	result := reflect.New(command.Result)
+	if err := c.Call(ctx, command.Name, args, result.Interface()); err != nil {
+		return err
+	}
+	return c.print(result.Elem().Interface())
 }
 
 // A route is a command's handler in the CLI. args points to a value of the command's Args.

@@ -45,9 +45,10 @@ func Smoke(ctx context.Context, pi string) (err error) {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
-	if err := cmd.Wait(); ctx.Err() != nil {
+	failure := cmd.Wait()
+	if ctx.Err() != nil {
 		return fmt.Errorf("the task did not end within %s, or the check was stopped", smokeLimit)
-	} else if err != nil {
+	} else if failure != nil {
 		return fmt.Errorf("the task failed: %s", strings.TrimPrefix(strings.TrimSpace(problem.String()), "pimux: "))
 	}
 	if _, err := os.Stat(w.Path("proof")); err != nil {
