@@ -21,6 +21,8 @@ type Limits struct {
 	Retries int
 	// FallbackModels follow a member's own.
 	FallbackModels []string
+	// WaitForLimits is the longest wait for a provider that is at a limit or down.
+	WaitForLimits time.Duration
 }
 
 // Advance starts what is ready, and tells the lead when the session has ended. It follows every
@@ -87,12 +89,13 @@ func (s *State) spread(limit int) {
 	}
 }
 
-// keepTime stops the clocks of what waits for a person, so that neither shows nor budgets count it.
+// keepTime stops the clocks of what waits for a person or a provider, so that neither shows nor budgets count it.
 func (s *State) keepTime(now time.Time) {
-	working := false
+	working, scriptWaits := false, s.onlyProvidersAwaited()
 	for _, t := range s.Graph.Actives() {
-		running := t.Status == graph.Running
-		if working = working || running; running != t.Ticking() {
+		running := t.Status == graph.Running && t.Progress.RetryAt.IsZero() && !scriptWaits
+		working = working || running
+		if running != t.Ticking() {
 			s.Graph.Edit(t.ID, func(t *graph.Task) { t.Clock(running, now) })
 		}
 	}
@@ -125,8 +128,8 @@ func (s *State) NextDeadline(now time.Time) (next time.Time) {
 		}
 	}
 	for _, t := range s.Graph.Actives() {
-		if t.Status == graph.Running {
-			consider(t.Progress.RetryAt)
+		consider(t.Progress.RetryAt)
+		if t.Ticking() {
 			limit(s.Rules.Budget, s.worked(now))
 			limit(s.taskBudget(t), t.Elapsed(now))
 		}

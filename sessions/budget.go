@@ -20,6 +20,8 @@ type Budget struct {
 	Cost    float64 `json:"cost,omitempty"`
 	Tokens  int64   `json:"tokens,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
+	// Unbilled, once raised above Cost, stands in its place in the bounds on subscriptions and models without prices.
+	Unbilled float64 `json:"unbilled,omitempty"`
 }
 
 func (b Budget) duration() time.Duration { return time.Duration(b.Seconds * float64(time.Second)) }
@@ -48,7 +50,7 @@ func dollars(amount float64) string {
 
 // Or fills the parts that are zero from another budget.
 func (b Budget) Or(other Budget) Budget {
-	return Budget{cmp.Or(b.Cost, other.Cost), cmp.Or(b.Tokens, other.Tokens), cmp.Or(b.Seconds, other.Seconds)}
+	return Budget{cmp.Or(b.Cost, other.Cost), cmp.Or(b.Tokens, other.Tokens), cmp.Or(b.Seconds, other.Seconds), cmp.Or(b.Unbilled, other.Unbilled)}
 }
 
 // Exceeds reports whether a part of the budget is above that of another.
@@ -59,25 +61,25 @@ func (b Budget) Exceeds(other Budget) bool {
 
 func (s *State) used(now time.Time) Budget {
 	usage := s.Usage()
-	return Budget{usage.Cost, usage.Tokens, s.worked(now).Seconds()}
+	return Budget{Cost: usage.Billed(), Tokens: usage.Tokens, Seconds: s.worked(now).Seconds()}
+}
+
+// shareOf is share over all the bounds that a budget sets.
+func (b Budget) shareOf(u Usage, worked time.Duration) (share float64, words string) {
+	share, words = b.share(Budget{Cost: u.Billed(), Tokens: u.Tokens, Seconds: worked.Seconds()})
+	if unbilled, unbilledWords := b.unbilledShare(u); unbilled > share {
+		return unbilled, unbilledWords
+	}
+	return share, words
+}
+
+func (s *State) sessionShare(now time.Time) (float64, string) {
+	return s.Rules.Budget.shareOf(s.Usage(), s.worked(now))
 }
 
 func (s *State) spent(now time.Time) float64 {
-	share, _ := s.Rules.Budget.share(s.used(now))
+	share, _ := s.sessionShare(now)
 	return math.Floor(share*100) / 100
-}
-
-// tokensPerDollar is the bound that stands in for money where a model has no prices.
-const tokensPerDollar = 1_000_000
-
-// boundUnpriced gives a session a budget in tokens, since its money budget cannot see a model that
-// reports no cost.
-func (s *State) boundUnpriced(member string) {
-	if rules := *s.Rules; rules.Budget.Cost > 0 && rules.Budget.Tokens == 0 {
-		rules.Budget.Tokens = int64(math.Ceil(rules.Budget.Cost * tokensPerDollar))
-		s.Rules = &rules
-		s.Note(EventWarning, member, fmt.Sprintf("its model has no prices, so the session now pauses at %d tokens", rules.Budget.Tokens))
-	}
 }
 
 func (s *State) taskBudget(t *graph.Task) Budget {
@@ -85,16 +87,16 @@ func (s *State) taskBudget(t *graph.Task) Budget {
 	if m := s.Member(t.Member); m != nil && m.MaxSeconds > 0 && (b.Seconds == 0 || m.MaxSeconds < b.Seconds) {
 		b.Seconds = m.MaxSeconds
 	}
-	return Budget{b.Cost * float64(times), b.Tokens * times, b.Seconds * float64(times)}
+	return Budget{Cost: b.Cost * float64(times), Tokens: b.Tokens * times, Seconds: b.Seconds * float64(times)}
 }
 
 func (s *State) taskShare(t *graph.Task, now time.Time) (float64, string) {
-	return s.taskBudget(t).share(Budget{t.Cost, t.Tokens, t.Elapsed(now).Seconds()})
+	return s.taskBudget(t).shareOf(taskUsage(t), t.Elapsed(now))
 }
 
 // overBudget names the budget that a task has used up, or returns "".
 func (s *State) overBudget(t *graph.Task, now time.Time) string {
-	if share, words := s.Rules.Budget.share(s.used(now)); share >= 1 {
+	if share, words := s.sessionShare(now); share >= 1 {
 		return "the session has used " + words + s.Usage().EstimateMark()
 	}
 	if share, words := s.taskShare(t, now); share >= 1 {
@@ -106,7 +108,7 @@ func (s *State) overBudget(t *graph.Task, now time.Time) string {
 // enforceBudgets pauses exactly the tasks that are over a budget. A member ends the turn that it is
 // in. If it reports its result there, that counts, and Turn allows it no further reply.
 func (s *State) enforceBudgets(now time.Time) {
-	if share, words := s.Rules.Budget.share(s.used(now)); share >= WarnShare && !s.Warned && s.Running() {
+	if share, words := s.sessionShare(now); share >= WarnShare && !s.Warned && s.Running() {
 		s.Note(EventWarning, Engine, "the session has used "+words+s.Usage().EstimateMark())
 		s.Warned = true
 	}
@@ -140,6 +142,8 @@ func (s *State) Raise(to Budget, now time.Time) error {
 				b.Tokens *= 2
 			} else if b.Seconds > 0 && used.Seconds >= b.Seconds*WarnShare {
 				b.Seconds *= 2
+			} else if share, _ := b.unbilledShare(s.Usage()); share >= WarnShare {
+				b.Unbilled = 2 * max(b.Cost, b.Unbilled) // and not the money, which may hardly be touched
 			} else {
 				break
 			}

@@ -2,7 +2,10 @@ package sessions
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+
+	"pimux/teams/graph"
 )
 
 // A Charge is what one or more calls of a model have consumed.
@@ -51,12 +54,39 @@ func (all Charges) Total() (total Usage) {
 
 // Plus returns the sum of two usages.
 func (u Usage) Plus(other Usage) Usage {
-	return Usage{u.Tokens + other.Tokens, u.Cost + other.Cost, u.Estimated || other.Estimated}
+	return Usage{
+		Tokens: u.Tokens + other.Tokens, Cost: u.Cost + other.Cost, Estimated: u.Estimated || other.Estimated,
+		Notional: u.Notional + other.Notional, Unpriced: u.Unpriced + other.Unpriced,
+	}
 }
 
 // Since returns what has been used after an earlier reading.
 func (u Usage) Since(was Usage) Usage {
-	return Usage{max(0, u.Tokens-was.Tokens), max(0, u.Cost-was.Cost), u.Estimated}
+	since := Usage{Tokens: max(0, u.Tokens-was.Tokens), Cost: max(0, u.Cost-was.Cost), Estimated: u.Estimated}
+	since.Notional = min(since.Cost, max(0, u.Notional-was.Notional))
+	since.Unpriced = min(since.Tokens, max(0, u.Unpriced-was.Unpriced))
+	return since
+}
+
+// taskUsage is what a task has consumed.
+func taskUsage(t *graph.Task) Usage {
+	return Usage{Tokens: t.Tokens, Cost: t.Cost, Notional: t.Notional, Unpriced: t.Unpriced}
+}
+
+// CostText is the cost in dollars, with what must be known about that figure.
+func (u Usage) CostText() string {
+	return fmt.Sprintf("$%.2f%s%s", u.Cost, u.NotionalMark(), u.EstimateMark())
+}
+
+// NotionalMark is what follows a cost that a subscription covers, wholly or in part, and is empty for others.
+func (u Usage) NotionalMark() string {
+	switch {
+	case u.Notional == 0:
+		return ""
+	case u.Billed() < 1e-9:
+		return " (notional)"
+	}
+	return fmt.Sprintf(" ($%.2f of it notional)", u.Notional)
 }
 
 // EstimateMark is what follows figures that rest on an estimate, and is empty for others.

@@ -11,6 +11,9 @@ import (
 type Usage struct {
 	Tokens int64   `json:"tokens"`
 	Cost   float64 `json:"cost"`
+	// Notional is the part of Cost that a subscription covers, and Unpriced the part of Tokens that has no price.
+	Notional float64 `json:"notional,omitempty"`
+	Unpriced int64   `json:"unpriced,omitempty"`
 	// Estimated says that a model reported no usage, so some of this is worked out from the length of the text.
 	Estimated bool `json:"estimated,omitempty"`
 }
@@ -54,20 +57,21 @@ func (s *State) MeasureShell(member string, used Usage) {
 }
 
 func (s *State) setMeter(member string, meter Meter) {
-	was := s.meters[member]
+	was, total := s.meters[member], s.Usage()
 	if s.pending.Meters == nil {
 		s.pending.Meters = map[string]Meter{}
 	}
 	if t := s.Graph.Active(member); t != nil && meter.Usage != was.Usage {
+		used := meter.Since(was.Usage)
 		s.Graph.Edit(t.ID, func(t *graph.Task) {
 			t.Tokens += meter.Tokens - was.Tokens
-			t.Cost += max(0, meter.Cost-was.Cost)
+			t.Cost += used.Cost
+			t.Notional += used.Notional
+			t.Unpriced += used.Unpriced
 		})
 	}
 	s.meters[member], s.pending.Meters[member] = meter, meter
-	if meter.Tokens > was.Tokens && meter.Cost == was.Cost {
-		s.boundUnpriced(member)
-	}
+	s.noteUnbilled(member, total)
 }
 
 // WhyNotSpend says why a Pi in a member's shell may not ask its model, or returns "".

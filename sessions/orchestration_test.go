@@ -331,16 +331,16 @@ func TestTimeCountsOnlyWhileATaskRuns(t *testing.T) {
 func TestErrorsAreRetriedThenEachFallbackIsTriedOnce(t *testing.T) {
 	limits := Limits{Concurrency: 1, Retries: 2, FallbackModels: []string{"spare:low", "own", "spare:low", "last"}}
 	for words, want := range map[string]string{
-		"503 overloaded":             "own own own spare:low spare:low spare:low last last last",
-		"429 you exceeded the quota": "own spare:low last",
-		"401 bad key after 500 ms":   "own spare:low last",
+		"503 overloaded":                      "own own own spare:low spare:low spare:low last last last",
+		"429 you exceeded your current quota": "own spare:low last",
+		"401 bad key after 500 ms":            "own spare:low last",
 	} {
 		w := newCrew(t, Rules{}, limits, step("a", "writer"))
 		var tried []string
 		for a := w.Graph.Get("a"); a.Status == graph.Running && len(tried) < 20; w.commit() {
 			at := w.NextDeadline(w.now)
 			if a.Tries > 0 {
-				least := firstBackoff << (a.Tries - 1)
+				least := FirstBackoff << (a.Tries - 1)
 				if wait := at.Sub(w.now) + time.Second; wait < least || wait > least*3/2 || w.Due("writer", w.now) {
 					t.Errorf("try %d comes after %s", a.Tries, wait)
 				}
@@ -362,16 +362,6 @@ func TestErrorsAreRetriedThenEachFallbackIsTriedOnce(t *testing.T) {
 			t.Errorf("a resume does not start over: %+v", w.Graph.Get("a"))
 		}
 	}
-}
-
-func TestAFallbackWithoutPricesIsBoundedInTokens(t *testing.T) {
-	w := newCrew(t, Rules{Budget: Budget{Cost: 2}}, usual, step("a", "writer"))
-	w.Measure("writer", Usage{Tokens: 1000, Cost: 0.5}, "priced")
-	w.commit()
-	w.want("a=running")
-	w.Measure("writer", Usage{Tokens: 2 * tokensPerDollar, Cost: 0.5}, "unpriced")
-	w.commit()
-	w.has(w.Graph.Get("a").Reason, "2000000 tokens")
 }
 
 func TestWorkThatIsNotCommittedCannotBeAccepted(t *testing.T) {
@@ -396,7 +386,7 @@ func TestAProvidersJSONIsToldByItsMessage(t *testing.T) {
 		`500 {"code":7}`: `500 {"code":7}`,
 		`no {brace`:      `no {brace`,
 	} {
-		if got := plainly(words); got != want {
+		if got := (Ending{Error: words}).Trouble(time.Time{}).Words; got != want {
 			t.Errorf("%s is told as %s", words, got)
 		}
 	}

@@ -115,15 +115,16 @@ type Record struct {
 	// Drafts are the plans of planning tasks that have not become tasks yet. Null removes one.
 	Drafts map[string][]teams.Step `json:"drafts,omitempty"`
 	Events []Event                 `json:"events,omitempty"`
-	// Spending is only in the lobby.
-	Spending Spending `json:"spending,omitzero"`
+	// Spending and Limits are only in the lobby.
+	Spending Spending        `json:"spending,omitzero"`
+	Limits   []ProviderLimit `json:"limits,omitempty"`
 }
 
 // Changed reports whether Changes would return anything.
 func (s *State) Changed() bool {
 	r := &s.pending
 	return s.Header != s.written || s.Graph.Changed() || !r.Spending.empty() ||
-		len(r.Members)+len(r.Messages)+len(r.Receipts)+len(r.Meters)+len(r.Events)+len(r.Roles)+len(r.Drafts) > 0
+		len(r.Members)+len(r.Messages)+len(r.Receipts)+len(r.Meters)+len(r.Events)+len(r.Roles)+len(r.Drafts)+len(r.Limits) > 0
 }
 
 // Changes returns what has changed since the last call, if anything has.
@@ -187,6 +188,7 @@ func (s *State) Apply(r Record) error {
 	}
 	maps.Copy(s.meters, r.Meters)
 	s.RecordSpending(r.Spending)
+	s.RecordLimits(r.Limits)
 	s.AddRoles(r.Roles...)
 	for id, steps := range r.Drafts {
 		s.setDraft(id, steps)

@@ -5,89 +5,156 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"pimux/sessions/provider"
 	"pimux/teams/graph"
 )
 
-// This file holds what follows a provider's error.
+// This file holds what follows a provider's error: tries, fallback models and the wait for an outage.
 
-// firstBackoff is the wait before a first retry. Pi has by then tried the request a few times itself.
-const firstBackoff = 4 * time.Second
+// The waits before a request that no provider has named a time for. Pi has tried it a few times itself by the first.
+const (
+	FirstBackoff   = 4 * time.Second
+	LongestBackoff = 5 * time.Minute
+)
 
-// stumble follows a provider's error: a passing one is retried, and then the next model is tried.
-func (s *State) stumble(t *graph.Task, words string, limits Limits, now time.Time) {
-	retry := passing(words)
-	switch words = plainly(words); {
-	case retry && t.Tries < limits.Retries:
-		// The jitter keeps members that failed together from coming back together.
-		hash := fnv.New32a()
-		fmt.Fprint(hash, s.ID, t.ID, t.Tries)
-		wait := firstBackoff << min(t.Tries, 6)
-		wait += time.Duration(hash.Sum32()%1000) * wait / 2000
+// OutageBackoff is the wait before the next request to a provider that has been down since then.
+func OutageBackoff(since, now time.Time) time.Duration {
+	return min(max(FirstBackoff, now.Sub(since)/2), LongestBackoff)
+}
+
+// Trouble reads the error that a run has ended with.
+func (e Ending) Trouble(now time.Time) provider.Trouble {
+	return provider.Classify(e.Error, e.Response, now)
+}
+
+// stumble follows a provider's error. The wait for a limit is left to AwaitLimit, since it is everyone's.
+func (s *State) stumble(t *graph.Task, trouble provider.Trouble, limits Limits, now time.Time) {
+	words, since := trouble.Words, t.Progress.WaitingSince
+	outwaits := limits.Outwaits(trouble, since, now)
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Report, t.Reason = nil, providerFailed(words) })
+	switch {
+	case trouble.Kind == provider.Limit && outwaits:
+	case t.Tries < limits.Retries && (trouble.Kind == provider.BrokenReply || trouble.Kind == provider.Outage && since.IsZero()):
+		wait := s.jitter(t, FirstBackoff<<min(t.Tries, 6), now)
 		s.Graph.Edit(t.ID, func(t *graph.Task) {
 			t.Tries++
-			t.Progress.RetryAt, t.Progress.Report, t.Reason = now.Add(wait), nil, "the provider failed: "+words
+			t.Progress.RetryAt = now.Add(wait)
 		})
 		s.Note(EventRetry, t.Member, fmt.Sprintf("try %d of %d in %s: %s", t.Tries, limits.Retries, wait.Round(time.Second), words))
-	case s.FallBack(t.Member, words, limits):
+	case outwaits:
+		s.outlast(t, words, limits, now)
+	case !trouble.Until.IsZero():
+		ends := trouble.Until.Local().Format(time.DateTime)
+		s.giveUpModel(t, fmt.Sprintf("%s (the limit lasts until %s, which team.wait_for_limits does not reach)", words, ends), true, limits, now)
+	case !since.IsZero() && !now.Before(limits.WaitDeadline(since, now)):
+		s.giveUpModel(t, words+waitedOut(limits), true, limits, now)
 	default:
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = retry || t.Exhausted })
-		s.end(t, graph.Failed, words, now)
+		s.giveUpModel(t, words, trouble.Kind != provider.Final, limits, now)
 	}
 }
 
-// FallBack moves a member's active task to the next model, and reports whether there was one. If
+func providerFailed(words string) string { return "the provider failed: " + Clip(words, 500) }
+
+// jitter keeps members that failed together from coming back together.
+func (s *State) jitter(t *graph.Task, wait time.Duration, now time.Time) time.Duration {
+	hash := fnv.New32a()
+	fmt.Fprint(hash, s.ID, t.ID, now.UnixNano())
+	return wait + time.Duration(hash.Sum32()%1000)*wait/2000
+}
+
+// outlast takes a task round its models for as long as they are down, with a wait after each round.
+func (s *State) outlast(t *graph.Task, words string, limits Limits, now time.Time) {
+	if others := s.otherModels(t, limits); len(others) > 0 {
+		all := s.models(t, limits)
+		roundEnds := slices.Index(all, others[0]) < slices.Index(all, t.Fallback)
+		s.switchModel(t, others[0], words)
+		if !roundEnds {
+			return
+		}
+	}
+	if t.Progress.WaitingSince.IsZero() {
+		s.Note(EventRetry, t.Member, fmt.Sprintf("keeps trying for up to %s: %s", limits.WaitForLimits, words))
+	}
+	s.beginWait(t, now)
+	since := t.Progress.WaitingSince
+	wait := min(s.jitter(t, OutageBackoff(since, now), now), limits.WaitDeadline(since, now).Sub(now))
+	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.RetryAt = now.Add(wait) })
+}
+
+// Answered notes that a member's model has replied. Any trouble before that is over, and the next starts its count afresh.
+func (s *State) Answered(member string) {
+	t := s.Graph.Active(member)
+	if t == nil || t.Tries == 0 && t.Progress.WaitingSince.IsZero() {
+		return
+	}
+	s.Graph.Edit(t.ID, func(t *graph.Task) {
+		t.Tries = 0
+		t.Progress.WaitingSince, t.Progress.RetryAt = time.Time{}, time.Time{}
+	})
+}
+
+// giveUpModel fails a task whose model is of no use, unless there is another. passing says that the cause may go away.
+func (s *State) giveUpModel(t *graph.Task, why string, passing bool, limits Limits, now time.Time) {
+	if !s.FallBack(t.Member, why, limits) {
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = t.Exhausted || passing })
+		s.end(t, graph.Failed, why, now)
+	}
+}
+
+// FallBack gives up the model of a member's active task, and reports whether there is another. If
 // not, the caller fails the task.
 func (s *State) FallBack(member, why string, limits Limits) bool {
-	t, def := s.Graph.Active(member), s.Member(member)
+	t := s.Graph.Active(member)
 	if t == nil {
 		return false
 	}
-	models := []string{cmp.Or(t.Model, def.Model, s.DefaultModel)}
-	for _, model := range slices.Concat(def.FallbackModels, limits.FallbackModels) {
-		if !slices.Contains(models, model) {
+	others := s.otherModels(t, limits)
+	s.Graph.Edit(t.ID, func(t *graph.Task) {
+		t.Progress.GivenUp = append(slices.Clip(t.Progress.GivenUp), t.Fallback)
+		t.Exhausted = len(others) == 0 && len(t.Progress.GivenUp) > 1
+	})
+	if len(others) > 0 {
+		s.switchModel(t, others[0], why)
+	}
+	return len(others) > 0
+}
+
+// models returns the values that a task's Fallback can have, in order. The first is "", for its own model.
+func (s *State) models(t *graph.Task, limits Limits) []string {
+	models, own := []string{""}, cmp.Or(s.modelWith(t, ""), s.DefaultModel)
+	for _, model := range slices.Concat(s.Member(t.Member).FallbackModels, limits.FallbackModels) {
+		if model != own && !slices.Contains(models, model) {
 			models = append(models, model)
 		}
 	}
-	next := max(0, slices.Index(models, t.Fallback)) + 1
-	if next == len(models) {
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Exhausted = t.Fallback != "" })
-		return false
-	}
+	return models
+}
+
+// otherModels returns the models that a task has not given up: those after its present one, and then those before.
+func (s *State) otherModels(t *graph.Task, limits Limits) []string {
+	models := s.models(t, limits)
+	at := slices.Index(models, t.Fallback)
+	others := slices.Concat(models[at+1:], models[:max(0, at)])
+	return slices.DeleteFunc(others, func(model string) bool { return slices.Contains(t.Progress.GivenUp, model) })
+}
+
+// modelWith returns the model that a task has with this Fallback, or "" for Pi's default.
+func (s *State) modelWith(t *graph.Task, fallback string) string {
+	return cmp.Or(fallback, t.Model, s.Member(t.Member).Model)
+}
+
+func (s *State) switchModel(t *graph.Task, fallback, why string) {
+	s.PassLimit(t.Member)
 	s.Graph.Edit(t.ID, func(t *graph.Task) {
-		t.Tries, t.Fallback, t.Progress.Report, t.Reason = 0, models[next], nil, "the provider failed: "+why
+		t.Tries, t.Fallback = 0, fallback
+		t.Progress.Report = nil
+		t.Reason = providerFailed(why)
 	})
-	s.Note(EventRetry, member, fmt.Sprintf("falls back to %s: %s", models[next], why))
-	return true
-}
-
-// plainly puts the message of a provider's JSON in the place of that JSON.
-func plainly(words string) string {
-	if i := strings.IndexByte(words, '{'); i >= 0 && gjson.Valid(words[i:]) {
-		if message := cmp.Or(gjson.Get(words[i:], "error.message").Str, gjson.Get(words[i:], "message").Str); message != "" {
-			return words[:i] + message
-		}
+	if fallback == "" {
+		s.Note(EventRetry, t.Member, "goes back to its own model: "+why)
+		return
 	}
-	return words
-}
-
-// passing reports whether a provider's error may go away by itself.
-func passing(words string) bool {
-	has := func(signs ...string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(strings.ToLower(words), sign) })
-	}
-	if has("quota", "billing", "credit", "usage limit") {
-		return false
-	}
-	for word := range strings.FieldsFuncSeq(words, func(r rune) bool { return strings.ContainsRune(" :,()[]{}\"\n", r) }) {
-		if len(word) == 3 && word >= "400" && word <= "599" && strings.Trim(word, "0123456789") == "" {
-			return word == "408" || word == "429" || word[0] == '5'
-		}
-	}
-	return has("rate limit", "rate_limit", "too many requests", "overloaded", "unavailable", "server error", "timed out", "timeout",
-		"connection", "network", "socket", "econn", "fetch failed", "terminated")
+	s.Note(EventRetry, t.Member, fmt.Sprintf("falls back to %s: %s", fallback, why))
 }

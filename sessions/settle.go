@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pimux/sessions/provider"
 	"pimux/teams/graph"
 )
 
@@ -15,7 +16,10 @@ type Ending struct {
 	// Aborted means Esc, or an abort that pimux asked for.
 	Aborted bool `json:"aborted,omitempty"`
 	// Error holds the provider's words.
-	Error string `json:"error,omitempty" is:"error"`
+	Error    string            `json:"error,omitempty" is:"error"`
+	Response provider.Response `json:"response,omitzero"`
+	// Truncated says that the last reply stopped at the limit of output tokens.
+	Truncated bool `json:"truncated,omitempty"`
 	// Text is the last text that the model wrote.
 	Text string `json:"text,omitempty" is:"prose"`
 	// Background is the command of a process whose end may wake the member.
@@ -32,11 +36,17 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 	s.Unpause(member, graph.PauseDialog, graph.PauseBudget)
 	limit, report := s.Member(member).MaxTurns, t.Progress.Report
 	spent := s.OutOfReplies(t) || report != nil && s.overBudget(t, now) != ""
+	end.Text = s.WholeText(member, end.Text)
+	if end.Error == "" && !end.Truncated {
+		s.forgetCuts(t)
+	}
 	switch {
 	case end.Aborted && !spent:
 		s.Pause(member, graph.PauseEscape, "stopped with Esc; steer it or type in its pane to go on")
 	case end.Error != "" && !end.Aborted:
-		s.stumble(t, end.Error, limits, now)
+		s.stumble(t, end.Trouble(now), limits, now)
+	case end.Truncated && report == nil && !spent:
+		s.continueReply(t, end.Text, limits, now)
 	case !spent && s.unheard(member):
 		s.Heard(member)
 	case report != nil && report.Blocked:

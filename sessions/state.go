@@ -38,12 +38,13 @@ type State struct {
 
 	mailbox
 	feed
-	meters   map[string]Meter
-	roles    map[string]teams.Member
-	drafts   map[string][]teams.Step
-	spending Spending
-	written  Header // as of the last record
-	pending  Record
+	meters         map[string]Meter
+	roles          map[string]teams.Member
+	drafts         map[string][]teams.Step
+	spending       Spending
+	providerLimits map[string]ProviderLimit
+	written        Header // as of the last record
+	pending        Record
 }
 
 // New returns a session without tasks.

@@ -13,20 +13,27 @@ type Unattended map[string]float64
 // unattendedSetting ends the reason for a pause at the limit.
 const unattendedSetting = "(budget.unattended)"
 
-// Spend adds to an account. Tokens without a price count at tokensPerDollar.
+// Pools returns the names under which an account is counted: what is billed, and apart from that what is not.
+func Pools(account string) [2]string { return [2]string{account, account + " (unbilled)"} }
+
+// Spend adds to an account.
 func (u Unattended) Spend(account string, used Usage) {
-	u[account] += max(0, used.Cost)
-	if used.Cost <= 0 {
-		u[account] += float64(max(0, used.Tokens)) / tokensPerDollar
-	}
+	pools := Pools(account)
+	u[pools[0]] += used.Billed()
+	u[pools[1]] += used.unbilledDollars()
 }
 
 // Pause says why nothing more may be spent from an account, or returns "". A limit of zero is none.
 func (u Unattended) Pause(account string, limit float64) string {
-	if limit == 0 || account == "" || u[account] < limit {
-		return ""
+	switch pools := Pools(account); {
+	case limit == 0 || account == "":
+	case u[pools[0]] >= limit:
+		return fmt.Sprintf("the lead and its teams have spent %s since your last word %s", dollars(limit), unattendedSetting)
+	case u[pools[1]] >= limit:
+		return fmt.Sprintf("the lead and its teams have used %s in notional cost, or %.0f tokens without a price, since your last word %s",
+			dollars(limit*notionalPerDollar), limit*tokensPerDollar, unattendedSetting)
 	}
-	return fmt.Sprintf("the lead and its teams have spent %s since your last word %s", dollars(limit), unattendedSetting)
+	return ""
 }
 
 // Spending is what the lobby keeps about the leads. In a Record it is a change.

@@ -11,9 +11,17 @@ import (
 func TestAnAccountPausesAtItsLimitWithOrWithoutPrices(t *testing.T) {
 	accounts := Unattended{}
 	accounts.Spend("priced", Usage{Tokens: 9_000_000, Cost: 1.5})
-	accounts.Spend("unpriced", Usage{Tokens: 2_000_000})
+	accounts.Spend("unpriced", Usage{Tokens: 2_000_000, Unpriced: 2_000_000})
 	if accounts.Pause("priced", 2) != "" || accounts.Pause("unpriced", 2) == "" || accounts.Pause("unpriced", 0) != "" {
 		t.Errorf("the accounts are %v", accounts)
+	}
+	accounts.Spend("priced", Usage{Tokens: 9_000_000, Cost: 19, Notional: 19})
+	if why := accounts.Pause("priced", 2); why != "" {
+		t.Errorf("a subscription counts as money: %s", why)
+	}
+	accounts.Spend("priced", Usage{Tokens: 10, Cost: 2, Notional: 2})
+	if !strings.Contains(accounts.Pause("priced", 2), "$20.00 in notional cost") {
+		t.Errorf("a subscription has no bound: %v", accounts)
 	}
 }
 
@@ -44,7 +52,7 @@ func TestWhatAShellUsedStaysCountedWhenTheConversationIsLost(t *testing.T) {
 	w.commit()
 	replayed, _, err := Replay(bytes.NewReader(w.journal), nil)
 	must(t, err)
-	if got := replayed.Usage(); got != (Usage{111, 7, true}) || replayed.Graph.Active("a").Tokens != 111 {
+	if got := replayed.Usage(); got != (Usage{Tokens: 111, Cost: 7, Estimated: true}) || replayed.Graph.Active("a").Tokens != 111 {
 		t.Errorf("the usage is %v", got)
 	}
 }

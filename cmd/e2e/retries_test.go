@@ -11,7 +11,7 @@ func TestRetriesThenFallbacksThenTheListOfExhaustedTasks(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	p.PiSettings(map[string]any{"retry": map[string]any{"enabled": false}})
-	p.Configure("[team]", "retries = 1", `fallback_models = ["nobody/nothing", "scripted/other-model"]`)
+	p.Configure("[team]", "retries = 1", `wait_for_limits = "0s"`, `fallback_models = ["nobody/nothing", "scripted/other-model"]`)
 	busy := scripted.Fail(503, "overloaded")
 	p.Model.On("executor", scripted.Steps(busy, busy, scripted.Fail(401, "bad key"), scripted.Hang(), scripted.Finish("ok")))
 	id := launch(p, "parallel", "one")

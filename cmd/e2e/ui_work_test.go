@@ -190,9 +190,9 @@ func TestUITakesUpWhatHappenedWhileDetached(t *testing.T) {
 func TestUIRetriesAndRounds(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
-	p.Configure("[team]", "revisions = 0", "retries = 1")
+	p.Configure("[team]", "revisions = 0", "retries = 1", `wait_for_limits = "0s"`)
 	p.Team("crew", "ada", "bob")
-	p.Model.On("bob", scripted.Steps(scripted.Fail(429, "slow down")))
+	p.Model.On("bob", scripted.Steps(scripted.Fail(503, "slow down")))
 	term := openUI(p)
 	p.Start("crew", rig.Assign("bob"))
 	term.WaitText("retries in 0:0")

@@ -27,9 +27,11 @@ func (a *Accounts) Pause(account string) string { return a.spent.Pause(account, 
 
 // Attend starts an account afresh, because a person has spoken.
 func (a *Accounts) Attend(account string) {
-	if a.spent[account] > 0 {
-		delete(a.spent, account)
-		a.note(account)
+	for _, pool := range sessions.Pools(account) {
+		if a.spent[pool] > 0 {
+			delete(a.spent, pool)
+			a.note(account)
+		}
 	}
 }
 
@@ -54,7 +56,9 @@ func (a *Accounts) note(account string) {
 	if a.unsaved.Unattended == nil {
 		a.unsaved.Unattended = sessions.Unattended{}
 	}
-	a.unsaved.Unattended[account] = a.spent[account]
+	for _, pool := range sessions.Pools(account) {
+		a.unsaved.Unattended[pool] = a.spent[pool]
+	}
 }
 
 // Changes returns what has changed since the last call, if anything has.

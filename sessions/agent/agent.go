@@ -53,8 +53,9 @@ type Settings struct {
 // A World is what an agent may know of the rest of its project.
 type World struct {
 	Settings
-	Now      time.Time
-	Accounts *Accounts
+	Now       time.Time
+	Accounts  *Accounts
+	Providers *Providers
 	// Starting counts the members' Pis that are loading. A launch waits while it is at MaxStarting:
 	// each is all CPU, so the first are ready sooner and the last no later.
 	Starting, MaxStarting int
@@ -87,6 +88,8 @@ type Status struct {
 	Poked bool
 	// Paused says why a lead may not spend.
 	Paused string
+	// Waits says until when a provider's trouble keeps a lead from its news.
+	Waits string
 	// Spoken counts what a person has said to the agent during its runs.
 	Spoken int
 	Condition
@@ -119,6 +122,8 @@ type policy interface {
 	reported(s *step, e Reported, started bool)
 	// look follows every event, and does what the present state calls for.
 	look(*step)
+	// asks names the provider that the agent is asking, or would ask if no limit held it.
+	asks(*World) string
 	mailbox
 }
 
@@ -146,6 +151,7 @@ func (a *Agent) Step(w *World, event Event) []Effect {
 	}
 	a.recordReceipts(s)
 	a.policy.look(s)
+	w.Providers.release(w, a)
 	a.watchSilence(s)
 	if !s.waiting {
 		a.wait = wait{}
@@ -196,6 +202,9 @@ func (a *Agent) reported(s *step, e Reported) {
 		a.LastActive = time.UnixMilli(e.Active)
 	}
 	a.takeReceipts(s, e)
+	if e.Answered {
+		s.Providers.answered(a)
+	}
 	if a.Phase == Loading && e.At == AtReady {
 		a.Phase = Idle
 	}

@@ -17,7 +17,7 @@ const backgroundLimit = time.Hour
 // startsWaiting takes the end of a run for a wait, if the member has stopped again after the reminder
 // to finish, which offers it that.
 func (m *Member) startsWaiting(t *graph.Task, e Reported) bool {
-	plainStop := !e.Ending.Aborted && e.Ending.Error == "" && t.Progress.Report == nil
+	plainStop := !e.Ending.Aborted && e.Ending.Error == "" && !e.Ending.Truncated && t.Progress.Report == nil
 	if e.Background == "" || !plainStop || !t.Progress.Reminded || m.Session.OutOfReplies(t) {
 		return false
 	}
@@ -48,7 +48,7 @@ func (m *Member) adopt(s *step) {
 		m.Session.Unpause(m.Name, graph.PauseEscape, graph.PauseRounds, graph.PauseQuestion)
 	}
 	t := m.Session.Graph.Active(m.Name)
-	if m.prompted || m.Session.Due(m.Name, s.Now) || t.Progress.Pause == graph.PauseDialog {
+	if m.prompted || m.isDue(s) || t.Progress.Pause == graph.PauseDialog {
 		m.run = m.ActiveRun()
 	}
 	if m.Work.waiting != nil { // what it does next deserves a reminder of its own

@@ -33,8 +33,11 @@ type (
 		Kind sessions.EventKind
 		Text string
 	}
-	// Wake tells a lead to go on with the run that a pause has cut short.
-	Wake struct{ effect }
+	// Wake tells a lead to go on with the run that a pause, or else a provider's error, has cut short.
+	Wake struct {
+		effect
+		AfterError bool
+	}
 )
 
 // These two are part of the answer to the call that brought the event.

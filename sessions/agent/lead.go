@@ -26,6 +26,7 @@ type Lead struct {
 
 	// cutShort says that a pause has ended a run that would have gone on.
 	cutShort bool
+	retry    retry
 	// about is the session of which the tool that is answering gives news.
 	about *Session
 	// carried holds the messages that tool results of this turn deliver.
@@ -85,7 +86,7 @@ func (l *Lead) handle(s *step, event Event) {
 		l.launch(s)
 	case Joined:
 		if l.Owner != e.Session {
-			l.Shell, l.cutShort = sessions.Usage{}, false
+			l.Shell, l.cutShort, l.retry = sessions.Usage{}, false, retry{}
 		}
 		l.Owner, l.File = e.Session, e.File
 		l.Activity = "starting" // until it reports, by when it has its tools
@@ -113,6 +114,7 @@ func (l *Lead) handle(s *step, event Event) {
 
 func (l *Lead) reported(s *step, e Reported, _ bool) {
 	l.countSpending(s, e)
+	e.Ending = l.followTrouble(s, e)
 	if e.Typed {
 		l.Sent = 0
 	}
@@ -170,6 +172,7 @@ func (l *Lead) followAccount(s *step) {
 
 func (l *Lead) look(s *step) {
 	l.followAccount(s)
+	l.Waits = ""
 	if l.Phase == Idle && l.Idle && len(l.due(s, whileIdle)) > 0 {
 		l.poke(s)
 	}
@@ -182,6 +185,8 @@ func (l *Lead) due(s *step, at opening) []sessions.Message {
 		return l.carry(inbox)
 	case at == beforePrompt:
 	case l.Paused != "":
+		return nil
+	case at == whileIdle && sessions.Wakes(inbox) && !l.mayWake(s):
 		return nil
 	case !sessions.Wakes(inbox) && l.Usage.Tokens == 0:
 		return nil // Pi would hold them only in memory, so they wait for the person's first prompt

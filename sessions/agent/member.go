@@ -32,6 +32,8 @@ type Member struct {
 	skills []string
 	// prompted says that a person has entered a prompt since its last run.
 	prompted bool
+	// providers maps the names of models that it was launched with to their providers.
+	providers map[string]string
 	// folder says that the member's folder has been made ready for the next launch.
 	folder bool
 	// failedStarts counts the launches in a row that found a lock of Pi's taken, and the next waits for relaunch.
@@ -100,7 +102,7 @@ func (m *Member) handle(s *step, event Event) {
 // HasTask reports whether the member has an active task that is in its conversation, and may work on it.
 func (m *Member) HasTask() bool {
 	t := m.Session.Graph.Active(m.Name)
-	if t == nil || t.Progress.Closing || t.Progress.Pause == graph.PauseBudget || !m.prepared() {
+	if t == nil || t.Progress.Closing || t.Progress.Pause == graph.PauseBudget || t.Progress.Limit.Provider != "" || !m.prepared() {
 		return false
 	}
 	return t.Progress.Prompt != "" && m.Session.Message(t.Progress.Prompt).State == sessions.Delivered
@@ -118,6 +120,9 @@ func (m *Member) look(s *step) {
 		return
 	}
 	m.follow(s, t)
+	if t.Progress.Limit.Provider != "" {
+		s.reached(s.Limits.WaitDeadline(t.Progress.WaitingSince, s.Now))
+	}
 	if m.job == nil && m.Session.Cleanups == 0 && t.Status.Active() {
 		if t.Progress.Closing {
 			m.examine(s, t)
@@ -169,9 +174,9 @@ func (m *Member) follow(s *step, t *graph.Task) {
 // considerRest sets an idle Pi going, or retires it once it has not been needed for a while.
 func (m *Member) considerRest(s *step, t *graph.Task) {
 	switch {
-	case m.Session.Due(m.Name, s.Now) && m.waitsForBackground():
+	case m.isDue(s) && m.waitsForBackground():
 		m.boundWait(s)
-	case m.Session.Due(m.Name, s.Now):
+	case m.isDue(s):
 		if m.Idle && m.prepared() {
 			m.poke(s)
 		}

@@ -39,6 +39,7 @@ const (
 	AtReady     Moment = "ready"     // Pi has loaded everything
 	AtStart     Moment = "start"     // a run is about to ask the model
 	AtTurn      Moment = "turn"      // a reply and its tools are done
+	AtFailed    Moment = "failed"    // a request has failed, and Pi may be about to retry it
 	AtSettled   Moment = "settled"   // the run is over
 	AtCompacted Moment = "compacted" // the conversation has been summarised
 )
@@ -75,6 +76,8 @@ type Report struct {
 	// an extension's prompt is not.
 	Typed bool `json:"typed"`
 	Spoke bool `json:"spoke"`
+	// Answered says that the model has replied since the last report.
+	Answered bool `json:"answered"`
 	// Charges are what the Pi has spent since the last report that was answered, in any conversation.
 	Charges []sessions.Charge `json:"charges"`
 	// Actions are the tool calls that have ended.
@@ -88,7 +91,7 @@ type Report struct {
 	Skills []string `json:"skills,omitempty"`
 	// Working, at AtTurn, says that the reply called tools.
 	Working bool `json:"working,omitempty"`
-	// Ending is set at AtSettled, where Unstarted says that the run failed before it took its messages in.
+	// Ending is set at AtFailed and at AtSettled, where Unstarted says that the run failed before it took its messages in.
 	Ending    sessions.Ending `json:"ending,omitzero"`
 	Unstarted bool            `json:"unstarted,omitempty"`
 }

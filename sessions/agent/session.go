@@ -57,7 +57,8 @@ func (sess *Session) Agents() []*Agent {
 	return slices.Clip(sess.order)
 }
 
-// Advance starts the tasks that are ready, and pauses those whose account is used up or whose Pi shows a dialog.
+// Advance starts the tasks that are ready, pauses those whose account is used up or whose Pi shows a dialog,
+// and holds those whose provider is at a limit.
 func (sess *Session) Advance(w *World) {
 	if usage := sess.Usage(); usage.Tokens > sess.charged.Tokens || usage.Cost > sess.charged.Cost {
 		w.Accounts.spend(sess.Account, usage.Since(sess.charged))
@@ -70,6 +71,9 @@ func (sess *Session) Advance(w *World) {
 			sess.Pause(t.Member, graph.PauseDialog, "waits for you in its pane: "+a.Dialog)
 		} else {
 			sess.Unpause(t.Member, graph.PauseDialog)
+		}
+		if m := sess.Agent(t.Member).Member(); m != nil {
+			m.followLimits(w)
 		}
 	}
 	sess.upcoming = sess.Graph.Upcoming(sess.Concurrency(w.Limits))
@@ -138,7 +142,7 @@ func (a *Agent) NameIn(sess *Session) string {
 func (a *Agent) MaySpend() bool {
 	if sess := a.Session(); sess != nil {
 		t := sess.Graph.Active(a.Name)
-		return t != nil && t.Status == graph.Running
+		return t != nil && t.Status == graph.Running && t.Progress.RetryAt.IsZero()
 	}
 	return a.Paused == ""
 }

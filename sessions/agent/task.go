@@ -28,6 +28,10 @@ func (m *Member) reported(s *step, e Reported, started bool) {
 		sess.Heard(m.Name)
 	}
 	sess.Measure(m.Name, e.Usage, e.Model)
+	m.learnProvider()
+	if e.Answered && m.OnTask() {
+		sess.Answered(m.Name)
+	}
 	m.prompted = e.Spoke || m.prompted && e.At != AtSettled
 	if started && m.HasTask() {
 		m.adopt(s)
@@ -44,12 +48,17 @@ func (m *Member) reported(s *step, e Reported, started bool) {
 		m.skills = e.Skills
 	case AtTurn:
 		mayGoOn = m.OnTask() && sess.Turn(m.Name, e.Working, s.Now)
+	case AtFailed:
+		if m.OnTask() && m.preemptsPi(s, e) {
+			m.settled(s, e)
+			m.endRun()
+		}
 	case AtSettled:
 		if m.OnTask() && m.Phase != Yielding {
 			m.settled(s, e)
 		}
 	}
-	if !e.Running {
+	if !e.Running || mayGoOn && m.stopsForLimit(s, e) {
 		m.endRun()
 	}
 	sess.Advance(s.World)
@@ -77,6 +86,9 @@ func (m *Member) settled(s *step, e Reported) {
 	if m.startsWaiting(t, e) {
 		return
 	}
+	if e.Ending.Error != "" && !e.Ending.Aborted {
+		m.noteLimit(s, e.Ending.Trouble(s.Now))
+	}
 	if e.Objection != "" && t.Progress.Report == nil { // a reminder to finish would not say what is wrong
 		_ = m.Session.Finish(m.Name, graph.Report{Summary: "There is no valid plan yet."}) // the task is active, and the text is sound
 	}
@@ -90,11 +102,14 @@ func (m *Member) settled(s *step, e Reported) {
 func (m *Member) due(s *step, at opening) []sessions.Message {
 	switch at {
 	case betweenTurns:
+		if !s.Providers.admit(s.World, m.Agent, m.provider()) {
+			return nil
+		}
 		return m.Session.Outbox(m.Name, false, s.Now)
 	case beforePrompt:
 		return slices.DeleteFunc(m.Inbox(s.World), func(m sessions.Message) bool { return m.Later || m.Kind == sessions.KindTask })
 	}
-	if !m.Session.Due(m.Name, s.Now) || !m.fits() || !m.prepared() || m.waitsForBackground() {
+	if !m.isDue(s) || !m.fits() || !m.prepared() || m.waitsForBackground() {
 		return nil
 	}
 	if why := m.unfit(); why != "" {

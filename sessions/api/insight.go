@@ -52,7 +52,7 @@ func (d Digest) String() string {
 	}
 	for i := range d.Tasks {
 		t := &d.Tasks[i]
-		fmt.Fprintf(&b, "\n%s: %s · %s · %d tokens · $%.2f%s", t.ID, t.Status, t.Elapsed(end).Round(time.Second), t.Tokens, t.Cost, d.EstimateMark(t))
+		fmt.Fprintf(&b, "\n%s: %s · %s · %d tokens · %s", t.ID, t.Status, t.Elapsed(end).Round(time.Second), t.Tokens, d.CostText(t))
 		for _, text := range []string{d.Doing(t), t.Warning} {
 			if text != "" {
 				b.WriteString("\n    " + sessions.Clip(sessions.OneLine(text), 600))

@@ -125,7 +125,7 @@ func (s Source) report(ctx context.Context, w io.Writer, m markup) error {
 	r.block("Problem", v.Problem, false)
 	r.heading(2, "Tasks")
 	for _, t := range v.Tasks {
-		r.heading(3, fmt.Sprintf("%s: %s · %s · $%.2f%s", t.ID, t.Status, t.Elapsed(v.Updated).Round(time.Second), t.Cost, v.EstimateMark(&t)))
+		r.heading(3, fmt.Sprintf("%s: %s · %s · %s", t.ID, t.Status, t.Elapsed(v.Updated).Round(time.Second), v.CostText(&t)))
 		r.block(strings.TrimSuffix("Task of "+t.Member+", after "+strings.Join(t.DependsOn, ", "), ", after "), t.Text, true)
 		for _, part := range [][2]string{{"Summary", t.Summary}, {"Handoff", t.Handoff}, {"Warning", t.Warning}, {"Error", t.Error}} {
 			r.block(part[0], part[1], false)

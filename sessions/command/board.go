@@ -36,8 +36,15 @@ func (h *board) route(r *server.Routes) {
 func (h *board) resume(ctx context.Context, from server.Caller, args api.SessionArgs) (view.Session, error) {
 	lost := h.trees.losses(ctx, from, args.Session)
 	return h.reopen(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error {
+		awaited := sess.AwaitedProviders()
 		err := sess.Resume(tx.Now)
 		sess.NoteLosses(lost)
+		if err != nil && len(awaited) > 0 && from.Who == api.Person { // nothing has stopped, so the person means the wait
+			for _, name := range awaited {
+				tx.World().Providers.TryNow(name, tx.Now)
+			}
+			return nil
+		}
 		return err
 	})
 }

@@ -21,7 +21,7 @@ func (s *Stats) AddLeads(charges sessions.Charges, err error) {
 	for _, c := range charges {
 		usage := transcript.Usage{
 			Input: c.Input, Output: c.Output, CacheRead: c.CacheRead, CacheWrite: c.CacheWrite,
-			Tokens: c.Tokens, Cost: c.Cost, Turns: c.Turns, Estimated: c.Estimated,
+			Tokens: c.Tokens, Cost: c.Cost, Notional: c.Notional, Turns: c.Turns, Estimated: c.Estimated,
 		}
 		model := cmp.Or(c.Model, transcript.Unattributed)
 		for _, row := range []*Row{&s.Total, &lead, members.row(lead.Name), roles.row(lead.Name), models.row(model)} {

@@ -156,7 +156,7 @@ func (c *conversation) read(tally *transcript.Tally, path string) {
 }
 
 func unsplit(u sessions.Usage) transcript.Usage {
-	return transcript.Usage{Tokens: u.Tokens, Cost: u.Cost, Estimated: u.Estimated}
+	return transcript.Usage{Tokens: u.Tokens, Cost: u.Cost, Notional: u.Notional, Estimated: u.Estimated}
 }
 
 func (c *conversation) model() string { return cmp.Or(c.member.Model, "unknown") }

@@ -136,7 +136,8 @@ func (e hookEvent) variables() (env []string) {
 	}
 	for name, value := range map[string]string{
 		"EVENT": e.Event, "SESSION": v.ID, "TEAM": v.Team, "GOAL": v.Goal, "STATUS": string(v.Status), "COST": fmt.Sprintf("%.4f", v.Usage.Cost),
-		"TASK": task.ID, "MEMBER": cmp.Or(e.Need.Who, task.Member), "REASON": reason,
+		"NOTIONAL_COST": fmt.Sprintf("%.4f", v.Usage.Notional),
+		"TASK":          task.ID, "MEMBER": cmp.Or(e.Need.Who, task.Member), "REASON": reason,
 	} {
 		env = append(env, "PIMUX_"+name+"="+sessions.OneLine(sessions.Clip(value, 1000)))
 	}

@@ -106,6 +106,7 @@ func labelled(name, label string, value any) string {
 func (m *Metrics) spend(used sessions.Usage) {
 	m.totals["tokens_total"] += float64(used.Tokens)
 	m.totals["cost_dollars_total"] += used.Cost
+	m.totals["notional_cost_dollars_total"] += used.Notional
 	if used.Estimated {
 		m.totals["usage_estimated"] = 1
 	}
@@ -193,6 +194,7 @@ func (m *Metrics) page(tx *server.Tx) string {
 	family("events_total", "counter", "Entries in the sessions' feeds.", "kind", kinds...)
 	family("tokens_total", "counter", "Tokens that leads and members have used.", "")
 	family("cost_dollars_total", "counter", "What leads and members have cost, as Pi counts it.", "")
+	family("notional_cost_dollars_total", "counter", "The part of that cost which subscriptions cover.", "")
 	family("usage_estimated", "gauge", "1 once the tokens and the cost include an estimate for a model that reports no usage.", "")
 	family("task_duration_seconds", "histogram", "How long a task had run when it ended.", "le", append(bounds, "+Inf")...)
 	return b.String()

@@ -43,6 +43,7 @@ func (f *fleet) transact(now time.Time, handler func(*Tx) error) (*Tx, Commit, e
 		}
 		tx.settleLeads()
 		commit.Charges = append(commit.Charges, tx.saveAccounts()...)
+		tx.saveLimits()
 	}
 	if tx.changed {
 		tx.observe(&commit, settled)
@@ -54,13 +55,16 @@ func (f *fleet) transact(now time.Time, handler func(*Tx) error) (*Tx, Commit, e
 
 func (tx *Tx) needsLook(sess *Session) bool {
 	return sess.stale || due(sess.wakeAt, tx.Now) || sess.Problem == "" && sess.Changed() ||
-		sess.Unattended != tx.World().Accounts.Pause(sess.Account)
+		sess.Unattended != tx.World().Accounts.Pause(sess.Account) || sess.providersSeen != tx.fleet.providers.Version
 }
 
 // settle lets a session and its agents follow what has changed, and saves that as one record.
 // It returns an error only if the handler named the session.
 func (tx *Tx) settle(sess *Session) error {
 	sess.stale = false
+	if version := tx.fleet.providers.Version; sess.providersSeen != version {
+		sess.providersSeen, tx.changed = version, true // the leads look again too
+	}
 	sess.Advance(tx.World())
 	tx.reserveTaskPaths(sess)
 	sess.wakeAt = time.Time{}
@@ -132,6 +136,12 @@ func (tx *Tx) saveAccounts() []sessions.Charge {
 		tx.changeOutside(func(outside *Session) { outside.RecordSpending(spending) })
 	}
 	return spending.Charges
+}
+
+func (tx *Tx) saveLimits() {
+	if changes := tx.fleet.providers.Changes(); len(changes) > 0 {
+		tx.changeOutside(func(outside *Session) { outside.RecordLimits(changes) })
+	}
 }
 
 // finish writes the snapshots that are due, and lets go of the released sessions.

@@ -24,6 +24,7 @@ type fleet struct {
 	leadLauncher Launcher
 	leadNeeds    map[*agent.Lead]string
 	accounts     *agent.Accounts
+	providers    *agent.Providers
 	// starting counts the members' Pis that are loading.
 	starting int
 
@@ -53,15 +54,22 @@ func newFleet(project api.Project, settings Settings, openOutside func(time.Time
 	return &fleet{
 		project: project, settings: settings, openOutside: openOutside, version: 1,
 		leads: []*agent.Lead{agent.NewLead()}, leadNeeds: map[*agent.Lead]string{}, accounts: agent.OpenAccounts(nil),
+		providers: agent.OpenProviders(nil),
 		taskPaths: map[*agent.Agent]*taskPaths{}, services: map[string]Service{}, links: newLinks(),
 	}
+}
+
+// takeUp restores what the lobby keeps about the project as a whole.
+func (f *fleet) takeUp(outside *Session) {
+	f.accounts = agent.OpenAccounts(outside.Spending().Unattended)
+	f.providers = agent.OpenProviders(outside.ProviderLimits())
 }
 
 // world is the fleet as an agent sees it.
 func (f *fleet) world(now time.Time) *agent.World {
 	f.accounts.Limit = f.settings.Unattended
 	return &agent.World{
-		Settings: f.settings.Settings, Now: now, Accounts: f.accounts, Leads: f.leads,
+		Settings: f.settings.Settings, Now: now, Accounts: f.accounts, Providers: f.providers, Leads: f.leads,
 		Starting: f.starting, MaxStarting: 2 * runtime.NumCPU(),
 		Sessions: func(yield func(*agent.Session) bool) {
 			for _, sess := range f.mailboxes() {

@@ -86,8 +86,8 @@ func guestName(session string, present []*agent.Lead) string {
 // display is what a lead's Pi is to show. A guest has no sidebar beside it, and gets the fleet in a few lines.
 func (tx *Tx) display(l *agent.Lead) agent.Display {
 	var pause []string
-	if l.Paused != "" {
-		pause = []string{"pimux " + l.Paused}
+	if why := cmp.Or(l.Paused, l.Waits); why != "" {
+		pause = []string{"pimux " + why}
 	}
 	if !l.Guest() {
 		return agent.Display{FleetKeys: tx.Screens() > 0 && len(tx.fleet.sessions) > 0, Widget: pause}

@@ -9,6 +9,9 @@ import (
 // idleExit spares a script that runs one command after another a new server for each.
 const idleExit = 3 * time.Second
 
+// longestSleep bounds a timer, which stands still while the machine sleeps although a provider's limit runs out.
+const longestSleep = time.Minute
+
 // ErrStopping is the answer to whatever comes after the loop has ended.
 var ErrStopping = errors.New("the pimux server is stopping")
 
@@ -44,7 +47,7 @@ func (l *Loop) run(ctx context.Context) {
 	for {
 		var wake, idle <-chan time.Time
 		if at := l.fleet.wakeAt(); !at.IsZero() {
-			wake = time.After(time.Until(at))
+			wake = time.After(min(time.Until(at), longestSleep))
 		}
 		if !l.runner.busy() && !l.fleet.busy() {
 			idle = time.After(l.idleLimit())

@@ -132,7 +132,7 @@ func (s *Server) recover(ctx context.Context) {
 	st := s.Sessions.Store
 	if st.Owns(sessions.Lobby) {
 		s.Loop.Post(func(tx *Tx) {
-			tx.changeOutside(func(outside *Session) { tx.fleet.accounts = agent.OpenAccounts(outside.Spending().Unattended) })
+			tx.changeOutside(tx.fleet.takeUp)
 		})
 	}
 	inView := 0

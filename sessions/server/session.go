@@ -42,6 +42,8 @@ type Session struct {
 	// stale says that its agents have not been looked at since something changed, and wakeAt is when time alone does that.
 	stale  bool
 	wakeAt time.Time
+	// providersSeen is the version of the providers' limits at that look.
+	providersSeen int
 	// retryAt is when a session with a Problem is next saved.
 	retryAt time.Time
 	// observed is the session as of its last commit.

@@ -38,6 +38,25 @@ func (s *simulation) checkRequest(a *agent.Agent) {
 	}
 }
 
+// checkLimit lets nothing past a provider's limit but one probe, and a lead's run that pimux has not just started.
+func (s *simulation) checkLimit(p *fakePi, r agent.Report) {
+	limit, limited := s.fleet.providers.Limit(p.provider())
+	if !limited || p.agent.Lead() != nil && !r.Idle {
+		return
+	}
+	if s.now.Before(limit.Until) {
+		s.fail("%s asks %s, which is at its limit until %v", p.agent.ID, limit.Provider, limit.Until)
+	}
+	for _, other := range s.pis {
+		m := other.agent.Member()
+		if other != p && other.provider() == p.provider() && other.probing.Equal(limit.Until) && (m == nil || m.OnTask()) {
+			s.fail("%s and %s both probe %s", other.agent.ID, p.agent.ID, limit.Provider)
+		}
+	}
+	p.probing = limit.Until
+	s.seen["probe"]++
+}
+
 // checkState runs after every transaction.
 func (s *simulation) checkState() {
 	for _, sess := range s.fleet.mailboxes() {
@@ -50,6 +69,18 @@ func (s *simulation) checkState() {
 		actives := sess.Graph.Actives()
 		if len(actives) > s.fleet.settings.Limits.Concurrency {
 			s.fail("%d tasks are active", len(actives))
+		}
+		for _, t := range actives {
+			if t.Progress.Limit.Provider == "" {
+				continue
+			}
+			s.seen["limit"]++
+			if t.Progress.RetryAt.Before(s.now) {
+				s.seen["behind a probe"]++
+			}
+			if t.Ticking() {
+				s.fail("the wait of %s counts as work", t.ID)
+			}
 		}
 		if slices.ContainsFunc(actives, func(t *graph.Task) bool { return t.Progress.Pause == graph.PauseBudget }) {
 			s.seen["over budget"]++

@@ -3,6 +3,8 @@ package server
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"time"
 
 	"pimux/sessions"
 	"pimux/sessions/agent"
@@ -32,6 +34,8 @@ type fakePi struct {
 	agent *agent.Agent
 	*transcript
 	stage stage
+	// named is the model that it was launched with.
+	named string
 	// reported counts the ids of the transcript that the server has been told of.
 	reported int
 	sent     []agent.Report
@@ -41,6 +45,10 @@ type fakePi struct {
 	poked, terminated bool
 	// ending, if set, is how the run is about to settle.
 	ending *sessions.Ending
+	// answered says that the model has replied since the last report.
+	answered bool
+	// probing is the end of the limit past which its request under way has gone.
+	probing time.Time
 }
 
 func (s *simulation) newPi(a *agent.Agent, at stage) *fakePi {
@@ -51,7 +59,11 @@ func (s *simulation) newPi(a *agent.Agent, at stage) *fakePi {
 	if s.transcripts[name] == nil {
 		s.transcripts[name] = &transcript{}
 	}
-	return &fakePi{sim: s, agent: a, transcript: s.transcripts[name], stage: at}
+	p := &fakePi{sim: s, agent: a, transcript: s.transcripts[name], stage: at}
+	if m := a.Member(); m != nil {
+		p.named = m.Def.Model
+	}
+	return p
 }
 
 func (p *fakePi) busy() bool {
@@ -80,7 +92,7 @@ func (p *fakePi) act() {
 		p.report(agent.Report{})
 	case p.ending != nil:
 		ending := *p.ending
-		p.running, p.ending = false, nil
+		p.running, p.ending, p.probing = false, nil, time.Time{}
 		p.report(agent.Report{At: agent.AtSettled, Ending: ending})
 	default:
 		p.turn()
@@ -107,10 +119,12 @@ func (p *fakePi) exit(event agent.Exited) {
 // turn is one reply of the model, with its tools.
 func (p *fakePi) turn() {
 	s, m := p.sim, p.agent.Member()
-	if s.slips(12) {
-		p.ending = &sessions.Ending{Error: pick(s, []string{"503 overloaded", "401 bad key"})}
+	p.probing = time.Time{}
+	if s.slips(6) {
+		p.refuse(pick(s, []string{"503 overloaded", "401 bad key", "stream ended early", "429 busy", "429 retry in 40s", "429 retry in 10 min"}))
 		return
 	}
+	p.answered = true
 	used := sessions.Usage{Tokens: 100, Cost: 0.05}
 	p.usage = p.usage.Plus(used)
 	last := true
@@ -121,10 +135,40 @@ func (p *fakePi) turn() {
 		last = p.callTool(m)
 	}
 	if last {
-		p.ending = &sessions.Ending{Text: "done"}
+		p.ending = &sessions.Ending{Text: "done", Truncated: s.slips(10)}
 	}
 	p.report(agent.Report{At: agent.AtTurn, Working: !last})
 }
+
+// refuse is a request that fails. Pi may then retry it, unless the server aborts the run.
+func (p *fakePi) refuse(words string) {
+	s, m := p.sim, p.agent.Member()
+	counts := m != nil && m.OnTask() && m.Phase == agent.Running
+	ending := sessions.Ending{Error: words}
+	p.ending = &ending
+	p.report(agent.Report{At: agent.AtFailed, Ending: ending})
+	if counts && words == "429 retry in 40s" && s.fleet.settings.Limits.WaitForLimits > 0 {
+		if limit, _ := s.fleet.providers.Limit(p.provider()); limit.Until.Before(s.now.Add(40*time.Second)) || !p.ending.Aborted {
+			s.fail("%s is not held for as long as its provider asks", m.ID)
+		}
+	}
+	if p.ending.Aborted {
+		p.ending.Error = words
+	} else if s.slips(3) {
+		p.ending = nil
+		p.report(agent.Report{At: agent.AtStart})
+	}
+}
+
+// model is what Pi makes of the name that it was launched with.
+func (p *fakePi) model() string {
+	if p.named != "" && !strings.Contains(p.named, "/") {
+		return "p/" + p.named
+	}
+	return cmp.Or(p.named, "p/default")
+}
+
+func (p *fakePi) provider() string { return p.model()[:1] }
 
 // callTool reports whether the run ends with this reply.
 func (p *fakePi) callTool(m *agent.Member) (last bool) {
@@ -194,7 +238,8 @@ func (p *fakePi) attend() {
 
 func (p *fakePi) report(r agent.Report) {
 	r.Seq = len(p.sent) + 1
-	r.Condition = agent.Condition{Idle: !p.running, Running: p.running, Usage: p.usage, Model: "p/default"}
+	r.Condition = agent.Condition{Idle: !p.running, Running: p.running, Usage: p.usage, Model: p.model()}
+	r.Answered, p.answered = p.answered, false
 	if p.dialog {
 		r.Dialog = "allow?"
 	}
@@ -218,6 +263,7 @@ func (p *fakePi) report(r agent.Report) {
 	asksModel := p.running && p.ending == nil && (r.At == agent.AtStart || r.At == agent.AtTurn || r.Idle)
 	if asksModel && !p.terminated {
 		p.sim.checkRequest(p.agent)
+		p.sim.checkLimit(p, r)
 	}
 }
 

@@ -43,7 +43,7 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	// A simulation that no longer reaches these would pass for the wrong reason.
-	for _, what := range []string{"completed", "interrupted", "disk full", "doubled report", "held", "over budget", "lead paused", "guest heard", "revision", "git failed"} {
+	for _, what := range []string{"completed", "interrupted", "disk full", "doubled report", "held", "over budget", "lead paused", "guest heard", "revision", "git failed", "limit", "probe", "behind a probe", "limit after a crash"} {
 		if seen[what] == 0 && last-first > 500 {
 			t.Errorf("no run had: %s", what)
 		}
@@ -121,7 +121,8 @@ func (s *simulation) run() (problem any) {
 
 func (s *simulation) settings() Settings {
 	settings := Settings{RetireAfter: time.Minute, SilentAfter: 5 * time.Minute, Unattended: pick(s, []float64{0, 0, 0.5})}
-	settings.Limits = sessions.Limits{Concurrency: 1 + s.IntN(3), Revisions: 2, Messages: 5, Retries: 1, FallbackModels: pick(s, [][]string{nil, {"p/other"}})}
+	settings.Limits = sessions.Limits{Concurrency: 1 + s.IntN(3), Revisions: 2, Messages: 5, Retries: 1, FallbackModels: pick(s, [][]string{nil, {"p/other"}, {"q/other", "bare"}})}
+	settings.Limits.WaitForLimits = pick(s, []time.Duration{0, time.Minute, time.Hour, time.Hour})
 	return settings
 }
 
@@ -165,7 +166,7 @@ func (s *simulation) boot(settings Settings) {
 		return state, lobby, err
 	})
 	_ = s.do("boot", func(tx *Tx) error {
-		tx.changeOutside(func(outside *Session) { tx.fleet.accounts = agent.OpenAccounts(outside.Spending().Unattended) })
+		tx.changeOutside(tx.fleet.takeUp)
 		tx.StartLead(Launcher{}, agent.Start{Owner: simOwner})
 		guest := tx.admit(agent.Join{Session: simGuest}, nil)
 		s.pis = append(s.pis, s.newPi(guest, launched))
@@ -350,7 +351,15 @@ func (s *simulation) tellLead() {
 
 // crash kills the server with every Pi, and starts another.
 func (s *simulation) crash() {
+	limit, limited := s.fleet.providers.Limit("p")
+	saved := s.disks[sessions.Lobby].refused == 0
 	s.boot(s.fleet.settings)
+	if after, _ := s.fleet.providers.Limit("p"); limited && saved {
+		s.seen["limit after a crash"]++
+		if after != limit {
+			s.fail("a crash has changed the limit %v to %v", limit, after)
+		}
+	}
 	state, _ := s.disks[simID].Load()
 	_ = s.do("recover", func(tx *Tx) error {
 		if sess := tx.restore(state, s.disks[simID]); sess.Cleanups > 0 {
@@ -426,14 +435,16 @@ func (s *simulation) describe() string {
 
 // A disk is a journal in memory that refuses some records.
 type disk struct {
-	sim      *simulation
-	records  []sessions.Record
-	failures int
+	sim     *simulation
+	records []sessions.Record
+	// failures are the records that it will refuse, and refused those that it has.
+	failures, refused int
 }
 
 func (d *disk) Append(r sessions.Record) error {
 	if d.failures > 0 && !d.sim.calm {
 		d.failures--
+		d.refused++
 		d.sim.seen["disk full"]++
 		return errors.New("no space left")
 	}

@@ -84,7 +84,11 @@ func (tx *Tx) step(a *agent.Agent, event agent.Event) (answer Answer) {
 		case agent.Note:
 			tx.Note(a, e.Kind, e.Text)
 		case agent.Wake:
-			tx.changeOutside(func(outside *Session) { outside.WakeAfterPause(a.Name, a.Lead().Owner, tx.Now) })
+			wake := (*Session).WakeAfterPause
+			if e.AfterError {
+				wake = (*Session).WakeAfterError
+			}
+			tx.changeOutside(func(outside *Session) { wake(outside, a.Name, a.Lead().Owner, tx.Now) })
 		default:
 			tx.orders = append(tx.orders, order{a, effect})
 		}

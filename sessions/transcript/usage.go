@@ -19,6 +19,8 @@ type Usage struct {
 	// Tokens is the sum of the four above.
 	Tokens int64   `json:"tokens"`
 	Cost   float64 `json:"cost"`
+	// Notional is the part of Cost that a subscription covers.
+	Notional float64 `json:"notional,omitempty"`
 	// Turns counts the model's replies.
 	Turns int `json:"turns"`
 	// Estimated says that some of this is the bridge's estimate for a model that reported no usage.
@@ -33,6 +35,7 @@ func (u *Usage) Add(other Usage) {
 	u.CacheWrite += other.CacheWrite
 	u.Tokens += other.Tokens
 	u.Cost += other.Cost
+	u.Notional += other.Notional
 	u.Turns += other.Turns
 	u.Estimated = u.Estimated || other.Estimated
 }
@@ -45,6 +48,8 @@ type Totals struct {
 	Usage
 	// ByModel has keys of the form provider/model, and Unattributed.
 	ByModel map[string]Usage
+	// covered says that a subscription covered the last reply, and so does the summaries that follow it.
+	covered bool
 }
 
 // A Tally counts a file's usage as Pi's /session does: over all branches, and with compactions,
@@ -67,7 +72,7 @@ func (t *Tally) Sum(path string) (Totals, error) {
 	if err == nil && (info.Size() > t.end || !info.Mode().IsRegular()) {
 		last, err = t.read(path)
 	}
-	totals := Totals{t.counted.Usage, maps.Clone(t.counted.ByModel)}
+	totals := Totals{t.counted.Usage, maps.Clone(t.counted.ByModel), t.counted.covered}
 	for _, entry := range last {
 		totals.count(entry)
 	}
@@ -100,7 +105,14 @@ func (t *Tally) read(path string) (last []gjson.Result, err error) {
 }
 
 func (t *Totals) count(entry gjson.Result) {
+	role := entry.Get("message.role").Str
+	if role == "assistant" {
+		t.covered = entry.Get("message.usage.pimuxSubscription").Bool()
+	}
 	if model, u := spent(entry); u != (Usage{}) {
+		if t.covered && role != "toolResult" { // a tool may have asked any model
+			u.Notional = u.Cost
+		}
 		t.Add(u)
 		u.Add(t.ByModel[model])
 		t.ByModel[model] = u

@@ -31,20 +31,21 @@ func (v *Session) Headline() string {
 	} else if v.Closed != "" {
 		status += ", " + string(v.Closed)
 	}
-	line := fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · $%.2f%s",
-		v.ID, v.Team, status, done, len(v.Tasks), v.Usage.Tokens, v.Usage.Cost, v.Usage.EstimateMark())
+	line := fmt.Sprintf("Session %s (%s): %s · %d/%d tasks · %d tokens · %s",
+		v.ID, v.Team, status, done, len(v.Tasks), v.Usage.Tokens, v.Usage.CostText())
 	if v.Spent >= sessions.WarnShare && v.Status == graph.Running {
 		line += fmt.Sprintf(" · %.0f%% of its budget", 100*v.Spent)
 	}
 	return line
 }
 
-// EstimateMark is Usage.EstimateMark for the figures of a task.
-func (v *Session) EstimateMark(t *Task) string {
+// CostText is Usage.CostText for a task.
+func (v *Session) CostText(t *Task) string {
+	usage := sessions.Usage{Cost: t.Cost, Notional: t.Notional}
 	if i := slices.IndexFunc(v.Members, func(m Member) bool { return m.Name == t.Member }); i >= 0 && t.Tokens > 0 {
-		return v.Members[i].Usage.EstimateMark()
+		usage.Estimated = v.Members[i].Usage.Estimated
 	}
-	return ""
+	return usage.CostText()
 }
 
 // Doing says in a few words what a task does, waits for, or came to.
@@ -58,6 +59,8 @@ func (v *Session) Doing(t *Task) string {
 		return "waits for its turn"
 	case t.Status == graph.NeedsInput:
 		return t.Reason
+	case t.Status == graph.Running && t.Progress.Limit.Provider != "":
+		return t.Progress.Limit.Describe(t.Progress.RetryAt)
 	case t.Status == graph.Running && !t.Progress.RetryAt.IsZero() && t.Reason != "":
 		return fmt.Sprintf("retries at %s, because %s", t.Progress.RetryAt.Local().Format(time.TimeOnly), t.Reason)
 	case t.Status == graph.Running:
@@ -99,6 +102,9 @@ func (v *Session) Progress() string {
 
 // Remedy names the commands with which a person lets a task go on, if it waits for a decision.
 func (v *Session) Remedy(t *Task) string {
+	if t.Status == graph.Running && t.Progress.Limit.Provider != "" {
+		return fmt.Sprintf("it goes on by itself; `pimux resume %s` asks the provider now", v.ID)
+	}
 	switch t.Progress.Pause {
 	case graph.PauseHold:
 		return fmt.Sprintf("decide with `pimux approve %[1]s %[2]s` or `pimux reject %[1]s %[2]s`", v.ID, t.ID)

@@ -44,6 +44,12 @@ func (v Explainer) explain(t *Task) (why, next string) {
 	case graph.Waiting:
 		return v.explainWait(t)
 	case graph.Running:
+		if t.Progress.Limit.Provider != "" {
+			return "It " + v.Doing(t), "Nothing: it goes on by itself. `pimux resume ID` asks the provider now."
+		}
+		if !t.Progress.RetryAt.IsZero() {
+			return "It " + v.Doing(t), ""
+		}
 		if i := slices.IndexFunc(v.Members, func(m Member) bool { return m.Name == t.Member }); i >= 0 && v.Members[i].Silent {
 			return "Its member has been " + v.Doing(t), "`pimux steer --interrupt ID MEMBER TEXT` stops what it is doing, and `pimux cancel ID` stops the session."
 		}

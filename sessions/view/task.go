@@ -43,6 +43,7 @@ type Task struct {
 	Exhausted bool         `json:"exhausted,omitempty"`
 	Tokens    int64        `json:"tokens,omitempty"`
 	Cost      float64      `json:"cost,omitempty"`
+	Notional  float64      `json:"notional,omitempty"`
 	Raised    int          `json:"raised,omitempty"`
 	Warned    bool         `json:"warned,omitempty"`
 	Paths     []string     `json:"paths,omitempty"`
@@ -59,6 +60,8 @@ type Progress struct {
 	Pause graph.Pause `json:"pause,omitempty"`
 	// RetryAt is when the task goes on after a provider's error.
 	RetryAt time.Time `json:"retry_at,omitzero"`
+	// Limit is the one that the task waits for.
+	Limit graph.Limit `json:"limit,omitzero"`
 }
 
 func taskOf(g *graph.Graph, t *graph.Task) Task {
@@ -69,8 +72,8 @@ func taskOf(g *graph.Graph, t *graph.Task) Task {
 		Role: t.Role, Model: t.Model, Fallback: t.Fallback, Output: t.Output, Reads: t.Reads,
 		Plans: t.Plans, Planned: t.Planned, Verified: t.Verified, Check: t.Check, Subject: t.Subject,
 		Risks: t.Risks, Holds: t.Holds, Commit: t.Commit, Lost: t.Lost, Exhausted: t.Exhausted,
-		Tokens: t.Tokens, Cost: t.Cost, Raised: t.Raised, Warned: t.Warned, Paths: t.Paths,
-		Progress: Progress{Pause: t.Progress.Pause, RetryAt: t.Progress.RetryAt},
+		Tokens: t.Tokens, Cost: t.Cost, Notional: t.Notional, Raised: t.Raised, Warned: t.Warned, Paths: t.Paths,
+		Progress: Progress{Pause: t.Progress.Pause, RetryAt: t.Progress.RetryAt, Limit: t.Progress.Limit},
 	}
 	if t.Status == graph.Waiting {
 		task.WaitsFor = g.Unmet(t)

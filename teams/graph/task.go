@@ -92,7 +92,7 @@ type Task struct {
 	ApprovedIn int `json:"approved_in,omitempty"`
 	// Lost says what earlier work was gone from the task's worktree.
 	Lost string `json:"lost,omitempty"`
-	// Tries counts the provider errors since the task was opened, and Exhausted says that the task
+	// Tries counts the provider errors since the model last replied, and Exhausted says that the task
 	// failed because they used up every retry and fallback model.
 	Tries     int  `json:"tries,omitempty"`
 	Exhausted bool `json:"exhausted,omitempty"`
@@ -101,6 +101,9 @@ type Task struct {
 	Cost   float64 `json:"cost,omitempty"`
 	Raised int     `json:"raised,omitempty"`
 	Warned bool    `json:"warned,omitempty"`
+	// Notional is the part of Cost that a subscription covers, and Unpriced the part of Tokens that has no price.
+	Notional float64 `json:"notional,omitempty"`
+	Unpriced int64   `json:"unpriced,omitempty"`
 
 	// Paths are reserved for the task while it is active.
 	Paths []string `json:"paths,omitempty"`
@@ -172,8 +175,16 @@ type Progress struct {
 	Report *Report `json:"report,omitempty"`
 	// Closing is set once it counts, while pimux commits and verifies the work.
 	Closing bool `json:"closing,omitempty"`
-	// RetryAt is when the task goes on after a provider's error.
+	// RetryAt is when the task goes on after a provider's error, or when the Limit that it waits for is tested.
 	RetryAt time.Time `json:"retry_at,omitzero"`
+	Limit   Limit     `json:"limit,omitzero"`
+	// WaitingSince is when the task began to wait out a limit or an outage, with no reply since.
+	WaitingSince time.Time `json:"waiting_since,omitzero"`
+	// GivenUp lists the values of Fallback whose models are of no use.
+	GivenUp []string `json:"given_up,omitempty"`
+	// Cuts counts the replies in a row that stopped at the limit of output tokens, and CutText is what they said.
+	Cuts    int    `json:"cuts,omitempty"`
+	CutText string `json:"cut_text,omitempty"`
 }
 
 // Pause is the cause of NeedsInput.

@@ -9,9 +9,11 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"pimux/sessions"
 	"pimux/sessions/history"
 	"pimux/themes"
 	"pimux/ui/cells"
+	"pimux/ui/describe"
 	"pimux/ui/vlist"
 )
 
@@ -36,6 +38,10 @@ func newReport(stats *history.Stats) *report {
 	r.add(func(t statsTable) []cells.Line {
 		return []cells.Line{t.heading(""), t.row(stats.Total, t.th.Title, false)}
 	})
+	if stats.Total.Notional > 0 {
+		note := "* " + cells.Cost(stats.Total.Notional) + " is notional: the list price of what subscriptions cover"
+		r.add(func(t statsTable) []cells.Line { return cells.Line{cells.S(note, t.th.Dim)}.Wrap(t.width) })
+	}
 	r.section("member", stats.Members)
 	if len(stats.Sessions) == 1 {
 		r.timeline(stats.Sessions[0], stats.Timeline)
@@ -121,7 +127,7 @@ func (t statsTable) heading(name string) cells.Line {
 func (t statsTable) row(r history.Row, style tcell.Style, share bool) cells.Line {
 	tokens := func(n int64) string { return cells.Tokens(int(n)) }
 	line := t.line(r.Name, style, style, tokens(r.Input), tokens(r.Output), tokens(r.CacheRead), tokens(r.CacheWrite),
-		cells.Cost(r.Cost), strconv.Itoa(r.Turns), cells.Elapsed(time.Duration(r.Seconds*float64(time.Second))))
+		describe.Cost(sessions.Usage{Cost: r.Cost, Notional: r.Notional}), strconv.Itoa(r.Turns), cells.Elapsed(time.Duration(r.Seconds*float64(time.Second))))
 	if room := min(40, t.width-line.Width()-len("  100% ")); share && room >= 4 && t.total > 0 && r.Cost > 0 {
 		part := min(1, r.Cost/t.total)
 		line = append(line, cells.S(fmt.Sprintf("  %3.0f%% ", 100*part), t.th.Dim), cells.S(strings.Repeat("━", max(1, int(part*float64(room)))), t.th.Accent))

@@ -90,7 +90,7 @@ func (v *statsView) Draw(s tcell.Screen) {
 	if v.stats != nil {
 		title = append(title, cells.S(" · "+v.subject, th.Dim))
 		sum := v.stats.Total
-		total = usage(th, sessions.Usage{Tokens: sum.Tokens, Cost: sum.Cost, Estimated: sum.Estimated})
+		total = usage(th, sessions.Usage{Tokens: sum.Tokens, Cost: sum.Cost, Notional: sum.Notional, Estimated: sum.Estimated})
 		if th != v.theme {
 			v.theme = th
 			v.List.Show(v.report.text(th))

@@ -34,8 +34,13 @@ func Progress(s *view.Session) string {
 	return fmt.Sprintf("%d/%d", done, len(s.Tasks))
 }
 
-// Cost is dollars, after a tilde if they rest on an estimate.
-func Cost(u sessions.Usage) string { return tilde(u) + cells.Cost(u.Cost) }
+// Cost is dollars, after a tilde if they rest on an estimate, and before a star if a subscription covers any of them.
+func Cost(u sessions.Usage) string {
+	if u.Notional > 0 {
+		return tilde(u) + cells.Cost(u.Cost) + "*"
+	}
+	return tilde(u) + cells.Cost(u.Cost)
+}
 
 // Tokens is a count, after a tilde if it rests on an estimate.
 func Tokens(u sessions.Usage) string { return tilde(u) + cells.Tokens(int(u.Tokens)) }
@@ -106,7 +111,7 @@ func Report(env *base.Env, s *view.Session) vlist.Text {
 	head := vlist.One(func(width int) []cells.Line {
 		th := env.Theme
 		lines := Excerpt(cells.S(s.Goal, th.Title), "", width, 3)
-		lines = append(lines, cells.Line{cells.S(s.ID+" · "+Usage(s.Usage)+s.Usage.EstimateMark(), th.Dim)}, nil)
+		lines = append(lines, cells.Line{cells.S(s.ID+" · "+Usage(s.Usage)+s.Usage.NotionalMark()+s.Usage.EstimateMark(), th.Dim)}, nil)
 		if s.Problem != "" {
 			lines = append(lines, append(cells.Line{cells.S(s.Problem, th.Error)}.Wrap(width), nil)...)
 		}

@@ -142,6 +142,8 @@ func (e *Entry) Doing(now time.Time) string {
 		return cmp.Or(e.Session.Problem, e.Need())
 	case e.Task.ID == "":
 		return "has no task"
+	case RetryText(e.Task, now) != "" && e.Task.Progress.Limit.Provider != "":
+		return RetryText(e.Task, now) + ": " + e.Task.Progress.Limit.String()
 	case RetryText(e.Task, now) != "":
 		return RetryText(e.Task, now) + ": " + e.Task.Reason
 	case e.Task.Status == graph.Running && e.Alert.Text != "":

@@ -45,6 +45,8 @@ func RetryText(t *view.Task, now time.Time) string {
 	switch left := t.Progress.RetryAt.Sub(now); {
 	case t.Status != graph.Running || t.Progress.RetryAt.IsZero():
 		return ""
+	case left > 0 && t.Progress.Limit.Provider != "":
+		return "waits " + cells.Elapsed(left+time.Second-1)
 	case left > 0:
 		return "retries in " + cells.Elapsed(left+time.Second-1)
 	}

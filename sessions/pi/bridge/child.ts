@@ -3,7 +3,7 @@
 import { delimiter } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Connection } from "./connection.ts";
-import { estimateMissingUsage, newCharges } from "./usage.ts";
+import { annotateUsage, newCharges } from "./usage.ts";
 import type { Charge } from "./wire.ts";
 
 /** Pi sets PI_SESSION_ID only in its shell tool. An extension that starts a Pi puts that usage into its tool's result. */
@@ -35,7 +35,7 @@ export function reportToParent(pi: ExtensionAPI): void {
     }
   };
 
-  estimateMissingUsage(pi);
+  annotateUsage(pi);
   pi.on("session_start", (_event, ctx) => {
     if (global.pimuxChild) return; // the wrapper and the installed extension have both loaded this
     global.pimuxChild = true;

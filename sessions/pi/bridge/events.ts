@@ -2,10 +2,11 @@
 
 import { isAbsolute, relative } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { LastReply } from "./ending.ts";
 import { CUSTOM_TYPE } from "./ledger.ts";
 import { type Link, toMessage } from "./link.ts";
 import { submit } from "./tools.ts";
-import type { Action, Ending } from "./wire.ts";
+import type { Action } from "./wire.ts";
 
 const COMPACTING = "compacting";
 
@@ -54,12 +55,12 @@ export function forward(pi: ExtensionAPI, current: () => Link | undefined): void
 }
 
 function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
-  let last: Required<Pick<Ending, "error" | "text">> = { error: "", text: "" };
+  const last = new LastReply(pi, current);
   let keyAfterError = false;
 
   pi.on("session_start", (_event, { ui }) => {
     ui.onTerminalInput(() => {
-      keyAfterError = last.error !== "";
+      keyAfterError = last.failed;
       return undefined;
     });
   });
@@ -77,12 +78,7 @@ function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
     await link?.sync({ at: "start" }); // the answer may refuse the run
   });
   pi.on("message_end", ({ message }) => {
-    if (message.role === "assistant") {
-      const text = message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
-      const error = message.stopReason === "error" ? message.errorMessage || "The model request failed." : "";
-      last = { error, text: text.trim() || last.text };
-      keyAfterError = false;
-    }
+    if (message.role === "assistant") keyAfterError = false;
     current()?.news();
   });
   pi.on("turn_end", async (event) => {
@@ -96,14 +92,12 @@ function forwardRuns(pi: ExtensionAPI, current: () => Link | undefined): void {
     };
   });
   pi.on("turn_start", () => current()?.news());
-  // A provider's error settles like a success; only the last reply tells.
   pi.on("agent_settled", (event, ctx) => {
     // Esc in the pause before a retry is no abort to Pi. It has by then edited the failed reply out.
     const aborted = event.aborted || (keyAfterError && ctx.sessionManager.getLeafEntry()?.type === "context_edit");
     keyAfterError = false;
     current()?.activities.clear();
-    void current()?.sync({ at: "settled", ending: { ...last, aborted } });
-    last = { error: "", text: "" };
+    void current()?.sync({ at: "settled", ending: { ...last.take(), aborted } });
   });
 }
 

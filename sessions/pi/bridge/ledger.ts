@@ -2,13 +2,14 @@
 // extensions of a message before it writes it.
 
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { chargeOf } from "./usage.ts";
+import { charger } from "./usage.ts";
 import type { Usage } from "./wire.ts";
 
 export const CUSTOM_TYPE = "pimux";
 
 export class Ledger {
-  readonly usage: Usage = { tokens: 0, cost: 0, estimated: false };
+  readonly usage: Required<Usage> = { tokens: 0, cost: 0, notional: 0, unpriced: 0, estimated: false };
+  private readonly chargeOf = charger();
   private readonly ids = new Set<string>();
   private unreported: string[] = [];
   private typed = false;
@@ -39,11 +40,13 @@ export class Ledger {
       toolName?: string;
       details?: { ids?: unknown };
     };
-    const charge = chargeOf(entry);
+    const charge = this.chargeOf(entry);
     if (charge) {
       this.usage.tokens += charge.tokens;
       this.usage.cost += charge.cost;
-      this.usage.estimated ||= charge.estimated;
+      this.usage.notional += charge.notional ?? 0;
+      this.usage.unpriced += charge.unpriced ?? 0;
+      this.usage.estimated ||= charge.estimated ?? false;
     }
     if (item.role === "user") this.typed = true;
     const ids = item.details?.ids;

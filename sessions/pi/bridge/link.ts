@@ -47,6 +47,8 @@ export class Link {
   briefing = "";
   fleetKeys = false;
   warm = true;
+  /** True from a reply of the model until the next report. */
+  answered = false;
   /** True from the start of a run until the server has been told that it settled. */
   running = false;
   private ledger = new Ledger();
@@ -200,6 +202,8 @@ export class Link {
     const { charges, spoke } = this.self;
     const told = charges.length;
     this.self.spoke = false;
+    const { answered } = this;
+    this.answered = false;
     const orders = await this.server.call("sync", {
       seq: ++this.reports,
       ...occasion,
@@ -209,6 +213,7 @@ export class Link {
       usage: this.ledger.usage,
       charges: [...charges],
       spoke,
+      answered,
       model: ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "",
       thinking: this.pi.getThinkingLevel(),
       signed_out: !ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model),

@@ -13,7 +13,7 @@ import { watchFleetKeys } from "./keys.ts";
 import { Link } from "./link.ts";
 import { unreadSettings } from "./settings.ts";
 import { register } from "./tools.ts";
-import { estimateMissingUsage } from "./usage.ts";
+import { annotateUsage } from "./usage.ts";
 
 export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
   // Every Pi loads the installed extension, so a guest's children need no wrapper.
@@ -78,6 +78,6 @@ export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
     link?.server.close();
     link = undefined;
   });
-  estimateMissingUsage(pi);
+  annotateUsage(pi);
   forward(pi, () => link);
 }

@@ -71,6 +71,8 @@ export interface Charge {
   model?: string;
   tokens: number;
   cost: number;
+  notional?: number;
+  unpriced?: number;
   estimated?: boolean;
   input?: number;
   output?: number;
@@ -101,6 +103,8 @@ export interface Delivery {
 export interface Ending {
   aborted?: boolean;
   error?: string;
+  response?: Response;
+  truncated?: boolean;
   text?: string;
 }
 
@@ -137,7 +141,7 @@ export interface Join {
 
 export type MessageKind = "" | "task" | "steer" | "chat" | "question" | "notice" | "result";
 
-export type Moment = "" | "ready" | "start" | "turn" | "settled" | "compacted";
+export type Moment = "" | "ready" | "start" | "turn" | "failed" | "settled" | "compacted";
 
 export interface Orders {
   messages: Delivery[] | null;
@@ -172,6 +176,7 @@ export interface Report {
   received: string[] | null;
   typed: boolean;
   spoke: boolean;
+  answered: boolean;
   charges: Charge[] | null;
   actions: Action[] | null;
   active: number;
@@ -180,6 +185,13 @@ export interface Report {
   working?: boolean;
   ending?: Ending;
   unstarted?: boolean;
+}
+
+export interface Response {
+  retryable?: boolean;
+  overflow?: boolean;
+  status?: number;
+  headers?: Record<string, string>;
 }
 
 export interface ScriptCall {
@@ -249,6 +261,8 @@ export interface ToolResult {
 export interface Usage {
   tokens: number;
   cost: number;
+  notional?: number;
+  unpriced?: number;
   estimated?: boolean;
 }
 

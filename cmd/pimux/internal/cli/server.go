@@ -42,7 +42,8 @@ func serverSettings(cfg config.Config) server.Settings {
 		Trusted:    config.Trust().Trusted, TrustedPackages: config.Trust().Packages,
 		Limits: sessions.Limits{
 			Concurrency: team.Concurrency, Revisions: team.Revisions, Retries: team.Retries, FallbackModels: team.FallbackModels,
-			Messages: map[string]int{"none": 0, "minimal": 2, "moderate": 5, "chatty": 10}[team.Talk],
+			WaitForLimits: team.WaitForLimits,
+			Messages:      map[string]int{"none": 0, "minimal": 2, "moderate": 5, "chatty": 10}[team.Talk],
 		},
 		Rules: sessions.Rules{
 			Verify: team.Verify, Review: team.Review, PlanPasses: team.PlanPasses, ApprovePlan: team.ApprovePlan, RiskLabels: team.RiskLabels,

@@ -13,6 +13,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/store"
 	"pimux/ui/cells"
+	"pimux/ui/describe"
 )
 
 func (c *cli) sessions(ctx context.Context, _ api.None) error {
@@ -52,13 +53,9 @@ func (c *cli) sessions(ctx context.Context, _ api.None) error {
 		case v.Closed != "":
 			state = string(v.Closed)
 		}
-		cost := cells.Cost(v.Usage.Cost)
-		if v.Usage.Estimated {
-			cost = "~" + cost
-		}
 		// The start of a Pi session's id is a time, so its end tells owners apart better.
 		fmt.Fprintf(out, row, printable(v.ID), state, oneLine(v.Team, 14), printable(v.Owner[max(0, len(v.Owner)-8):]),
-			cells.Age(now.Sub(v.Updated)), cost, oneLine(about, 100))
+			cells.Age(now.Sub(v.Updated)), describe.Cost(v.Usage), oneLine(about, 100))
 	}
 	return out.Flush()
 }

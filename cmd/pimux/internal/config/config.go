@@ -31,6 +31,7 @@ type Config struct {
 		Delegation     string        `toml:"delegation" default:"suggested" oneof:"manual suggested assisted aggressive" project:"lower"`
 		Retries        int           `toml:"retries" default:"2" min:"0" max:"100" project:"lower"`
 		FallbackModels []string      `toml:"fallback_models" project:"any"`
+		WaitForLimits  time.Duration `toml:"wait_for_limits" default:"12h" min:"0s" max:"744h" project:"lower"`
 		Review         bool          `toml:"review" default:"false" project:"raise"`
 		PlanPasses     int           `toml:"plan_passes" default:"0" min:"0" max:"10" project:"lower"`
 		ApprovePlan    bool          `toml:"approve_plan" default:"false" project:"raise"`
