@@ -22,6 +22,8 @@ type program struct {
 	dir       string
 	// blank says that a member's transcript is empty.
 	blank bool
+	// with is the Pi that it runs, or that it takes its files from.
+	with pi.Launcher
 }
 
 // launch returns the work of running an agent's process, which lasts until that has ended.
@@ -34,12 +36,18 @@ func (r *runner) launch(tx *Tx, a *agent.Agent) Work {
 	project, plan, token := tx.fleet.project, planProgram(tx, a), r.links.issue(a)
 	return func(context.Context) func(*Tx) {
 		p, err := plan()
+		if err == nil {
+			err = r.repair(p.with)
+		}
 		if err != nil {
 			return r.exited(a, token, agent.Exited{Error: err.Error()})
 		}
 		exits := make(chan panes.Exit, 1)
 		env := slices.Concat(p.env, []string{project.PaneEntry(a.ID), api.EnvSocket + "=" + project.Socket(), api.EnvToken + "=" + token})
-		pane, err := r.hub.Start(panes.Spec{ID: a.ID, Argv: p.argv, Env: env, Dir: p.dir, OnExit: func(exit panes.Exit) { exits <- exit }})
+		pane, err := r.hub.Start(panes.Spec{
+			ID: a.ID, Argv: p.argv, Env: env, Dir: p.dir,
+			Finishing: pi.ConfigOf(p.argv, env, p.dir).SavingLogin, OnExit: func(exit panes.Exit) { exits <- exit },
+		})
 		if err != nil {
 			return r.exited(a, token, agent.Exited{Error: fmt.Sprintf("cannot start %s: %v", p.argv[0], err)})
 		}
@@ -69,14 +77,14 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 			if _, err := os.Stat(file); err != nil {
 				file = "" // Pi writes a session only once it has a message
 			}
-			return program{argv: with.Lead(file, owner, args), env: append(slices.Clip(with.Env), project.Mark(api.LeadPane)), dir: project.Root}, nil
+			return program{argv: with.Lead(file, owner, args), env: append(slices.Clip(with.Env), project.Mark(api.LeadPane)), dir: project.Root, with: with.Launcher}, nil
 		}
 	}
 	sess, place := tx.SessionOf(a), tx.Workplace(a)
 	with := sess.Launcher
 	if a.Script() != nil {
 		return func() (program, error) {
-			return program{argv: with.Script(), env: place.Environ(), dir: place.Dir()}, nil
+			return program{argv: with.Script(), env: place.Environ(), dir: place.Dir(), with: with.Launcher}, nil
 		}
 	}
 	def, journal, inherited := a.Member().Def, sess.journal, tx.MemberArgs(sess.Owner)
@@ -87,7 +95,7 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 		ours = append(ours, c.Tool)
 	}
 	return func() (p program, err error) {
-		p.dir = place.Dir()
+		p = program{dir: place.Dir(), env: place.Environ(), with: with.Launcher}
 		if _, err := os.Stat(p.dir); err != nil {
 			return p, fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
 		}
@@ -100,7 +108,7 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 		if p.blank && fork.File != "" {
 			err = store.Fork(transcript, p.dir, fork)
 		}
-		p.argv, p.env = with.Member(def, transcript, ours, inherited()), place.Environ()
+		p.argv = with.Member(def, transcript, ours, pi.InWorktree(inherited(), p.env, project.Root, p.dir))
 		return p, err
 	}
 }
@@ -118,7 +126,7 @@ func (tx *Tx) MemberArgs(owner string) func() []string {
 	l, root := tx.LeadFor(owner), tx.fleet.project.Root
 	args, join := l.Args, l.Join
 	return func() []string {
-		inherited := pi.Inherited(args, root)
+		inherited := append(pi.Inherited(args, root), pi.Inherited(join.Args, join.Dir)...)
 		switch {
 		case join.Dir != root: // it has not joined, or has resumed another folder's session
 		case !join.Trusted:
