@@ -41,6 +41,9 @@ type fakePi struct {
 	sent     []agent.Report
 	charges  []sessions.Charge
 
+	// background is a process that an extension has left running, which need never end.
+	background string
+
 	running, dialog   bool
 	poked, terminated bool
 	// ending, if set, is how the run is about to settle.
@@ -174,6 +177,9 @@ func (p *fakePi) provider() string { return p.model()[:1] }
 func (p *fakePi) callTool(m *agent.Member) (last bool) {
 	s, sess := p.sim, m.Session
 	if s.slips(2) {
+		if s.slips(3) {
+			p.background = "make"
+		}
 		return s.slips(3) // another tool, or plain text
 	}
 	return s.do(m.ID+" calls a tool", func(tx *Tx) (err error) {
@@ -215,6 +221,9 @@ func (p *fakePi) disturb() {
 	case kind == 4 && !p.running && !p.dialog: // a person or an extension starts a run
 		p.running = true
 		p.report(agent.Report{At: agent.AtStart, Typed: true})
+	case kind == 5 && p.background != "":
+		p.background = ""
+		p.report(agent.Report{})
 	case len(p.sent) > 0:
 		s.seen["doubled report"]++
 		p.send(pick(s, p.sent))
@@ -239,6 +248,7 @@ func (p *fakePi) attend() {
 func (p *fakePi) report(r agent.Report) {
 	r.Seq = len(p.sent) + 1
 	r.Condition = agent.Condition{Idle: !p.running, Running: p.running, Usage: p.usage, Model: p.model()}
+	r.Background = p.background
 	r.Answered, p.answered = p.answered, false
 	if p.dialog {
 		r.Dialog = "allow?"
@@ -274,6 +284,9 @@ func (p *fakePi) send(r agent.Report) (answer Answer, err error) {
 		answer = tx.Step(p.agent, agent.Reported{Report: r, Saved: true})
 		return nil
 	})
+	if p.agent.Activity == "waits for make" {
+		p.sim.seen["background"]++
+	}
 	p.sim.log("  answer: abort %v, %d messages; %+v", answer.Abort, len(answer.Messages), p.agent.Status)
 	if !fresh && (answer.Abort || len(answer.Messages) > 0) {
 		p.sim.fail("a report of %s that came late or twice has an effect", p.agent.ID)

@@ -43,7 +43,7 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	// A simulation that no longer reaches these would pass for the wrong reason.
-	for _, what := range []string{"completed", "interrupted", "disk full", "doubled report", "held", "over budget", "lead paused", "guest heard", "revision", "git failed", "limit", "probe", "behind a probe", "limit after a crash"} {
+	for _, what := range []string{"completed", "interrupted", "disk full", "doubled report", "held", "over budget", "lead paused", "guest heard", "revision", "background", "git failed", "limit", "probe", "behind a probe", "limit after a crash"} {
 		if seen[what] == 0 && last-first > 500 {
 			t.Errorf("no run had: %s", what)
 		}
