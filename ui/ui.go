@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"path/filepath"
 
 	"pimux/keymap"
@@ -34,9 +35,16 @@ type Settings struct {
 	Problems []string
 }
 
+// A Client is a connection to a server, which can open another for the panes.
+type Client interface {
+	api.Conn
+	Screen() (net.Conn, error)
+}
+
 // Options are the arguments of Run.
 type Options struct {
-	Client   *api.Client
+	Client   Client
+	Project  api.Project
 	Settings Settings
 	// Changes brings the settings again whenever they change. It may be nil.
 	Changes <-chan Settings
@@ -59,7 +67,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	defer cancel()
 	env := base.New(terminal, opts.Settings.Theme, opts.Settings.Keys)
 	source := fleet.NewSource(ctx, env, opts.Client)
-	source.Name = filepath.Base(opts.Client.Project.Root)
+	source.Name = filepath.Base(opts.Project.Root)
 	source.State, err = source.Fetch(ctx, api.Watch, api.WatchArgs{})
 	if err != nil {
 		return err
@@ -73,7 +81,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	source.Panes = viewer
 
 	a := newApp(env, terminal, opts.Settings, opts.Local, source)
-	saveDrafts := a.outbox.Restore(steer.DraftsPath(opts.Client.Project))
+	saveDrafts := a.outbox.Restore(steer.DraftsPath(opts.Project))
 	defer func() {
 		if lost := saveDrafts(); lost != nil {
 			if errors.Is(err, ErrDetached) {

@@ -13,6 +13,7 @@ import (
 	"pimux/cmd/internal/scripted"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/sessions/store"
 )
 
@@ -108,11 +109,11 @@ func idleLead(r *run, earlier int) *recipient {
 	p.Run("trust", "--yes").OK()
 	p.Attach().WaitText(scripted.DefaultID, "idle")
 	p.WaitIdle(api.LeadPane)
-	client, err := api.Dial(p.Project())
+	remote, err := client.Dial(p.Project())
 	r.must(err)
-	r.Cleanup(client.Close)
+	r.Cleanup(remote.Close)
 	return &recipient{p: p, send: func(text string) {
-		receipt, err := api.Message.Call(context.Background(), client, api.MessageArgs{To: sessions.Lead, Message: text})
+		receipt, err := api.Message.Call(context.Background(), remote, api.MessageArgs{To: sessions.Lead, Message: text})
 		r.must(err)
 		var number int
 		if _, err := fmt.Sscanf(receipt.Messages[0].ID, sessions.Lobby+":%d", &number); err != nil || number <= earlier {

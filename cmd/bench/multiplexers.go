@@ -9,6 +9,7 @@ import (
 
 	"pimux/panes"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 )
 
 // multiplexers has pimux first and tmux second.
@@ -44,10 +45,10 @@ func attachPimux(h *host) {
 }
 
 func pimuxLines(h *host) int {
-	client, err := api.Dial(h.p.Project())
+	remote, err := client.Dial(h.p.Project())
 	h.r.must(err)
-	defer client.Close()
-	conn, err := client.Screen()
+	defer remote.Close()
+	conn, err := remote.Screen()
 	h.r.must(err)
 	viewer := panes.NewViewer(conn, func() {})
 	defer viewer.Close()

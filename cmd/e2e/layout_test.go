@@ -3,12 +3,8 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
-	"go/parser"
-	"go/token"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,9 +22,6 @@ var mayImport = map[string][]string{
 	"themes":   nil,
 }
 
-// writeSide changes sessions and runs programs. The UI reaches it only through the socket.
-var writeSide = []string{"sessions/server", "sessions/pi", "sessions/worktree"}
-
 func TestTopLevelEntries(t *testing.T) {
 	known := []string{"docs", "README.md", "CHANGELOG.md", "LICENSE", "Makefile", "go.mod", "go.sum", "bin", "dist", "node_modules"}
 	entries, err := os.ReadDir("../..")
@@ -43,37 +36,8 @@ func TestTopLevelEntries(t *testing.T) {
 	}
 }
 
-func TestImportsGoOneWay(t *testing.T) {
-	checkout := os.DirFS("../..")
-	for top := range mayImport {
-		err := fs.WalkDir(checkout, top, func(name string, _ fs.DirEntry, err error) error {
-			if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
-				return err
-			}
-			file, err := parser.ParseFile(token.NewFileSet(), "../../"+name, nil, parser.ImportsOnly)
-			if err != nil {
-				return err
-			}
-			for _, spec := range file.Imports {
-				if pkg, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "pimux/"); ours && !allowed(top, pkg) {
-					t.Errorf("%s must not import %s", name, pkg)
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			t.Error(err)
-		}
-	}
-}
-
-func allowed(top, pkg string) bool {
-	if top == "ui" && slices.ContainsFunc(writeSide, func(side string) bool { return strings.HasPrefix(pkg+"/", side+"/") }) {
-		return false
-	}
-	target, _, _ := strings.Cut(pkg, "/")
-	return target == top || slices.Contains(mayImport[top], target)
-}
+// writeSide changes sessions and runs programs. The UI reaches it only through the socket.
+var writeSide = []string{"sessions/store", "sessions/worktree", "sessions/server", "sessions/command", "sessions/pi", "sessions/host"}
 
 // pure packages decide without I/O or a clock.
 var pure = []string{"sessions", "sessions/agent", "teams", "teams/graph"}
@@ -100,6 +64,25 @@ func ourPackages(t *testing.T) map[string]goPackage {
 		}
 	}
 	return all
+}
+
+func TestImportsGoOneWay(t *testing.T) {
+	for name, p := range ourPackages(t) {
+		top, _, _ := strings.Cut(name, "/")
+		for _, dep := range p.Deps {
+			if dep, ours := strings.CutPrefix(dep, "pimux/"); ours && !allowed(top, dep) {
+				t.Errorf("%s must not reach %s, even through another package", name, dep)
+			}
+		}
+	}
+}
+
+func allowed(top, pkg string) bool {
+	if top == "ui" && slices.ContainsFunc(writeSide, func(side string) bool { return strings.HasPrefix(pkg+"/", side+"/") }) {
+		return false
+	}
+	target, _, _ := strings.Cut(pkg, "/")
+	return target == top || slices.Contains(mayImport[top], target)
 }
 
 func TestTheRulesHaveNoIOAndNoClock(t *testing.T) {

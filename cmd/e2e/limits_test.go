@@ -49,7 +49,7 @@ var documented = [][3]string{
 	{"Messages from a script", "sessions/pi/bridge", "MAX_MAIL"},
 	{"Log lines of a script", "sessions/pi/bridge", "MAX_NOTES"},
 	{"Panes of `pane new`", "sessions/command", "maxShells"},
-	{"The wait for a server's greeting", "sessions/api", "startLimit"},
+	{"The wait for a server's greeting", "sessions/client", "startLimit"},
 	{"A client's greeting", "sessions/server", "maxHello"},
 	{"One request on the socket", "sessions/server", "maxLine"},
 	{"Calls in progress", "sessions/server", "maxCalls"},

@@ -10,6 +10,7 @@ import (
 	"pimux/cmd/internal/rig"
 	"pimux/cmd/internal/scripted"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 )
 
 const (
@@ -85,12 +86,12 @@ func TestALeadThatLoopsPausesUntilAPersonSpeaks(t *testing.T) {
 	lead.Submit("Go on.")
 	waitLeadPaused(t, p, 6)
 	wantWords(t, "the metrics", scrape(t, port), "pimux_tokens_total 6600\n")
-	client, err := api.Dial(p.Project())
+	remote, err := client.Dial(p.Project())
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer client.Close()
-	served, err := api.SessionsStats.Call(t.Context(), client, api.Scope{})
+	defer remote.Close()
+	served, err := api.SessionsStats.Call(t.Context(), remote, api.Scope{})
 	if err != nil || served.Total.Tokens != 6600 {
 		t.Errorf("the screen's stats have %d tokens, %v", served.Total.Tokens, err)
 	}

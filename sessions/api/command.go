@@ -1,5 +1,5 @@
-// Package api is what clients and the server share: the command table, the wire types and the
-// client. The CLI, the palette, the agents' tools and the reference page all derive from the table.
+// Package api is what clients and the server share: the command table and the wire types.
+// The CLI, the palette, the agents' tools and the reference page all derive from the table.
 package api
 
 import (

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 
-	"pimux/sessions/store"
-	"pimux/sessions/worktree"
+	"pimux/sessions/places"
 )
 
 // A Project is a folder with one server of its own.
@@ -17,48 +15,8 @@ type Project struct {
 	Root string
 }
 
-// FindProject returns the project that dir lies in: the closest folder with .git or .pi/teams, or
-// dir itself. A member's worktree belongs to the project that it was made from.
-func FindProject(dir string) (Project, error) {
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return Project{}, err
-	}
-	if root, ok := worktree.Project(dir); ok {
-		return worktreesProject(root)
-	}
-	// Settings in the home folder do not make one project of everything below it.
-	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
-	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
-		for _, mark := range []string{".git", ".pi/teams"} {
-			if _, err := os.Stat(filepath.Join(at, mark)); err == nil {
-				return Project{at}, nil
-			}
-		}
-		if store.IsProject(at) {
-			return Project{at}, nil
-		}
-	}
-	return Project{dir}, nil
-}
-
-// worktreesProject finds the project that was at root when a worktree was made. After a move the worktree
-// names the old place, until a server has run in the new one.
-func worktreesProject(root string) (Project, error) {
-	if _, err := os.Stat(root); err == nil {
-		return Project{root}, nil
-	}
-	all, _ := store.All() // a damaged entry is another project's
-	for _, st := range all {
-		if _, err := os.Stat(st.Root()); err == nil && slices.Contains(st.FormerRoots(), root) {
-			return Project{st.Root()}, nil
-		}
-	}
-	return Project{}, fmt.Errorf("this worktree belongs to a project that is no longer in %s; if you have moved it, run `pimux status` there once", root)
-}
-
 // Key is a short name for the project that is safe in a path.
-func (p Project) Key() string { return store.PathKey(p.Root) }
+func (p Project) Key() string { return places.PathKey(p.Root) }
 
 // RuntimeDir holds sockets, locks and logs. It does not follow TMPDIR or XDG_RUNTIME_DIR: those
 // differ between a user's terminals, SSH sessions and services, which must all find one server.
@@ -100,4 +58,4 @@ func MakeRuntimeDir() error {
 }
 
 // KeyHistory is the file with the digests of the keys that servers have seen; see package secret.
-func KeyHistory() string { return filepath.Join(store.FixedDir(), "key-digests") }
+func KeyHistory() string { return filepath.Join(places.FixedDir(), "key-digests") }

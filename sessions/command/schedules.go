@@ -12,6 +12,7 @@ import (
 	"pimux/sessions"
 	"pimux/sessions/api"
 	"pimux/sessions/observe"
+	"pimux/sessions/places"
 	"pimux/sessions/schedule"
 	"pimux/sessions/server"
 	"pimux/sessions/store"
@@ -143,7 +144,7 @@ func openBook(st store.Store) (*schedule.Book, error) {
 			continue
 		}
 		// A file from before the folder was made may be of another project that had this path.
-		if name == store.PathKey(st.Root()) && info.ModTime().Before(st.Born()) {
+		if name == places.PathKey(st.Root()) && info.ModTime().Before(st.Born()) {
 			if err := pauseAll(former, st.Root()); err != nil {
 				return nil, err
 			}

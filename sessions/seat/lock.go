@@ -10,6 +10,7 @@ import (
 
 	"pimux/panes"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 )
 
 // acquire takes the project's lock. It waits for a server that is on its way out, and returns no
@@ -25,9 +26,9 @@ func acquire(ctx context.Context, project api.Project) (*flock.Flock, error) {
 		} else if ours {
 			return lock, nil
 		}
-		client, err := api.DialSocket(project)
+		remote, err := client.DialSocket(project)
 		if err == nil {
-			client.Close()
+			remote.Close()
 		}
 		if _, other := errors.AsType[*api.VersionError](err); !other && !errors.Is(err, api.ErrNoServer) {
 			return nil, err

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+
+	"pimux/sessions/places"
 )
 
 // This file decides which project a folder is.
@@ -195,10 +197,10 @@ func (st Store) FormerRoots() []string {
 // FormerNames returns the names under which files that are now the project's may be kept: the ID of
 // the project whose place it has taken, and the PathKey of each of its roots that is no other's.
 func (st Store) FormerNames() []string {
-	names := []string{PathKey(st.root)}
+	names := []string{places.PathKey(st.root)}
 	for _, root := range st.FormerRoots() {
 		if !exists(root) {
-			names = append(names, PathKey(root))
+			names = append(names, places.PathKey(root))
 		}
 	}
 	if st.project != nil && st.project.Heir {

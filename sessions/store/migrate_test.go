@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/places"
 )
 
 // testdata/in-checkout was written by the last release that kept sessions in the checkout, in a project at
@@ -48,7 +49,7 @@ func asLeft(t *testing.T) (root string) {
 			must(t, os.WriteFile(path, bytes.ReplaceAll(data, []byte("/gone/project"), []byte(root)), 0o600))
 		}
 	}
-	must(t, errors.Join(os.MkdirAll(EarlierDir(), 0o700), os.WriteFile(filepath.Join(EarlierDir(), PathKey(root)), []byte(root), 0o600)))
+	must(t, errors.Join(os.MkdirAll(EarlierDir(), 0o700), os.WriteFile(filepath.Join(EarlierDir(), places.PathKey(root)), []byte(root), 0o600)))
 	return root
 }
 

@@ -2,7 +2,6 @@ package store
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
+
+	"pimux/sessions/places"
 )
 
 // A project is an entry of the registry. It is found by its folder's id, or by the mark in that folder.
@@ -38,21 +39,15 @@ type project struct {
 	Heir   bool   `json:"heir,omitempty"`
 }
 
-// FixedDir has what every server of the user must find. It does not follow XDG_DATA_HOME, which may differ between a user's terminals.
-func FixedDir() string { return filepath.Join("/", os.Getenv("HOME"), ".local", "share", "pimux") }
-
 func dataDir() string {
 	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) { // a relative path would let a repository bring sessions
 		return filepath.Join(data, "pimux")
 	}
-	return FixedDir()
+	return places.FixedDir()
 }
 
 // RegistryDir has ID.json for each project, and a link to that under the id of the project's folder.
-func RegistryDir() string { return filepath.Join(FixedDir(), "registry") }
-
-// PathKey is a short name for a project's path.
-func PathKey(root string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(root))) }
+func RegistryDir() string { return filepath.Join(places.FixedDir(), "registry") }
 
 // readProject returns nil if the registry has no such entry.
 func readProject(name string) (*project, error) {
@@ -174,13 +169,13 @@ func (st Store) Unregister() error {
 }
 
 // EarlierDir is where releases without a registry noted each root that had a server, under its PathKey.
-func EarlierDir() string { return filepath.Join(FixedDir(), "projects") }
+func EarlierDir() string { return filepath.Join(places.FixedDir(), "projects") }
 
 // EarlierRoots returns the roots in EarlierDir.
 func EarlierRoots() (roots []string) {
 	entries, _ := os.ReadDir(EarlierDir()) // most users have none
 	for _, entry := range entries {
-		if root, err := os.ReadFile(filepath.Join(EarlierDir(), entry.Name())); err == nil && PathKey(string(root)) == entry.Name() {
+		if root, err := os.ReadFile(filepath.Join(EarlierDir(), entry.Name())); err == nil && places.PathKey(string(root)) == entry.Name() {
 			roots = append(roots, string(root))
 		}
 	}

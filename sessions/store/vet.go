@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pimux/sessions"
+	"pimux/sessions/places"
 	"pimux/sessions/worktree"
 )
 
@@ -37,7 +38,7 @@ func (st Store) isOwn(dir string) bool {
 	if isImported(dir) { // nothing in it can run
 		return !st.tracked(dir)
 	}
-	hadServer := func(root string) bool { return exists(filepath.Join(EarlierDir(), PathKey(root))) }
+	hadServer := func(root string) bool { return exists(filepath.Join(EarlierDir(), places.PathKey(root))) }
 	if !hadServer(st.root) {
 		if from := origin(dir); !hadServer(from) || exists(from) {
 			return false

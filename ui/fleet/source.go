@@ -17,7 +17,7 @@ import (
 	"pimux/ui/base"
 )
 
-// Server is the part of api.Client that views use. It is their only way to a session.
+// Server is the part of a connection that views use. It is their only way to a session.
 type Server interface {
 	Call(ctx context.Context, name string, args, result any) error
 }

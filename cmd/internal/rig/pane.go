@@ -8,16 +8,17 @@ import (
 	"pimux/panes"
 	"pimux/panes/vt"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/sessions/view"
 )
 
 // Fleet returns what the running server knows now, as the UI gets it.
 func (p *Project) Fleet() api.Fleet {
 	p.t.Helper()
-	client, err := api.Dial(p.Project())
+	remote, err := client.Dial(p.Project())
 	p.must(err)
-	defer client.Close()
-	fleet, err := api.Watch.Call(context.Background(), client, api.WatchArgs{})
+	defer remote.Close()
+	fleet, err := api.Watch.Call(context.Background(), remote, api.WatchArgs{})
 	p.must(err)
 	return fleet
 }
@@ -62,10 +63,10 @@ type Pane struct {
 // Pane connects to a pane of the running server. The server counts that as an attached client.
 func (p *Project) Pane(id string) *Pane {
 	p.t.Helper()
-	client, err := api.Dial(p.Project())
+	remote, err := client.Dial(p.Project())
 	p.must(err)
-	defer client.Close()
-	conn, err := client.Screen()
+	defer remote.Close()
+	conn, err := remote.Screen()
 	p.must(err)
 	pane := &Pane{p, id, panes.NewViewer(conn, func() {})}
 	p.t.Cleanup(func() {

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/sessions/command"
 	"pimux/sessions/server"
 	"pimux/sessions/store"
@@ -18,13 +19,13 @@ import (
 type cli struct {
 	json    bool
 	project api.Project
-	client  *api.Client
+	client  *client.Client
 }
 
 func (c *cli) findProject() error {
 	dir, err := os.Getwd()
 	if err == nil {
-		c.project, err = api.FindProject(dir)
+		c.project, err = client.FindProject(dir)
 	}
 	if err != nil {
 		return fmt.Errorf("the working folder is missing; restore it or change to another: %w", err)
@@ -36,9 +37,9 @@ func (c *cli) findProject() error {
 func (c *cli) store() store.Store { return store.New(c.project.Root) }
 
 // connect returns a connection to the server, which it starts if there is none.
-func (c *cli) connect() (client *api.Client, err error) {
+func (c *cli) connect() (remote *client.Client, err error) {
 	if c.client == nil {
-		c.client, err = api.Connect(c.project)
+		c.client, err = client.Connect(c.project)
 	}
 	return c.client, err
 }
@@ -54,11 +55,11 @@ func (c *cli) Call(ctx context.Context, name string, args, result any) error {
 	if local := c.local(); local.Has(name) {
 		return local.Call(ctx, name, args, result)
 	}
-	client, err := c.connect()
+	remote, err := c.connect()
 	if err != nil {
 		return err
 	}
-	return client.Call(ctx, name, args, result)
+	return remote.Call(ctx, name, args, result)
 }
 
 func (c *cli) local() command.Local {
@@ -89,14 +90,14 @@ func (c *cli) scope(ctx context.Context, prefix string) (api.Scope, error) {
 
 // live returns the sessions that the server holds, for Store.List and Store.Find. It starts no server.
 func (c *cli) live(ctx context.Context) ([]view.Session, error) {
-	client, err := api.Dial(c.project)
+	remote, err := client.Dial(c.project)
 	if errors.Is(err, api.ErrNoServer) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	defer client.Close()
-	fleet, err := api.Watch.Call(ctx, client, api.WatchArgs{})
+	defer remote.Close()
+	fleet, err := api.Watch.Call(ctx, remote, api.WatchArgs{})
 	return fleet.Sessions, err
 }
 
@@ -131,7 +132,7 @@ func (c *cli) find(ctx context.Context, prefix string) (view.Session, error) {
 
 // view returns the session whose id starts with prefix, in full. It starts no server for a person.
 func (c *cli) view(ctx context.Context, prefix string) (*view.Session, error) {
-	client, err := api.Dial(c.project)
+	remote, err := client.Dial(c.project)
 	if errors.Is(err, api.ErrNoServer) {
 		v, err := c.find(ctx, prefix)
 		return &v, err
@@ -139,8 +140,8 @@ func (c *cli) view(ctx context.Context, prefix string) (*view.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer client.Close()
-	views, err := api.Status.Call(ctx, client, api.StatusArgs{Session: cmp.Or(prefix, " ")})
+	defer remote.Close()
+	views, err := api.Status.Call(ctx, remote, api.StatusArgs{Session: cmp.Or(prefix, " ")})
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/sessions/view"
 )
 
@@ -92,7 +93,7 @@ func (r *feedReader) next(ctx context.Context, after int, wait bool) (entries []
 		return r.store().Feed(id, after)
 	}
 	if r.client == nil {
-		r.client, err = api.Dial(r.project)
+		r.client, err = client.Dial(r.project)
 	}
 	if err == nil {
 		var page api.FeedPage

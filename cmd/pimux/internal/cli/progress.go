@@ -12,6 +12,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/sessions/view"
 	"pimux/teams/graph"
 	"pimux/ui/cells"
@@ -144,10 +145,10 @@ func (p *progressTable) draw(frame string) {
 }
 
 // announceNeeds tells somebody who waits for a session, on standard error, when it waits for them.
-func announceNeeds(ctx context.Context, client *api.Client, prefix string) {
+func announceNeeds(ctx context.Context, remote *client.Client, prefix string) {
 	told := map[string]string{}
 	for version := uint64(0); ; {
-		fleet, err := api.Watch.Call(ctx, client, api.WatchArgs{After: version})
+		fleet, err := api.Watch.Call(ctx, remote, api.WatchArgs{After: version})
 		if err != nil {
 			return // the wait reports it
 		}

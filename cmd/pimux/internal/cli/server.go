@@ -10,6 +10,7 @@ import (
 	"pimux/cmd/pimux/internal/config"
 	"pimux/sessions"
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/sessions/command"
 	"pimux/sessions/seat"
 	"pimux/sessions/server"
@@ -56,7 +57,7 @@ func serverSettings(cfg config.Config) server.Settings {
 }
 
 func (c *cli) serverStatus(ctx context.Context, _ api.None) (err error) {
-	if c.client, err = api.Dial(c.project); err != nil {
+	if c.client, err = client.Dial(c.project); err != nil {
 		return err
 	}
 	return c.forward(ctx, api.ServerStatus.Command, api.None{})
@@ -64,12 +65,12 @@ func (c *cli) serverStatus(ctx context.Context, _ api.None) (err error) {
 
 // stopServer returns once the project's server and everything that its agents started are gone.
 func stopServer(ctx context.Context, project api.Project) (stopped bool, err error) {
-	client, err := api.Dial(project)
+	remote, err := client.Dial(project)
 	if other, ok := errors.AsType[*api.VersionError](err); ok {
 		err = syscall.Kill(other.PID, syscall.SIGTERM) // every version stops cleanly on it
 	} else if err == nil {
-		defer client.Close()
-		_, err = api.ServerStop.Call(ctx, client, api.None{})
+		defer remote.Close()
+		_, err = api.ServerStop.Call(ctx, remote, api.None{})
 	}
 	stopped = !errors.Is(err, api.ErrNoServer)
 	if err != nil && stopped && !errors.Is(err, api.ErrServerGone) {

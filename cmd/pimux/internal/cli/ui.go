@@ -11,26 +11,26 @@ import (
 
 	"pimux/cmd/pimux/internal/config"
 	"pimux/cmd/pimux/internal/demo"
-	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/ui"
 )
 
 // runUI shows the project's screen with the user's settings, and follows their changes.
-func runUI(ctx context.Context, client *api.Client) error {
+func runUI(ctx context.Context, remote *client.Client) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changes := make(chan ui.Settings)
-	err := config.Watch(ctx, client.Project.Root, func(c config.Config, problems []config.Problem) {
+	err := config.Watch(ctx, remote.Project.Root, func(c config.Config, problems []config.Problem) {
 		select {
 		case changes <- uiSettings(c, problems):
 		case <-ctx.Done():
 		}
 	})
-	settings := uiSettings(config.Load(client.Project.Root))
+	settings := uiSettings(config.Load(remote.Project.Root))
 	if err != nil {
 		settings.Problems = append(settings.Problems, fmt.Sprintf("changes to the settings will need a restart: %v", err))
 	}
-	err = ui.Run(ctx, ui.Options{Client: client, Settings: settings, Changes: changes, Local: runSelf})
+	err = ui.Run(ctx, ui.Options{Client: remote, Project: remote.Project, Settings: settings, Changes: changes, Local: runSelf})
 	if errors.Is(err, ui.ErrDetached) {
 		if os.Getenv(demo.Env) == "" {
 			fmt.Println("Detached, and the agents go on. `pimux` returns; `pimux server stop` ends them.")

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pimux/sessions/api"
+	"pimux/sessions/client"
 	"pimux/sessions/health"
 	"pimux/sessions/view"
 )
@@ -38,7 +39,7 @@ func (c *cli) prune(ctx context.Context, args api.PruneArgs) error {
 // health starts no server for a person, since a new one would clean up what a crash has left.
 func (c *cli) health(ctx context.Context, args api.None) (err error) {
 	var found api.Findings
-	if c.client, err = api.Dial(c.project); errors.Is(err, api.ErrNoServer) && caller() == api.Person {
+	if c.client, err = client.Dial(c.project); errors.Is(err, api.ErrNoServer) && caller() == api.Person {
 		found, err = health.Check(ctx, c.project, nil, func(view.Session) bool { return true })
 	} else {
 		found, err = call(ctx, c, api.Health, args)
