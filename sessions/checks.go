@@ -93,9 +93,9 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 		s.rebuff(t, found.Feedback, limits, now)
 	case s.unheard(member) && !s.OutOfReplies(t):
 	case t.Check == graph.CheckGoal:
-		s.judge(t, limits, now)
+		s.judge(t, report, limits, now)
 	case t.Check != "":
-		s.review(t, limits, now)
+		s.review(t, report, limits, now)
 	case report.Unconfirmed:
 		s.end(t, graph.NeedsAttention, "unconfirmed: the member did not call team_finish", now)
 	default:
@@ -151,11 +151,11 @@ func (s *State) overrule(t *graph.Task, why string, now time.Time) {
 	s.conclude(t, graph.Report{Summary: summary, Handoff: handoff}, graph.Failed, why, now)
 }
 
-func (s *State) review(t *graph.Task, limits Limits, now time.Time) {
+func (s *State) review(t *graph.Task, report graph.Report, limits Limits, now time.Time) {
 	words, subject := strings.TrimSpace(t.Summary+"\n"+t.Handoff), s.Graph.Get(t.Subject)
-	switch verdict, err := answer.ParseReview(words); {
+	switch verdict, err := reviewVerdict(report); {
 	case err != nil:
-		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, answer.ReviewFormat), limits, now)
+		s.rebuff(t, "Your verdict cannot be read: "+err.Error(), limits, now)
 	case verdict == answer.Ship:
 		s.end(t, graph.Completed, "", now)
 	case verdict == answer.MajorRethink && (t.Check == graph.CheckReview || t.Revisions >= rounds(t, limits)):
@@ -168,11 +168,11 @@ func (s *State) review(t *graph.Task, limits Limits, now time.Time) {
 	}
 }
 
-func (s *State) judge(t *graph.Task, limits Limits, now time.Time) {
-	judgement, err := answer.ParseJudgement(t.Summary + "\n" + t.Handoff)
+func (s *State) judge(t *graph.Task, report graph.Report, limits Limits, now time.Time) {
+	judgement, err := goalVerdict(report)
 	switch {
 	case err != nil:
-		s.rebuff(t, fmt.Sprintf("Your verdict cannot be read: %v\n\n%s", err, answer.JudgeFormat), limits, now)
+		s.rebuff(t, "Your verdict cannot be read: "+err.Error(), limits, now)
 	case judgement.Achieved:
 		s.end(t, graph.Completed, "", now)
 	case judgement.Blocked:

@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,11 +13,14 @@ import (
 
 const (
 	reminderPrompt = "You stopped without calling team_finish. If work remains, do it. Then call team_finish with " +
-		`a summary, or with status "blocked" if you cannot go on.`
+		`a summary, or with status "blocked" if you cannot go on. If you need an answer first, use team_ask.`
 	lastTurnPrompt = "Your next reply is the last one allowed for this task. Wrap up now: call team_finish, and say " +
 		"what is done and what is not."
 	followUpTask = "Follow up on your earlier work, as the message after this one asks."
 
+	// maxRequest bounds each of the person's prompts in a task's, and maxRoster the members that it names.
+	maxRequest = 4000
+	maxRoster  = 24
 	// promptShare bounds the handoffs in one prompt together, and each artifact.
 	promptShare = 200_000
 	// shownQuestion bounds a question in the reason of the task that waits for its answer.
@@ -39,7 +43,7 @@ func (s *State) RolePrompt(member string) string {
 		fmt.Fprintf(&b, "Your role: %s\n", m.Role)
 	}
 	b.WriteString("Do only the task you are given; other members do the rest. End every task by calling team_finish " +
-		"on its own. Those who come after you see its summary and handoff, and nothing else of this conversation.\n")
+		"on its own. The lead and those who come after you see its summary and handoff, and nothing else of this conversation.\n")
 	if m.Prompt != "" {
 		fmt.Fprintf(&b, "\n%s\n", m.Prompt)
 	}
@@ -49,9 +53,27 @@ func (s *State) RolePrompt(member string) string {
 // TaskPrompt is the message that gives a member its task.
 func (s *State) TaskPrompt(t *graph.Task) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## Goal of the team\n\n%s\n\n## Your task\n\n%s\n", s.Goal, t.Text)
+	fmt.Fprintf(&b, "## Goal of the team\n\n%s\n", s.Goal)
+	if s.Request != "" && !strings.Contains(s.Goal, s.Request) {
+		fmt.Fprintf(&b, "\n## The user's own words\n\nThe user said this to the lead, who then set the goal. "+
+			"Respect its wishes and limits, and do only your task.\n\n> %s\n", strings.ReplaceAll(s.Request, "\n", "\n> "))
+	}
+	b.WriteString(s.roster(t))
+	fmt.Fprintf(&b, "\n## Your task\n\n%s\n", t.Text)
+	if commands := s.VerifyCommands(t); len(commands) > 0 {
+		fmt.Fprintf(&b, "\nWhen you finish, pimux runs these commands, and each must succeed:\n- %s\n", strings.Join(commands, "\n- "))
+	}
+	if len(t.Paths) > 0 {
+		fmt.Fprintf(&b, "\nThese paths are reserved for you: %s\n", strings.Join(t.Paths, ", "))
+	}
+	if limit := s.Member(t.Member).MaxTurns; limit > 0 {
+		fmt.Fprintf(&b, "\nYou have at most %d replies for this task, the call of team_finish included.\n", limit)
+	}
 	if t.Reason != "" {
 		fmt.Fprintf(&b, "\n## Why you get this task again\n\n%s\n", t.Reason)
+	}
+	if t.Starts > 1 {
+		b.WriteString("\nAny earlier summary and handoff of this task are withdrawn, so give both whole again.\n")
 	}
 	if t.Planned {
 		b.WriteString("\nYour earlier plan has become tasks, and they stay. Submit only tasks that are missing, if any are.\n")
@@ -89,17 +111,44 @@ func (s *State) TaskPrompt(t *graph.Task) string {
 		case slices.Contains(t.DependsOn, source.ID):
 			fmt.Fprintf(&b, "\n%s is the result of %s, above.\n", name, source.ID)
 		default:
-			fmt.Fprintf(&b, "\n## %s\n\n%s\n", name, Clip(Artifact(source), promptShare))
+			fmt.Fprintf(&b, "\n## From %s\n\nThis is %s:\n\n%s\n", source.ID, name, Clip(Artifact(source), promptShare))
 		}
 	}
-	if commands := s.VerifyCommands(t); len(commands) > 0 {
-		fmt.Fprintf(&b, "\nWhen you finish, pimux runs these commands, and each must succeed:\n- %s\n", strings.Join(commands, "\n- "))
+	return b.String()
+}
+
+// NoteRequest keeps the person's latest prompts to the lead, oldest first, for the members to read.
+func (s *State) NoteRequest(prompts []string) {
+	var kept []string
+	for _, text := range prompts {
+		if text = strings.TrimSpace(text); text != "" {
+			kept = append(kept, CutMiddle(text, maxRequest, ""))
+		}
 	}
-	if len(t.Paths) > 0 {
-		fmt.Fprintf(&b, "\nThese paths are reserved for you: %s\n", strings.Join(t.Paths, ", "))
+	if len(kept) > 0 {
+		s.Request = strings.Join(kept, "\n\n")
 	}
-	if limit := s.Member(t.Member).MaxTurns; limit > 0 {
-		fmt.Fprintf(&b, "\nYou have at most %d replies for this task, the call of team_finish included.\n", limit)
+}
+
+// roster names a task's member and the others, so that it knows whom to write to and what is not its job.
+func (s *State) roster(t *graph.Task) string {
+	if len(s.Members) < 2 || s.Rules.Script != nil { // a script's agents are meant to be independent
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString("\n## The team\n\n")
+	for _, m := range s.Members[:min(len(s.Members), maxRoster)] {
+		b.WriteString("- " + m.Name)
+		if m.Name == t.Member {
+			b.WriteString(" (you)")
+		}
+		if about := OneLine(Clip(cmp.Or(m.Description, m.Role), 120)); about != "" && about != m.Name {
+			b.WriteString(": " + about)
+		}
+		b.WriteString("\n")
+	}
+	if more := len(s.Members) - maxRoster; more > 0 {
+		fmt.Fprintf(&b, "- and %d more\n", more)
 	}
 	return b.String()
 }

@@ -23,6 +23,8 @@ type Header struct {
 	ID     string `json:"id"`
 	Team   string `json:"team"`
 	Goal   string `json:"goal"`
+	// Request is what the person had last said to the lead when that gave the session work.
+	Request string `json:"request,omitempty"`
 	// Owner is the id of the parent Pi session, and OwnerFile its transcript if that is known.
 	Owner     string    `json:"owner"`
 	OwnerFile string    `json:"owner_file,omitempty"`

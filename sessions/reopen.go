@@ -33,7 +33,7 @@ func (s *State) nothingStopped() error {
 // Resume reopens every task that ended without a result.
 func (s *State) Resume(now time.Time) error {
 	s.undoRejections()
-	stopped := slices.DeleteFunc(s.Graph.Tasks(), func(t *graph.Task) bool { return !t.Status.Stopped() })
+	stopped := slices.DeleteFunc(s.Graph.Tasks(), func(t *graph.Task) bool { return !t.Status.Stopped() || s.obsolete(t) })
 	if len(stopped) == 0 {
 		return s.nothingStopped()
 	}
@@ -59,7 +59,7 @@ func (s *State) FindRetry(name string) (*graph.Task, error) {
 	for _, t := range s.Graph.Tasks() {
 		meant := strings.EqualFold(t.ID, name) || strings.EqualFold(t.Member, name)
 		unfinished := t.Status.Stopped() || t.Status == graph.NeedsAttention
-		if name == "" && unfinished && t.Status != graph.Skipped && len(s.Graph.Unmet(t)) == 0 || meant && unfinished {
+		if name == "" && unfinished && t.ReplacedBy == "" && t.Status != graph.Skipped && len(s.Graph.Unmet(t)) == 0 || meant && unfinished {
 			if t.ID == name {
 				return t, nil
 			}

@@ -88,7 +88,18 @@ func (s *State) Finish(member string, report graph.Report) error {
 	if err := checkText("the handoff", cmp.Or(strings.TrimSpace(report.Handoff), "-")); err != nil {
 		return err
 	}
-	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Report = &report })
+	report, err := withVerdict(t, report)
+	if err != nil {
+		return err
+	}
+	report = withEarlierWords(t, report)
+	s.Graph.Edit(t.ID, func(t *graph.Task) {
+		t.Progress.Report = &report
+		t.Progress.Answer = ""
+		if report.Handoff != "" || t.Progress.Earlier == nil || t.Progress.Earlier.Handoff == "" {
+			t.Progress.Earlier = &report
+		}
+	})
 	return nil
 }
 
@@ -98,6 +109,9 @@ func (s *State) Turn(member string, working bool, now time.Time) bool {
 	t, limit := s.Graph.Active(member), s.Member(member).MaxTurns
 	if t == nil || t.Progress.Report != nil && s.overBudget(t, now) != "" {
 		return false
+	}
+	if answer := t.Progress.Answer; working && answer != "" && len(answer) < shortRemark {
+		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Answer = "" })
 	}
 	if limit == 0 {
 		return true

@@ -54,13 +54,17 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 	case report != nil:
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Closing = true })
 	case spent:
-		s.conclude(t, graph.Report{Summary: end.Text}, graph.Failed, fmt.Sprintf("reached max_turns (%d) without calling team_finish", limit), now)
+		s.conclude(t, lastWords(t, end.Text), graph.Failed, fmt.Sprintf("reached max_turns (%d) without calling team_finish", limit), now)
 	case !t.Progress.Reminded:
-		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Reminded = true })
+		s.Graph.Edit(t.ID, func(t *graph.Task) {
+			t.Progress.Reminded = true
+			t.Progress.Answer = Clip(end.Text, MaxText)
+		})
 		s.notify(member, reminderPrompt+waitOffer(end.Background), now)
 	default:
 		s.Graph.Edit(t.ID, func(t *graph.Task) {
-			t.Progress.Report, t.Progress.Closing = &graph.Report{Summary: Clip(end.Text, MaxText), Unconfirmed: true}, true
+			t.Progress.Report, t.Progress.Closing = new(lastWords(t, end.Text)), true
+			t.Progress.Answer = ""
 		})
 	}
 }

@@ -97,7 +97,7 @@ func TestACrewAgentRunsWithItsBriefingAndWithoutWritingTools(t *testing.T) {
 	p.Run("note", "add", "rumour", "x").Exits(2, "decision, interface")
 	p.Run("run", "--team", "db", "orders").OK()
 	request := p.WaitRequest("reviewer", 1)
-	mentions(t, request.System, "You inspect database code.", "Never drop a table.", "user: Locks are slow.", "Indexes live in db/.")
+	mentions(t, request.System+newsOf(request), "You inspect database code.", "Never drop a table.", "user: Locks are slow.", "Indexes live in db/.")
 	if tools := request.ToolNames(); slices.Contains(tools, "edit") || slices.Contains(tools, "write") || !slices.Contains(tools, "grep") {
 		t.Errorf("the reviewer has %v", tools)
 	}

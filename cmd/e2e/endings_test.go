@@ -70,7 +70,7 @@ func TestMaxTurnsIsAHardLimitForEachAssignment(t *testing.T) {
 	wantWords(t, "the third request", newsOf(p.WaitRequest("a", 3)), "Wrap up")
 
 	p.Model.On("a", scripted.Steps(scripted.Bash("true"), scripted.Bash("true"), scripted.Finish("just in time")))
-	wantTasks(t, p.Continue(id, rig.Assign("a")).Session(), "failed: a=failed a.2=completed")
+	wantTasks(t, p.Continue(id, rig.Assign("a")).Session(), "completed: a=failed a.2=completed")
 	wantRequests(t, p, "a", 6)
 }
 

@@ -86,13 +86,13 @@ func TestMemoryIsSharedAndKeepsEveryNote(t *testing.T) {
 	}
 	p.Model.On("reader", scripted.Steps(scripted.Call("team_memory", scripted.Args{"note": "forbidden"}), scripted.Finish("read")))
 	id := p.Start("t", rig.Assign("a"), rig.Assign("b"), rig.Assign("reader", "a", "b"))
-	wantWords(t, "the system prompt of a", p.WaitRequest("a", 1).System, "Tabs, never spaces.")
+	wantWords(t, "what a is told", newsOf(p.WaitRequest("a", 1)), "Tabs, never spaces.")
 	p.WaitRequest("b", 1)
 	p.WaitIdle(id + "/reader") // it is up before the notes exist, and must still get them
 	both.Open()
 	p.Wait(id).OK()
 
-	wantWords(t, "the system prompt of reader", p.WaitRequest("reader", 1).System, notes...)
+	wantWords(t, "what reader is told", newsOf(p.WaitRequest("reader", 1)), notes...)
 	wantWords(t, "the answer to reader", p.WaitRequest("reader", 2).Last().Text, "may only read")
 	memory := p.Read(".pi/teams/t/memory/MEMORY.md")
 	wantWords(t, "MEMORY.md", memory, notes...)

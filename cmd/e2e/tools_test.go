@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"pimux/cmd/internal/rig"
 	"pimux/cmd/internal/scripted"
+	"pimux/sessions"
 )
 
 func twice(tool string, args scripted.Args) scripted.Reply {
@@ -47,4 +49,47 @@ func TestACodemodeScriptCannotCallTheTools(t *testing.T) {
 	p.Model.On("coder", scripted.Steps(scripted.Call("codemode", scripted.Args{"code": code}), scripted.Finish("Done.")))
 	wantDone(t, p, p.Start("t", rig.Assign("coder")), "coder")
 	wantWords(t, "the script's result", p.WaitRequest("coder", 2).Last().Text, "function and 0")
+}
+
+func TestAMemberIsToldWhatItNeedsAndNoMoreThanFits(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Team("t", "a", "b")
+	p.Member("t", "checker", "can_request_revisions: true", "memory: read-write")
+	long := strings.Repeat("Mind the gap. ", 7000)
+	p.Model.On("a", func(scripted.Request) scripted.Reply { return handOver("Written.", long) })
+	p.Model.On("b", func(scripted.Request) scripted.Reply { return scripted.Finish("Tested.") })
+	p.Model.On("checker", scripted.Steps(
+		scripted.Call("team_memory", scripted.Args{"note": "Tabs, never spaces."}),
+		scripted.Call("team_request_revision", scripted.Args{"member": "a", "feedback": "Handle the empty list."}).
+			Call("team_request_revision", scripted.Args{"member": "b", "feedback": "Test the empty list."}),
+		scripted.Finish("Accepted.")))
+	me := meetLead(t, p)
+	me.say("Whatever you do, leave the public API alone.")
+	args := rig.StartArgs("t", rig.Assign("a"), rig.Assign("b"), rig.Assign("checker", "a", "b"))
+	args["goal"] = strings.Repeat("Add a parser. ", 18_000)
+	p.Model.On(scripted.Lead, func(r scripted.Request) scripted.Reply {
+		if r.Last().Text == "Go on." {
+			return scripted.Call("team_start", args)
+		}
+		return scripted.Say("Noted.")
+	})
+	me.Submit("Go on.")
+	wantDone(t, p, onlySession(t, p), "a", "b", "checker")
+
+	wantWords(t, "what a heard", toldTo(p, "a"), "> Whatever you do, leave the public API alone.", "- a (you)", "- checker", "Handle the empty list.")
+	wantWords(t, "what b heard", toldTo(p, "b"), "Test the empty list.")
+	requests := p.Model.Requests("checker")
+	prompt := requests[0].Last().Text
+	if room := sessions.PromptRoom(scripted.ContextWindow); len(prompt) > room {
+		t.Errorf("the checker's prompt has %d bytes, and there is room for %d", len(prompt), room)
+	}
+	_, path, _ := strings.Cut(prompt, "Read the parts that you need in ")
+	whole, err := os.ReadFile(path)
+	if !strings.Contains(string(whole), long) {
+		t.Errorf("%q lacks the handoff: %v", path, err)
+	}
+	last := requests[len(requests)-1]
+	wantEqual(t, "the system prompt after a note", last.System, requests[0].System)
+	wantEqual(t, "the notes", strings.Count(toldTo(p, "checker"), "Tabs, never spaces."), 1)
 }

@@ -94,7 +94,7 @@ func TestWorkflowFromPreviewToResult(t *testing.T) {
 	wantEqual(t, "the steps' models", []string{look.Model, again.Model, change.Model}, []string{scripted.DefaultID, scripted.OtherID, scripted.DefaultID})
 	wantEqual(t, "who may write", []bool{mayWrite(look), mayWrite(change)}, []bool{false, true})
 	wantWords(t, "the last prompt", newsOf(change), "nothing new", "The map of the code.", "skills/caching.md")
-	wantWords(t, "the briefing", change.System, "Never break the API.", "Keys may collide.", "The cache is in memory.")
+	wantWords(t, "the briefing", change.System+newsOf(change), "Never break the API.", "Keys may collide.", "The cache is in memory.")
 	wantEqual(t, "the briefing is bounded", len(change.System) < 40_000, true)
 	wantEqual(t, "the artifact", p.Read(p.SessionFile(id, "artifacts/notes/map.md")), "The map of the code.\n")
 	wantWords(t, "the result", p.Run("result", id).OK().Stdout, "artifacts/notes/map.md", "changed no file")

@@ -26,7 +26,7 @@ var scenarios = map[string]func(*testing.T, *rig.Project){
 }
 
 // sloppySeeds is how many seeds TestSloppyModel runs unless PIMUX_SEEDS says otherwise.
-const sloppySeeds = 0
+const sloppySeeds = 1
 
 func TestEveryFormat(t *testing.T) {
 	t.Parallel()

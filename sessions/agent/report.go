@@ -60,6 +60,8 @@ type Condition struct {
 	Dialog   string `json:"dialog" is:"prose"`
 	// Background is the command of a process that an extension's tool has left running.
 	Background string `json:"background,omitempty" is:"prose"`
+	// Window is the size of the context window in tokens, or zero without a model.
+	Window int `json:"window"`
 	// Draft says that the person has unsent text in Pi's prompt.
 	Draft bool `json:"draft"`
 }

@@ -47,7 +47,8 @@ var (
 type FinishArgs struct {
 	Summary string `json:"summary" is:"prose" jsonschema:"the outcome, in a sentence or two"`
 	Handoff string `json:"handoff,omitempty" is:"prose" jsonschema:"what those after you need to know"`
-	Status  string `json:"status,omitempty" enum:"done,blocked"`
+	Status  string `json:"status,omitempty" enum:"done,blocked" jsonschema:"blocked fails the task"`
+	Verdict string `json:"verdict,omitempty" enum:"ship,needs_work,major_rethink,achieved,not_achieved" jsonschema:"only if your task asks for one"`
 }
 
 // ReviseArgs are the arguments of Revise.
@@ -175,6 +176,8 @@ type ToolCall struct {
 	ID   string          `json:"id"`
 	Name string          `json:"name"`
 	Args json.RawMessage `json:"args"`
+	// Said has the latest prompts of the person in this conversation, oldest first.
+	Said []string `json:"said,omitempty" is:"prose"`
 	// Confirmed says that the person has agreed to the question of a CodeConfirm error.
 	Confirmed bool `json:"confirmed"`
 }

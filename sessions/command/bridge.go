@@ -158,7 +158,7 @@ func (h *bridge) sync(_ context.Context, from server.Caller, report agent.Report
 		lead = m == nil
 		if lead {
 			addLeadOrders(tx, a.Lead(), report.At, &orders)
-		} else if report.Idle && len(orders.Messages) > 0 || report.At == agent.AtReady {
+		} else if len(orders.Messages) > 0 || report.At == agent.AtReady || report.At == agent.AtCompacted {
 			prompt = promptOf(tx, m)
 		}
 		return orders, nil
@@ -167,7 +167,7 @@ func (h *bridge) sync(_ context.Context, from server.Caller, report agent.Report
 		return orders, nil // a session that cannot record a receipt shows that itself
 	}
 	if err == nil && prompt != nil {
-		orders.Prompt = prompt.write(h.loop)
+		prompt.complete(h.loop, report, &orders)
 	}
 	return orders, err
 }

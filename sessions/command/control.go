@@ -75,10 +75,12 @@ func (h *control) extend(ctx context.Context, from server.Caller, args api.Conti
 		if err := sess.Reusable(); err != nil {
 			return err
 		}
+		old := sess.Graph.Len()
 		resolver, err := roles.Of(tx, sess.State)
 		if err == nil {
 			err = resolver.Assign(sess.State, cmp.Or(args.Goal, sess.Goal), args.Assignments)
 		}
+		sess.ReplaceStopped(old)
 		return api.BadInput(err)
 	})
 	if err != nil {
@@ -150,6 +152,9 @@ func (h *control) awaitLead(ctx context.Context) error {
 func setGoing(tx *server.Tx, sess *server.Session, from server.Caller, with server.Launcher) {
 	sess.Launcher, sess.Collected = with, false
 	sess.Wake = sess.Wake || from.Wake
+	if from.Tool != nil {
+		sess.NoteRequest(from.Tool.Said)
+	}
 	if from.Who != api.Person {
 		sess.Account = cmp.Or(accountOf(tx, from), sess.Account)
 	}

@@ -35,7 +35,9 @@ func (h *members) route(r *server.Routes) {
 
 func finish(_ *server.Tx, from server.Caller, args api.FinishArgs) (api.Reply, error) {
 	m := from.Tool.Agent.Member()
-	err := m.Session.Finish(m.Name, graph.Report{Summary: args.Summary, Handoff: args.Handoff, Blocked: args.Status == "blocked"})
+	err := m.Session.Finish(m.Name, graph.Report{
+		Summary: args.Summary, Handoff: args.Handoff, Blocked: args.Status == "blocked", Verdict: strings.ToUpper(args.Verdict),
+	})
 	return api.Reply{Text: "Recorded. If a message follows or another call failed, act on it and call team_finish again.", Last: true}, err
 }
 

@@ -12,7 +12,7 @@ import (
 	"pimux/teams/internal/textutil"
 )
 
-// A Verdict is a reviewer's word on a task.
+// A Verdict is a reviewer's word on a task, or a judge's on a goal.
 type Verdict string
 
 // The verdicts.
@@ -20,15 +20,23 @@ const (
 	Ship         Verdict = "SHIP"
 	NeedsWork    Verdict = "NEEDS_WORK"
 	MajorRethink Verdict = "MAJOR_RETHINK"
+	Achieved     Verdict = "ACHIEVED"
+	NotAchieved  Verdict = "NOT_ACHIEVED"
 )
 
-// What to ask of a reviewer and a judge, so that ParseReview and ParseJudgement can read the answer.
+// ReviewVerdicts are those that a reviewer can give.
+func ReviewVerdicts() []Verdict { return []Verdict{Ship, NeedsWork, MajorRethink} }
+
+// GoalVerdicts are those that a judge can give.
+func GoalVerdicts() []Verdict { return []Verdict{Achieved, NotAchieved} }
+
+// What to ask of a reviewer and a judge. ParseReview and ParseJudgement read those who answer in text instead.
 const (
-	ReviewFormat = `Begin the summary of team_finish with "Verdict: " and one word. SHIP: it can stay as it is. ` +
-		`NEEDS_WORK: it has defects that its author can fix. MAJOR_RETHINK: the approach is wrong. ` +
+	ReviewFormat = `Give team_finish a verdict. ship: it can stay as it is. ` +
+		`needs_work: it has defects that its author can fix. major_rethink: the approach is wrong. ` +
 		`In the handoff, give each defect with its place and what would be right.`
-	JudgeFormat = `The summary of team_finish is one JSON object and nothing else: {"achieved": true or false, "reason": "..."}. ` +
-		`The reason gives your evidence, or what is still to do. Begin it with "BLOCKED:" if more work cannot help.`
+	JudgeFormat = `Give team_finish the verdict achieved or not_achieved. Its summary gives your evidence, or what is still to do. ` +
+		`Use the status "blocked" only if more work cannot help.`
 )
 
 // ParseReview finds the verdict of a review. With an error the verdict is NeedsWork: one that is
@@ -37,7 +45,8 @@ func ParseReview(text string) (Verdict, error) {
 	label := regexp.MustCompile(`(?i)(?:^|[.!] )(?:final |overall |review |my )?verdict\s*(?:[:=–—-]|is\b|$)\s*(.*)`)
 	word := regexp.MustCompile(`(?i)^(ship|needs[ _-]?work|major[ _-]?rethink)\b(.*)`)
 	// What follows SHIP must start a new thought, and set no condition and name no other verdict.
-	hedge := regexp.MustCompile(`(?i)^\s*[\pL\d?/|]|^-\pL|needs[ _-]?work|rethink|^[^.!]*(?:\b(?:if|unless|once|after|when|but|not|provided|pending|except|only|or)\b|\?)`)
+	hedge := regexp.MustCompile(`(?i)^\s*[\pL\d?/|]|^-\pL|needs[ _-]?work|rethink|^\W*(?:not|or)\b|` +
+		`^[^.!]*(?:\b(?:if|unless|once|after|when|but|provided|pending|except|not (?:yet|ready|until|before))\b|\?)`)
 	ornaments := strings.NewReplacer("*", "", "`", "", "__", "", "✅", "")
 	var found []string
 	lines, _, _ := markdown.Scan(text, 0)
@@ -92,11 +101,19 @@ type Judgement struct {
 	Reason   string `json:"reason"`
 }
 
-// ParseJudgement reads a judge's JSON out of any text. With an error, Achieved is false.
+// ParseJudgement reads a judge's JSON out of any text, or a verdict on a line of its own. With an error, Achieved is false.
 func ParseJudgement(text string) (Judgement, error) {
 	const maxTries = 100
 	claims := len(regexp.MustCompile(`(?i)"achieved"\s*:`).FindAllStringIndex(text, -1))
 	var found []Judgement
+	line := regexp.MustCompile(`(?i)^\W*verdict\W+(not[ _-])?achieved[*.!\s]*$`)
+	lines, _, _ := markdown.Scan(text, 0)
+	for _, l := range lines {
+		if m := line.FindStringSubmatch(l.Text); m != nil && !l.Code && !strings.Contains(l.Text, ">") {
+			found = append(found, Judgement{Achieved: m[1] == "", Reason: strings.TrimSpace(text)})
+			claims++
+		}
+	}
 	for range maxTries {
 		start := strings.Index(text, "{")
 		if start < 0 {

@@ -82,9 +82,9 @@ func TestRenamesFollowReferences(t *testing.T) {
 	_, err = Update(root, Ref{Kind: "team", Name: "db"}, Edit{Rename: "data"}, fixture.Noon)
 	fixture.OK(t, err)
 	fixture.Equal(t, resolve(t, root, Request{Team: "data"}).Workflow, "speed")
-	briefing, err := memory.Briefing(root, "data")
+	notes, err := memory.Of(root, "data").Notes()
 	fixture.OK(t, err)
-	fixture.Has(t, briefing, "locks")
+	fixture.Has(t, memory.DescribeNotes(notes, memory.MaxOfKind), "locks")
 	sound(t, root)
 }
 

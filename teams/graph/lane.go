@@ -46,7 +46,9 @@ func (g *Graph) lane(member string) *lane {
 
 // leave takes a node out of the indexes before a change, and enter puts it back.
 func (g *Graph) leave(n *node) {
-	g.counts[n.Status]--
+	if n.ReplacedBy == "" {
+		g.counts[n.Status]--
+	}
 	l := g.lane(n.Member)
 	if l.active == n {
 		l.active = nil
@@ -57,7 +59,9 @@ func (g *Graph) leave(n *node) {
 }
 
 func (g *Graph) enter(n *node) {
-	g.counts[n.Status]++
+	if n.ReplacedBy == "" {
+		g.counts[n.Status]++
+	}
 	l := g.lane(n.Member)
 	if n.Status.Active() {
 		l.active = n

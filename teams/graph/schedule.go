@@ -90,6 +90,7 @@ func (g *Graph) close(n *node, status Status, why string, now time.Time) {
 			t.Reason = ""
 		}
 		t.Status, t.Error = status, why
+		t.ReplacedBy = ""
 		t.Progress = Progress{Prompt: t.Progress.Prompt}
 	})
 }

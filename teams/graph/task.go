@@ -49,6 +49,8 @@ type Task struct {
 	Reason string `json:"reason,omitempty"`
 	// Warning flags something about a finished task that a person should know.
 	Warning string `json:"warning,omitempty"`
+	// ReplacedBy is the later task that has taken the place of this one, which had stopped.
+	ReplacedBy string `json:"replaced_by,omitempty"`
 	// TouchedIn is the first start, from 1, in which the task used a tool that can change files.
 	TouchedIn int `json:"touched_in,omitempty"`
 	// Starts counts the times that the task was started, and Runs are the stretches in which it ran.
@@ -173,6 +175,10 @@ type Progress struct {
 	Pause Pause `json:"pause,omitempty"`
 	// Report is the member's last team_finish. It counts once the member's Pi has settled.
 	Report *Report `json:"report,omitempty"`
+	// Earlier is its last team_finish, also once that no longer counts.
+	Earlier *Report `json:"earlier,omitempty"`
+	// Answer is the plain text with which the member stopped before it was reminded.
+	Answer string `json:"answer,omitempty"`
 	// Closing is set once it counts, while pimux commits and verifies the work.
 	Closing bool `json:"closing,omitempty"`
 	// RetryAt is when the task goes on after a provider's error, or when the Limit that it waits for is tested.
@@ -205,6 +211,8 @@ type Report struct {
 	Summary string `json:"summary"`
 	Handoff string `json:"handoff,omitempty"`
 	Blocked bool   `json:"blocked,omitempty"`
+	// Verdict is that of a review or a judge.
+	Verdict string `json:"verdict,omitempty"`
 	// Unconfirmed marks the last words of a member that never called team_finish.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }

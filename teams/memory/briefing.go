@@ -19,7 +19,7 @@ import (
 // What a member's prompt holds at most, in bytes.
 const (
 	maxCharter   = 8 << 10  // of the charters together
-	maxNotes     = 5 << 10  // of each kind of note; the newest are kept
+	MaxOfKind    = 5 << 10  // of each kind of note; the newest are kept
 	maxKnowledge = 16 << 10 // of knowledge.md
 )
 
@@ -120,7 +120,7 @@ func (m Memory) SetCharter(text string, add bool, now time.Time) (teams.Change, 
 	return change, disk.Write(m.root, file, text+"\n")
 }
 
-// Briefing words what every member of a team is told: the charter, the typed notes and pi-crew's
+// Briefing words what is in the system prompt of every member of a team: the charter and pi-crew's
 // knowledge.md, each within its size. With an error it still holds what can be read.
 func Briefing(root, team string) (string, error) {
 	var parts []string
@@ -132,12 +132,10 @@ func Briefing(root, team string) (string, error) {
 	m := Of(root, team)
 	charter, charterErr := m.Charter()
 	section("The team's charter", charter)
-	notes, notesErr := m.Notes()
-	section("The team's notes", DescribeNotes(notes, maxNotes))
 	file := path.Join(disk.CrewDir(root), "knowledge.md")
 	knowledge, err := format.ReadInside(root, file)
 	section("Project knowledge, for reference", textutil.Clip(knowledge, maxKnowledge, file))
-	return textutil.Paragraphs(parts...), errors.Join(charterErr, notesErr, err)
+	return textutil.Paragraphs(parts...), errors.Join(charterErr, err)
 }
 
 // DescribeNotes words notes under their kinds. Of each kind it keeps the newest limit bytes.

@@ -43,11 +43,16 @@ func TestBriefing(t *testing.T) {
 	_, err = Of(root, "t").SetCharter("For t.", true, fixture.Noon)
 	fixture.OK(t, err)
 	fixture.OK(t, Of(root, "t").Add("ada", "interface", "Get returns nil", fixture.Noon))
-	text, err := Briefing(root, "t")
+	notes, err := Of(root, "t").Notes()
 	fixture.Refused(t, err, "memory.jsonl:2:")
-	fixture.Has(t, text, "Their charter.\n\nFor everyone.\n\nFor t.", "### Decisions\n\n- 2026-01-01, Fox: Use SQLite", "Get returns nil", "make check")
-	fixture.Lacks(t, text, "Only with access")
+	fixture.Has(t, DescribeNotes(notes, MaxOfKind), "### Decisions\n\n- 2026-01-01, Fox: Use SQLite", "Get returns nil")
+	text, err := Briefing(root, "t")
+	fixture.OK(t, err)
+	fixture.Has(t, text, "Their charter.\n\nFor everyone.\n\nFor t.", "make check")
+	fixture.Lacks(t, text, "Only with access", "Use SQLite")
 	text, _ = Briefing(root, "other")
+	notes, _ = Of(root, "other").Notes()
+	text += DescribeNotes(notes, MaxOfKind)
 	fixture.Has(t, text, "For everyone.")
 	fixture.Lacks(t, text, "For t.", "Get returns nil")
 }
@@ -59,9 +64,12 @@ func TestBriefingKeepsItsSize(t *testing.T) {
 	}
 	text, err := Briefing(root, "t")
 	fixture.OK(t, err)
+	notes, err := Of(root, "t").Notes()
+	fixture.OK(t, err)
+	text += DescribeNotes(notes, MaxOfKind)
 	fixture.Has(t, text, "risk5", "Short.", "Older ones are left out", "The rest is in .crew/knowledge.md")
 	fixture.Lacks(t, text, "risk0")
-	if len(text) > maxKnowledge+maxCharter+maxNotes {
+	if len(text) > maxKnowledge+maxCharter+MaxOfKind {
 		t.Errorf("the briefing has %d bytes", len(text))
 	}
 }

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 )
 
+// ContextWindow is that of every model, in tokens.
+const ContextWindow = 200_000
+
 // Pi knows the model as Provider/ID. It uses DefaultID unless told to use OtherID.
 const (
 	Provider  = "scripted"
@@ -40,7 +43,7 @@ func (m *Model) WriteProvider(dir, name string, format Format) error {
 	var models []object
 	for _, id := range []string{DefaultID, OtherID} {
 		models = append(models, object{
-			"id": id, "reasoning": true, "input": []string{"text", "image"}, "contextWindow": 200_000, "maxTokens": 16_000,
+			"id": id, "reasoning": true, "input": []string{"text", "image"}, "contextWindow": ContextWindow, "maxTokens": 16_000,
 			"cost": object{"input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 3.75}, // dollars per million tokens
 		})
 	}

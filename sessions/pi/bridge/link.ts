@@ -218,6 +218,7 @@ export class Link {
       thinking: this.pi.getThinkingLevel(),
       signed_out: !ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model),
       context: this.context,
+      window: Math.floor(ctx.model?.contextWindow ?? 0),
       actions,
       active: this.active,
       activity: [...this.activities.values()].at(-1) ?? "",

@@ -57,8 +57,8 @@ export default function bridge(pi: ExtensionAPI, guest?: Guest): void {
       link = new Link(pi, ctx, server, await join(server, ctx, self, unreadSettings(pi, ctx)));
     }
     register(link);
-    if (link.setup.pinned) return;
     brief(link);
+    if (link.setup.pinned) return;
     if (!guest) watchFleetKeys(link);
   });
   pi.on("resources_discover", () => {

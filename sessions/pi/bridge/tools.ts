@@ -6,6 +6,8 @@ import { ServerError } from "./connection.ts";
 import type { Link } from "./link.ts";
 import { CODE_CONFIRM, type Tool, type ToolCall, type ToolResult } from "./wire.ts";
 
+const SAID_PROMPTS = 3;
+
 export function register(link: Link): void {
   for (const tool of link.setup.tools ?? []) link.pi.registerTool(define(link, tool));
   for (const { name, description } of link.setup.commands ?? []) {
@@ -66,7 +68,7 @@ function define(link: Link, tool: Tool): ToolDefinition {
       // The server must first know what the model had heard when it made this call.
       await link.sync({ at: "" });
       signal?.throwIfAborted();
-      const call = { id, name: tool.name, args: unwrap(args as Arguments), confirmed: false };
+      const call = { id, name: tool.name, args: unwrap(args as Arguments), said: said(link), confirmed: false };
       const abort = (): void => void link.server.call("abort", call).catch(() => {});
       signal?.addEventListener("abort", abort);
       link.listeners.set(id, (text) => onUpdate?.({ content: [{ type: "text", text }], details: {} }));
@@ -79,6 +81,18 @@ function define(link: Link, tool: Tool): ToolDefinition {
       }
     },
   };
+}
+
+/** The latest prompts in a lead's conversation. */
+function said({ ctx, setup }: Link): string[] {
+  if (setup.pinned) return [];
+  const prompts = ctx.sessionManager
+    .getBranch()
+    .flatMap((entry) => (entry.type === "message" && entry.message.role === "user" ? [entry.message.content] : []));
+  return prompts.slice(-SAID_PROMPTS).map((content) => {
+    if (typeof content === "string") return content.toWellFormed();
+    return content.flatMap((block) => (block.type === "text" ? [block.text.toWellFormed()] : [])).join("\n");
+  });
 }
 
 async function run(link: Link, ctx: ExtensionContext, call: ToolCall): Promise<ToolResult> {

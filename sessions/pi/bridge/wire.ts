@@ -172,6 +172,7 @@ export interface Report {
   activity: string;
   dialog: string;
   background?: string;
+  window: number;
   draft: boolean;
   received: string[] | null;
   typed: boolean;
@@ -249,6 +250,7 @@ export interface ToolCall {
   id: string;
   name: string;
   args: unknown;
+  said?: string[];
   confirmed: boolean;
 }
 
