@@ -77,7 +77,8 @@ func (s *State) sessionShare(now time.Time) (float64, string) {
 	return s.Rules.Budget.shareOf(s.Usage(), s.worked(now))
 }
 
-func (s *State) spent(now time.Time) float64 {
+// Spent is the largest share of any part of the budget that is used.
+func (s *State) Spent(now time.Time) float64 {
 	share, _ := s.sessionShare(now)
 	return math.Floor(share*100) / 100
 }

@@ -90,7 +90,7 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 	case found.Error != "":
 		s.end(t, graph.Failed, found.Error, now)
 	case found.Feedback != "":
-		s.rebuff(t, found.Feedback, limits, now)
+		s.askAgain(t, found.Feedback, limits, now)
 	case s.unheard(member) && !s.OutOfReplies(t):
 	case t.Check == graph.CheckGoal:
 		s.judge(t, report, limits, now)
@@ -103,8 +103,8 @@ func (s *State) Examined(member string, found Findings, limits Limits, now time.
 	}
 }
 
-// rebuff has a task go on with feedback, or wait for a person once its rounds are used up.
-func (s *State) rebuff(t *graph.Task, feedback string, limits Limits, now time.Time) {
+// askAgain has a task go on with feedback, or wait for a person once its rounds are used up.
+func (s *State) askAgain(t *graph.Task, feedback string, limits Limits, now time.Time) {
 	s.Note(EventCheck, t.Member, feedback)
 	s.notify(t.Member, feedback+"\n\nPut this right, then call team_finish again.", now)
 	s.useRound(t, feedback, limits)
@@ -155,7 +155,7 @@ func (s *State) review(t *graph.Task, report graph.Report, limits Limits, now ti
 	words, subject := strings.TrimSpace(t.Summary+"\n"+t.Handoff), s.Graph.Get(t.Subject)
 	switch verdict, err := reviewVerdict(report); {
 	case err != nil:
-		s.rebuff(t, "Your verdict cannot be read: "+err.Error(), limits, now)
+		s.askAgain(t, "Your verdict cannot be read: "+err.Error(), limits, now)
 	case verdict == answer.Ship:
 		s.end(t, graph.Completed, "", now)
 	case verdict == answer.MajorRethink && (t.Check == graph.CheckReview || t.Revisions >= rounds(t, limits)):
@@ -172,7 +172,7 @@ func (s *State) judge(t *graph.Task, report graph.Report, limits Limits, now tim
 	judgement, err := goalVerdict(report)
 	switch {
 	case err != nil:
-		s.rebuff(t, "Your verdict cannot be read: "+err.Error(), limits, now)
+		s.askAgain(t, "Your verdict cannot be read: "+err.Error(), limits, now)
 	case judgement.Achieved:
 		s.end(t, graph.Completed, "", now)
 	case judgement.Blocked:

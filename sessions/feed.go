@@ -66,8 +66,8 @@ func (s *State) Note(kind EventKind, who, text string) {
 	s.pending.Events = append(s.pending.Events, Event{kind, who, Clip(text, eventText)})
 }
 
-// narrate reads a record that has been applied.
-func (s *State) narrate(r Record) {
+// addToFeed reads a record that has been applied.
+func (s *State) addToFeed(r Record) {
 	add := func(e Entry) {
 		e.Session, e.Seq, e.Time = s.ID, len(s.entries)+1, r.Time
 		s.entries = append(s.entries, e)

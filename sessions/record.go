@@ -142,7 +142,7 @@ func (s *State) Changes(now time.Time) (Record, bool) {
 	}
 	s.Seq, s.Updated = s.Seq+1, now
 	r.Seq, r.Time = s.Seq, now
-	s.narrate(r)
+	s.addToFeed(r)
 	return r, true
 }
 
@@ -196,6 +196,6 @@ func (s *State) Apply(r Record) error {
 		s.setDraft(id, steps)
 	}
 	s.Seq, s.Updated, s.pending = r.Seq, r.Time, Record{}
-	s.narrate(r)
+	s.addToFeed(r)
 	return nil
 }

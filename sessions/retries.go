@@ -29,8 +29,8 @@ func (e Ending) Trouble(now time.Time) provider.Trouble {
 	return provider.Classify(e.Error, e.Response, now)
 }
 
-// stumble follows a provider's error. The wait for a limit is left to AwaitLimit, since it is everyone's.
-func (s *State) stumble(t *graph.Task, trouble provider.Trouble, limits Limits, now time.Time) {
+// retryOrFail follows a provider's error. The wait for a limit is left to AwaitLimit, since it is everyone's.
+func (s *State) retryOrFail(t *graph.Task, trouble provider.Trouble, limits Limits, now time.Time) {
 	words, since := trouble.Words, t.Progress.WaitingSince
 	outwaits := limits.Outwaits(trouble, since, now)
 	s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Report, t.Reason = nil, providerFailed(words) })

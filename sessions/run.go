@@ -34,7 +34,8 @@ func (s *State) Outbox(member string, idle bool, now time.Time) []Message {
 			due = append(due, m)
 		}
 	}
-	if due = append(prompt, due...); !idle {
+	due = append(prompt, due...)
+	if !idle {
 		return due
 	}
 	if !Wakes(due) {
@@ -43,7 +44,7 @@ func (s *State) Outbox(member string, idle bool, now time.Time) []Message {
 	if reason := t.Reason; !Wakes(due) || reason != "" && prompt == nil {
 		due = append(due, s.notify(member, goOnPrompt(reason), now))
 	}
-	if t.Reason != "" {
+	if t.Reason != "" || !t.Progress.RetryAt.IsZero() {
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Reason, t.Progress.RetryAt = "", time.Time{} })
 	}
 	return due
@@ -52,7 +53,11 @@ func (s *State) Outbox(member string, idle bool, now time.Time) []Message {
 // Due reports whether a member should be at work now.
 func (s *State) Due(member string, now time.Time) bool {
 	t := s.Graph.Active(member)
-	return t != nil && t.Status == graph.Running && !t.Progress.Closing && !now.Before(t.Progress.RetryAt) && s.overBudget(t, now) == ""
+	if t == nil || t.Status != graph.Running || t.Progress.Closing {
+		return false
+	}
+	// Time alone does not end the wait for a provider's limit.
+	return t.Progress.Limit.Provider == "" && !now.Before(t.Progress.RetryAt) && s.overBudget(t, now) == ""
 }
 
 // Inform adds to what a member is told with its task.
@@ -112,6 +117,9 @@ func (s *State) Turn(member string, working bool, now time.Time) bool {
 	}
 	if answer := t.Progress.Answer; working && answer != "" && len(answer) < shortRemark {
 		s.Graph.Edit(t.ID, func(t *graph.Task) { t.Progress.Answer = "" })
+	}
+	if working {
+		s.forgetCuts(t)
 	}
 	if limit == 0 {
 		return true

@@ -44,7 +44,7 @@ func (s *State) Settled(member string, end Ending, limits Limits, now time.Time)
 	case end.Aborted && !spent:
 		s.Pause(member, graph.PauseEscape, "stopped with Esc; steer it or type in its pane to go on")
 	case end.Error != "" && !end.Aborted:
-		s.stumble(t, end.Trouble(now), limits, now)
+		s.retryOrFail(t, end.Trouble(now), limits, now)
 	case end.Truncated && report == nil && !spent:
 		s.continueReply(t, end.Text, limits, now)
 	case !spent && s.unheard(member):

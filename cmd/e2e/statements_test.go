@@ -74,9 +74,6 @@ func foldedInits(t *testing.T, name string, source any) (places []token.Position
 	return places
 }
 
-// unchecked files still break the rule.
-var unchecked = []string{"../../sessions/advance.go", "../../sessions/run.go"}
-
 func TestAnIfOnlyDeclaresWhatItTests(t *testing.T) {
 	for statement, folded := range map[string]bool{
 		"if err := f(); err != nil {}":          false,
@@ -94,7 +91,7 @@ func TestAnIfOnlyDeclaresWhatItTests(t *testing.T) {
 	}
 	for top := range mayImport {
 		err := filepath.WalkDir("../../"+top, func(name string, _ fs.DirEntry, err error) error {
-			if err == nil && filepath.Ext(name) == ".go" && !slices.Contains(unchecked, name) {
+			if err == nil && filepath.Ext(name) == ".go" {
 				for _, place := range foldedInits(t, name, nil) {
 					t.Errorf("%s: put this on a line of its own, since it is not what the test is about", place)
 				}

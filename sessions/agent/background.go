@@ -48,7 +48,7 @@ func (m *Member) adopt(s *step) {
 		m.Session.Unpause(m.Name, graph.PauseEscape, graph.PauseRounds, graph.PauseQuestion)
 	}
 	t := m.Session.Graph.Active(m.Name)
-	if m.prompted || m.isDue(s) || t.Progress.Pause == graph.PauseDialog {
+	if m.prompted || m.Session.Due(m.Name, s.Now) || t.Progress.Pause == graph.PauseDialog {
 		m.run = m.ActiveRun()
 	}
 	if m.Work.waiting != nil { // what it does next deserves a reminder of its own

@@ -174,9 +174,9 @@ func (m *Member) follow(s *step, t *graph.Task) {
 // considerRest sets an idle Pi going, or retires it once it has not been needed for a while.
 func (m *Member) considerRest(s *step, t *graph.Task) {
 	switch {
-	case m.isDue(s) && m.waitsForBackground():
+	case m.Session.Due(m.Name, s.Now) && m.waitsForBackground():
 		m.boundWait(s)
-	case m.isDue(s):
+	case m.Session.Due(m.Name, s.Now):
 		if m.Idle && m.prepared() {
 			m.poke(s)
 		}

@@ -60,11 +60,7 @@ func (sess *Session) Agents() []*Agent {
 // Advance starts the tasks that are ready, pauses those whose account is used up or whose Pi shows a dialog,
 // and holds those whose provider is at a limit.
 func (sess *Session) Advance(w *World) {
-	if usage := sess.Usage(); usage.Tokens > sess.charged.Tokens || usage.Cost > sess.charged.Cost {
-		w.Accounts.spend(sess.Account, usage.Since(sess.charged))
-		sess.charged = usage
-	}
-	sess.Unattended = w.Accounts.Pause(sess.Account)
+	sess.charge(w)
 	sess.State.Advance(w.Limits, w.Now)
 	for _, t := range sess.Graph.Actives() {
 		if a := sess.Agent(t.Member); a.Dialog != "" {
@@ -77,6 +73,15 @@ func (sess *Session) Advance(w *World) {
 		}
 	}
 	sess.upcoming = sess.Graph.Upcoming(sess.Concurrency(w.Limits))
+}
+
+// charge counts what the session has used against its account, which may pause it.
+func (sess *Session) charge(w *World) {
+	if usage := sess.Usage(); usage.Tokens > sess.charged.Tokens || usage.Cost > sess.charged.Cost {
+		w.Accounts.spend(sess.Account, usage.Since(sess.charged))
+		sess.charged = usage
+	}
+	sess.Unattended = w.Accounts.Pause(sess.Account)
 }
 
 // Quiet reports whether no process of the session is running or being ended.

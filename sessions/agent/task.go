@@ -28,6 +28,7 @@ func (m *Member) reported(s *step, e Reported, started bool) {
 		sess.Heard(m.Name)
 	}
 	sess.Measure(m.Name, e.Usage, e.Model)
+	sess.charge(s.World)
 	m.learnProvider()
 	if e.Answered && m.OnTask() {
 		sess.Answered(m.Name)
@@ -109,7 +110,7 @@ func (m *Member) due(s *step, at opening) []sessions.Message {
 	case beforePrompt:
 		return slices.DeleteFunc(m.Inbox(s.World), func(m sessions.Message) bool { return m.Later || m.Kind == sessions.KindTask })
 	}
-	if !m.isDue(s) || !m.fits() || !m.prepared() || m.waitsForBackground() {
+	if !m.Session.Due(m.Name, s.Now) || !m.fits() || !m.prepared() || m.waitsForBackground() {
 		return nil
 	}
 	if why := m.unfit(); why != "" {

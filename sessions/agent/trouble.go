@@ -171,8 +171,3 @@ func (l *Lead) asks(w *World) string {
 	}
 	return ""
 }
-
-// isDue reports whether the member should be at work now. Time alone does not end the wait for a limit.
-func (m *Member) isDue(s *step) bool {
-	return m.Session.Due(m.Name, s.Now) && m.Session.Graph.Active(m.Name).Progress.Limit.Provider == ""
-}

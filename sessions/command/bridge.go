@@ -150,8 +150,8 @@ func (h *bridge) sync(_ context.Context, from server.Caller, report agent.Report
 		}
 		h.guard.reported(tx, a, report)
 		m := a.Member()
-		if m != nil && m.EndsTaskRun(report) && !report.Ending.Aborted && report.Ending.Error == "" {
-			event.Objection = readPlan(tx, m, report.Ending.Text)
+		if m != nil && m.EndsTaskRun(report) && !report.Ending.Aborted && report.Ending.Error == "" && !report.Ending.Truncated {
+			event.Objection = readPlan(tx, m, m.Session.WholeText(m.Name, report.Ending.Text))
 		}
 		answer := tx.Step(a, event)
 		orders := api.Orders{Messages: deliveries(answer.Messages), Abort: answer.Abort, Warm: a.MaySpend()}

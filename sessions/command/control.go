@@ -25,7 +25,6 @@ type control struct {
 
 func (h *control) route(r *server.Routes) {
 	r.Handle(api.Cancel, h.cancel)
-	r.Handle(api.Continue, h.extend)
 }
 
 // A change is what a command does to a session.

@@ -106,7 +106,7 @@ func (a *Auditor[H]) close(audit Audit[H]) {
 func (audit Audit[H]) Survey() {
 	for _, w := range audit {
 		w.mutex.Lock()
-		w.before = w.Pattern.Survey()
+		w.before = w.Survey()
 		w.mutex.Unlock()
 	}
 }
@@ -115,7 +115,7 @@ func (audit Audit[H]) Survey() {
 func (audit Audit[H]) Compare() {
 	for _, w := range audit {
 		w.mutex.Lock()
-		w.changed = w.before.Changed(w.Pattern.Survey())
+		w.changed = w.before.Changed(w.Survey())
 		w.mutex.Unlock()
 	}
 }

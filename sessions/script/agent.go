@@ -18,6 +18,7 @@ import (
 	"pimux/sessions/roles"
 	"pimux/sessions/server"
 	"pimux/sessions/transcript"
+	"pimux/sessions/view"
 	"pimux/sessions/worktree"
 	"pimux/teams"
 	"pimux/teams/answer"
@@ -166,8 +167,8 @@ func compileSchema(raw json.RawMessage) (*jsonschema.Resolved, error) {
 }
 
 func callResult(t *graph.Task, dir string, o api.AgentOptions, schema *jsonschema.Resolved) api.AgentResult {
-	view := sessions.View{Dir: dir}
-	totals, _ := new(transcript.Tally).Sum(view.Transcript(t.Member)) // a call that never started has no transcript
+	session := view.Session{Dir: dir}
+	totals, _ := new(transcript.Tally).Sum(session.Transcript(t.Member)) // a call that never started has no transcript
 	result := api.AgentResult{
 		OK: t.Status.Finished(), Text: sessions.Artifact(t), DurationMs: t.Elapsed(time.Now()).Milliseconds(),
 		Usage: api.AgentUsage{Input: totals.Input, Output: totals.Output, Cost: totals.Cost, Turns: totals.Turns},

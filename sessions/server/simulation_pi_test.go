@@ -115,7 +115,7 @@ func (p *fakePi) exit(event agent.Exited) {
 	p.sim.pis = slices.DeleteFunc(p.sim.pis, func(other *fakePi) bool { return other == p })
 	p.sim.step(p.agent, event)
 	if len(p.sent) > 0 && !p.agent.Phase.Alive() && p.sim.slips(3) { // a report that was still on its way
-		p.send(p.sent[len(p.sent)-1])
+		_, _ = p.send(p.sent[len(p.sent)-1])
 	}
 }
 
@@ -130,7 +130,7 @@ func (p *fakePi) turn() {
 	p.answered = true
 	used := sessions.Usage{Tokens: 100, Cost: 0.05}
 	p.usage = p.usage.Plus(used)
-	last := true
+	var last bool
 	if m == nil {
 		p.charges = append(p.charges, sessions.Charge{Usage: used})
 		last = !s.slips(2)
@@ -226,7 +226,7 @@ func (p *fakePi) disturb() {
 		p.report(agent.Report{})
 	case len(p.sent) > 0:
 		s.seen["doubled report"]++
-		p.send(pick(s, p.sent))
+		_, _ = p.send(pick(s, p.sent))
 	}
 }
 

@@ -354,7 +354,8 @@ func (s *simulation) crash() {
 	limit, limited := s.fleet.providers.Limit("p")
 	saved := s.disks[sessions.Lobby].refused == 0
 	s.boot(s.fleet.settings)
-	if after, _ := s.fleet.providers.Limit("p"); limited && saved {
+	after, _ := s.fleet.providers.Limit("p")
+	if limited && saved {
 		s.seen["limit after a crash"]++
 		if after != limit {
 			s.fail("a crash has changed the limit %v to %v", limit, after)

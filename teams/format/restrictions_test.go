@@ -152,7 +152,7 @@ func TestEveryKindOfDefinitionRefusesWhatItWouldNotEnforce(t *testing.T) {
 		{Workflow(), "## a\nReadonly: true\n", "f:2: Readonly looks like"},
 		{MessengerProfile(), "{\"roles\": {\"a\": {\n\"tools\": [\"read\"]}}}", "f:2: tools looks like"},
 		{MessengerProfile(), `{"approval": {"label": ["auth"]}}`, "and no label"},
-		{MessengerProfile(), `{"aproval": {"mode": "risk-labels"}}`, "did you mean approval?"},
+		{MessengerProfile(), `{"aproval": {"mode": "risk-labels"}}`, "did you mean approval?"}, //nolint:misspell // that is the test
 	} {
 		d := Definition{Format: try.format, Kind: try.format.Kind, Name: "f", Path: "f", Content: try.text}
 		try.format.parse(&d)
