@@ -191,7 +191,7 @@ func TestLeadReachesEverySourceOfTasks(t *testing.T) {
 	}
 	team("orchestrate", scripted.Args{"planPath": "plan.md", "approve_plan": true, "background": true})
 	id := me.latest()
-	wantWords(t, "the refusal", team("approve", scripted.Args{"session_id": id}), `no "team:approve"`)
+	wantWords(t, "the refusal", team("approve", scripted.Args{"session_id": id}), "Ask the user to run `pimux approve")
 	wantWords(t, "the lead's shell", me.call("bash", scripted.Args{
 		"command": "pimux approve " + id + "; pimux raise --cost 99 " + id + "; pimux config set team.approve_plan false",
 	}), "`pimux approve` is not for", "`pimux raise` is not for", "`pimux config set` is not for")
@@ -202,7 +202,7 @@ func TestLeadReachesEverySourceOfTasks(t *testing.T) {
 	team("task.create", scripted.Args{"session_id": id, "text": "Document it.", "depends_on": []string{"step-01-build"}})
 	task("split", "task-1", scripted.Args{"parts": []string{"Write the manual.", "Write the log."}})
 	task("edit", "task-1-2", scripted.Args{"text": "Write the change log."})
-	wantWords(t, "the refusal", task("edit", "task-1", scripted.Args{"depends_on": []string{}}), "only the user")
+	wantWords(t, "the refusal", task("edit", "task-1", scripted.Args{"depends_on": []string{"none"}}), "only the user")
 	wantWords(t, "the refusal", task("reset", "task-1", scripted.Args{}), "has not started")
 	wantWords(t, "the board", task("block", "task-1", scripted.Args{}), "Add the cache.", "Write the manual.", "Write the change log.")
 	wantWords(t, "the list", team("exhausted", scripted.Args{}), "No task")
