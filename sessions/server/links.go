@@ -58,6 +58,9 @@ func (tx *Tx) Link(from Caller, join agent.Join) (*agent.Agent, error) {
 		return nil, errUnknownPi
 	}
 	a, err := tx.Launched(join.Token)
+	if err == nil && a.Script() != nil { // a Pi that a script has started has inherited the token
+		return nil, errUnknownPi
+	}
 	if join.Token == "" && join.Session != "" && links.conns[from.Conn] == nil {
 		a, err = tx.admit(join, from.Env), nil
 	}
