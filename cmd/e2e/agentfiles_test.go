@@ -20,6 +20,24 @@ func TestAnAgentsTimeLimitAndIsolationHold(t *testing.T) {
 	wantWords(t, "the worktrees", p.Git("worktree", "list"), id)
 }
 
+func TestAnAgentsExtensionsLoadWhileTheyAreTrusted(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t)
+	p.Write(".pi/agents/tooled.md", "---\nextensions: ./own.ts\nisolation: worktree\n---\n")
+	p.Write(".pi/agents/own.ts", toolExtension("own_tool"))
+	p.Git("add", "-A")
+	p.Git("commit", "-m", "Add an agent")
+	p.Run("trust", "--yes").OK()
+	p.Model.On(scripted.AnyMember, scripted.Steps(scripted.Fail(401, "bad key")))
+	id := p.Run("parallel", "--role", "tooled", "--json", "work").Session().ID
+	wantWords(t, "the tools", strings.Join(p.WaitRequest(scripted.AnyMember, 1).ToolNames(), " "), "own_tool")
+
+	p.Run("close", id).OK()
+	p.Write(".pi/agents/own.ts", toolExtension("changed_tool"))
+	p.Run("resume", id).OK()
+	p.Wait(id).Exits(1, "own.ts", "pimux trust")
+}
+
 func TestAScriptUsesPisTypeBoxAndMayLeaveItsResultUnwritten(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)

@@ -20,6 +20,7 @@ import (
 )
 
 // A modelCheck refuses work for a model that Pi cannot use, before an earlier task has spent anything.
+// It leaves out a member with extensions of its own, which may provide the model.
 type modelCheck struct {
 	loop *server.Loop
 	// usable has the models that have passed. Asking costs a start of Pi, and one that fails later fails its task.
@@ -38,7 +39,7 @@ func choicesOf(state *sessions.State) (choices []modelChoice) {
 	for _, t := range state.Graph.Tasks() {
 		m := state.Member(t.Member)
 		key := [2]string{m.Name, cmp.Or(t.Model, m.Model)}
-		if key[1] != "" && !seen[key] {
+		if key[1] != "" && !seen[key] && len(m.Extensions) == 0 {
 			seen[key] = true
 			choices = append(choices, modelChoice{m.Name, append([]string{key[1]}, m.FallbackModels...)})
 		}
@@ -55,7 +56,7 @@ func choicesFor(tx *server.Tx, sess *server.Session, assignments []teams.Assignm
 	team := resolver.Resolved(sess.State)
 	for _, a := range assignments {
 		m, _ := team.Member(a.Member) // one that is defined on the spot has only the assignment's model
-		if model := cmp.Or(resolver.Forced, a.Model, m.Model); model != "" {
+		if model := cmp.Or(resolver.Forced, a.Model, m.Model); model != "" && len(m.Extensions) == 0 {
 			choices = append(choices, modelChoice{a.Member, append([]string{model}, m.FallbackModels...)})
 		}
 	}

@@ -33,7 +33,11 @@ func (e *scheduleEngine) checkAuth(ctx context.Context, state *sessions.State) e
 	with, err := e.findPi(ctx, e.caller())
 	checked := map[string]bool{}
 	for _, t := range state.Graph.Tasks() {
-		if model := cmp.Or(t.Model, state.Member(t.Member).Model); err == nil && !checked[model] {
+		m := state.Member(t.Member)
+		if len(m.Extensions) > 0 { // they may provide the model
+			continue
+		}
+		if model := cmp.Or(t.Model, m.Model); err == nil && !checked[model] {
 			checked[model] = true
 			err = with.CheckAuth(ctx, with.Env, e.root, model)
 		}

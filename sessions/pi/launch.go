@@ -57,6 +57,9 @@ func (l Launcher) Member(m teams.Member, transcript string, ours, inherited []st
 	if m.NoContextFiles {
 		argv = append(argv, "--no-context-files")
 	}
+	for _, extension := range m.Extensions {
+		argv = append(argv, "-e", extension)
+	}
 	return append(argv, inherited...)
 }
 

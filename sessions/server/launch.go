@@ -14,6 +14,7 @@ import (
 	"pimux/sessions/api"
 	"pimux/sessions/pi"
 	"pimux/sessions/store"
+	"pimux/teams/catalog"
 )
 
 // A program is an agent's process, about to start.
@@ -98,6 +99,10 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 		p = program{dir: place.Dir(), env: place.Environ(), with: with.Launcher}
 		if _, err := os.Stat(p.dir); err != nil {
 			return p, fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
+		}
+		def.Extensions, err = catalog.TrustedExtensions(project.Root, def.Extensions)
+		if err != nil {
+			return p, err
 		}
 		var transcript string
 		if journal != nil {
