@@ -35,3 +35,22 @@ func TestAWorktreeFindsItsProjectAfterAMove(t *testing.T) {
 	p.Run("sessions").OK()
 	wantWords(t, "the diff", in(tree, "diff", id).OK().Stdout, "+work")
 }
+
+func TestWorkThatWasMergedByHandLeavesTheView(t *testing.T) {
+	t.Parallel()
+	p := isolatedProject(t, "a", "b")
+	runs(p, "a", "echo work >a.txt")
+	runs(p, "b", "echo work >b.txt")
+	first, second := startIsolated(p, rig.Assign("a")), startIsolated(p, rig.Assign("b"))
+	p.Wait(first).OK()
+	p.Wait(second).OK()
+	unmerged := func() string { return p.Run("status", "--json").OK().Get("#(unmerged==true)#.id").Raw }
+	wantWords(t, "before the merges", unmerged(), first, second)
+	p.Git("merge", "--squash", "pimux/"+first+"/a")
+	p.Git("commit", "-m", "Take the first")
+	wantEqual(t, "after a squash", unmerged(), `["`+second+`"]`)
+	p.Run("server", "stop").OK()
+	p.Git("merge", "--no-edit", "pimux/"+second+"/b")
+	p.Run("worktrees", second).OK() // it starts the server
+	wantEqual(t, "the sessions on the screen", len(p.Fleet().Sessions), 0)
+}

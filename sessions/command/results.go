@@ -24,6 +24,7 @@ const goesOn = " The team goes on, and its result will come as a message: do not
 type results struct {
 	loop     *server.Loop
 	sessions *server.Registry
+	merges   *handMerges
 }
 
 func (h *results) route(r *server.Routes) {
@@ -33,11 +34,12 @@ func (h *results) route(r *server.Routes) {
 }
 
 // status describes one session, or those in the fleet, those that still need a person, and the latest.
-func (h *results) status(_ context.Context, from server.Caller, args api.StatusArgs) (api.Listing, error) {
+func (h *results) status(ctx context.Context, from server.Caller, args api.StatusArgs) (api.Listing, error) {
 	if args.Session != "" {
 		session, _, err := h.sessions.Read(from, args.Session)
 		return api.Listing{session}, err
 	}
+	h.merges.record(ctx)
 	foreign := func(v view.Session) bool { return from.MayUse(v.ID, v.Owner) != nil }
 	views, err := h.loop.Get(func(tx *server.Tx) ([]view.Session, error) {
 		return slices.DeleteFunc(tx.Views(view.Live), foreign), nil

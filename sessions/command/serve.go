@@ -21,7 +21,8 @@ func Serve(ctx context.Context, project api.Project, settings func() server.Sett
 	}
 	hooks := observe.NewHooks(s.Keys, settings)
 	metrics := observe.NewMetrics(s.Loop)
-	results := &results{loop: s.Loop, sessions: s.Sessions}
+	merges := &handMerges{sessions: s.Sessions, root: project.Root}
+	results := &results{loop: s.Loop, sessions: s.Sessions, merges: merges}
 	control := &control{results: results, findPi: s.FindPi}
 	starter := &starter{control: control, root: project.Root, settings: settings, models: &modelCheck{loop: s.Loop}}
 	schedules := newSchedules(starter, hooks, s.InPlace)
@@ -46,7 +47,7 @@ func Serve(ctx context.Context, project api.Project, settings func() server.Sett
 	s.Observe(hooks.Observe)
 	s.Observe(metrics.Observe)
 	s.Observe(schedules.observe)
-	return s.Run(func() {
+	return s.Run(merges.record, func() {
 		s.Loop.Post(metrics.Listen)
 		_, _ = schedules.runner() // its commands give the error
 	}, func() {

@@ -67,7 +67,7 @@ func (h *starter) preview(ctx context.Context, from server.Caller, args api.RunA
 	if err != nil {
 		return api.Preview{}, err
 	}
-	p := api.Preview{Session: view.Of(state, view.Full), Prompts: map[string]string{}, Warnings: sp.Warnings}
+	p := api.Preview{Session: view.Of(state, view.Full), Prompts: map[string]string{}, Warnings: sp.warnings(h.root, state)}
 	p.ID, p.Status = "", graph.Waiting
 	p.Shape, p.Advice = teams.Shape(sp.Steps)
 	if state.Rules.Script != nil {

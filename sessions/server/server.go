@@ -77,14 +77,15 @@ func (s *Server) Stop() { s.seat.Lose(errors.New("it was told to")) }
 // InPlace reports whether the project is still where it was, and served. If it has moved, the server stops.
 func (s *Server) InPlace() bool { return s.seat.HasProject() && s.Loop.runner.life.Err() == nil }
 
-// Run serves until the server is idle or is stopped. started is called beside the loop before the first
-// client is heard, and finish once every pane has ended.
-func (s *Server) Run(started, finish func()) error {
+// Run serves until the server is idle or is stopped. Beside the loop, prepare is called before stored sessions
+// are taken up, and started before the first client is heard. finish is called once every pane has ended.
+func (s *Server) Run(prepare func(context.Context), started, finish func()) error {
 	defer s.seat.Leave()
 	slog.Info("serving", "root", s.Project.Root, "pid", os.Getpid())
 	var conns sync.WaitGroup
 	s.Loop.serve(request{handler: func(tx *Tx) error {
 		tx.Go(func(ctx context.Context) func(*Tx) {
+			prepare(ctx)
 			s.recover(ctx)
 			started()
 			return func(*Tx) { conns.Go(func() { s.accept(&conns) }) }

@@ -24,11 +24,11 @@ type cli struct {
 
 func (c *cli) findProject() error {
 	dir, err := os.Getwd()
-	if err == nil {
-		c.project, err = client.FindProject(dir)
-	}
 	if err != nil {
 		return fmt.Errorf("the working folder is missing; restore it or change to another: %w", err)
+	}
+	if c.project, err = client.FindProject(dir); err != nil {
+		return err
 	}
 	_ = store.Refresh(c.project.Root) // a command that needs the sessions meets the same error, and the others work
 	return nil
