@@ -100,6 +100,9 @@ func planProgram(tx *Tx, a *agent.Agent) func() (program, error) {
 		if _, err := os.Stat(p.dir); err != nil {
 			return p, fmt.Errorf("the working folder is missing; restore it, then resume: %w", err)
 		}
+		if def.Worktree && place.Trees == nil {
+			return p, fmt.Errorf("the file of %s keeps it out of the user's checkout, and it has no worktree: start a session with --worktree", def.Name)
+		}
 		def.Extensions, err = catalog.TrustedExtensions(project.Root, def.Extensions)
 		if err != nil {
 			return p, err
