@@ -12,7 +12,7 @@ import (
 func TestExitComesAfterTheOutput(t *testing.T) {
 	long := "Error: " + strings.Repeat("no such model ", 20) + "x"
 	p, exits := shell(t, newHub(t), "a", `seq 20000; echo "$LONG"; exit 3`, "LONG="+long)
-	if e := exited(t, exits); e != (Exit{Code: 3}) || e.String() != "exit status 3" {
+	if e := exited(t, exits); e != (Exit{Code: 3}) || e.String() != "exited with code 3" {
 		t.Errorf("exit = %v", e)
 	}
 	if !strings.HasSuffix(p.Text(), "20000\n"+long) {

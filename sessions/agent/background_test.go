@@ -10,7 +10,7 @@ import (
 )
 
 func TestAProcessThatNeverEndsHoldsItsTaskForAnHour(t *testing.T) {
-	w := &World{Now: time.Unix(1e9, 0), Accounts: OpenAccounts(nil), MaxStarting: 1, Limits: sessions.Limits{Concurrency: 1}}
+	w := &World{Now: time.Unix(1e9, 0), Accounts: OpenAccounts(nil), Providers: OpenProviders(nil), MaxStarting: 1, Limits: sessions.Limits{Concurrency: 1}}
 	sess := NewSession(sessions.New(sessions.Header{ID: "s", Created: w.Now, Rules: &sessions.Rules{}}))
 	if err := sess.AddSteps(sessions.Batch{Roles: []teams.Member{{Name: "a"}}, Steps: []teams.Step{{ID: "a", Role: "a", Task: "work"}}}); err != nil {
 		t.Fatal(err)

@@ -17,7 +17,8 @@ import (
 // board takes decisions about a session's tasks, and changes its plan.
 type board struct {
 	*control
-	trees *worktrees
+	trees  *worktrees
+	models *modelCheck
 }
 
 func (h *board) route(r *server.Routes) {
@@ -50,6 +51,15 @@ func (h *board) resume(ctx context.Context, from server.Caller, args api.Session
 }
 
 func (h *board) retry(ctx context.Context, from server.Caller, args api.RetryArgs) (view.Session, error) {
+	if args.Model != "" {
+		with, err := h.launcher(ctx, from)
+		if err == nil {
+			err = h.models.check(ctx, from, with, modelChoice{"the task", []string{args.Model}})
+		}
+		if err != nil {
+			return view.Session{}, err
+		}
+	}
 	lost := h.trees.losses(ctx, from, args.Session)
 	return h.decide(ctx, from, args.Session, func(tx *server.Tx, sess *server.Session) error {
 		t, err := sess.FindRetry(args.Task)

@@ -144,6 +144,9 @@ func interruption(tx *server.Tx, from server.Caller, sess *server.Session) strin
 		return ""
 	}
 	l := from.Tool.Agent.Lead()
+	if l.Paused != "" {
+		return "The work has paused until the user's next word."
+	}
 	if l.Spoken != from.Tool.Heard {
 		return "The user has said something to you."
 	}

@@ -30,7 +30,7 @@ func Serve(ctx context.Context, project api.Project, settings func() server.Sett
 	closer := &closer{trees}
 	for _, topic := range []interface{ route(*server.Routes) }{
 		results, control, starter, schedules, trees, closer,
-		&board{control, trees},
+		&board{control, trees, starter.models},
 		&steering{control},
 		&talk{s.Loop, s.Sessions},
 		&feed{results},

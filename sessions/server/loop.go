@@ -15,8 +15,8 @@ const longestSleep = time.Minute
 // ErrStopping is the answer to whatever comes after the loop has ended.
 var ErrStopping = errors.New("the pimux server is stopping")
 
-// A Loop is the goroutine that owns the fleet. It runs one transaction at a time, and waits for
-// nothing but the disk under a journal. Its methods are for other goroutines.
+// A Loop is the goroutine that owns the fleet. It runs one transaction at a time. That may read
+// and write files, but never waits for git, a lock, a process or the network. Its methods are for other goroutines.
 type Loop struct {
 	fleet     *fleet
 	runner    *runner

@@ -1,11 +1,11 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,8 +135,10 @@ func (st Store) listTracked() map[string]bool {
 // git runs in the project's root. In a session's folder it would obey the config of a bare repository
 // that had been committed there, and run what that names.
 func (st Store) git(args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Env = st.root, worktree.Environ(os.Environ())
-	out, err := cmd.Output()
-	return string(out), err
+	var out strings.Builder
+	err := host.Local.Run(context.Background(), host.Command{
+		Argv: append([]string{"git", "-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false"}, args...),
+		Dir:  st.root, Env: worktree.Environ(os.Environ()), Stdout: &out, Limit: 10 * time.Minute,
+	})
+	return out.String(), err
 }

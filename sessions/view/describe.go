@@ -59,6 +59,8 @@ func (v *Session) Doing(t *Task) string {
 		return "waits for its turn"
 	case t.Status == graph.NeedsInput:
 		return t.Reason
+	case t.Status == graph.Running && t.Progress.Limit.Provider != "" && time.Now().After(t.Progress.RetryAt):
+		return fmt.Sprintf("waits while another member tries again, because %s", t.Progress.Limit)
 	case t.Status == graph.Running && t.Progress.Limit.Provider != "":
 		return t.Progress.Limit.Describe(t.Progress.RetryAt)
 	case t.Status == graph.Running && !t.Progress.RetryAt.IsZero() && t.Reason != "":
@@ -102,7 +104,7 @@ func (v *Session) Progress() string {
 
 // Remedy names the commands with which a person lets a task go on, if it waits for a decision.
 func (v *Session) Remedy(t *Task) string {
-	if t.Status == graph.Running && t.Progress.Limit.Provider != "" {
+	if t.Status == graph.Running && t.Progress.Limit.Provider != "" && time.Now().Before(t.Progress.RetryAt) {
 		return fmt.Sprintf("it goes on by itself; `pimux resume %s` asks the provider now", v.ID)
 	}
 	switch t.Progress.Pause {
