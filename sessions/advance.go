@@ -29,7 +29,7 @@ type Limits struct {
 // other rule.
 func (s *State) Advance(limits Limits, now time.Time) {
 	if s.Graph.Len() == 0 {
-		return // the lobby
+		return // the outside session
 	}
 	s.adoptPlans(now)
 	limit := s.Concurrency(limits)

@@ -9,7 +9,7 @@ import (
 	"pimux/teams/graph"
 )
 
-// This file holds the wait for a provider's limit. The lobby stores the limits, since they are the
+// This file holds the wait for a provider's limit. The outside session stores the limits, since they are the
 // project's, and each task that waits notes the one that it waits for.
 
 // A ProviderLimit holds everyone who uses a provider. It lasts until a request after Until is answered.
@@ -21,10 +21,10 @@ type ProviderLimit struct {
 	Refusals int `json:"refusals,omitempty"`
 }
 
-// ProviderLimits returns those that the lobby has recorded, by provider.
+// ProviderLimits returns those that the outside session has recorded, by provider.
 func (s *State) ProviderLimits() map[string]ProviderLimit { return maps.Clone(s.providerLimits) }
 
-// RecordLimits adds changes to the lobby. A limit without an Until has ended.
+// RecordLimits adds changes to the outside session. A limit without an Until has ended.
 func (s *State) RecordLimits(changes []ProviderLimit) {
 	s.pending.Limits = append(s.pending.Limits, changes...)
 	for _, limit := range changes {

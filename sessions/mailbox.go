@@ -84,7 +84,7 @@ func (b *mailbox) checkMessage(text string, recipients ...string) error {
 // post queues a message. Its id is unique among sessions, since the lead hears from several.
 func (s *State) post(m Message, now time.Time) Message {
 	m.ID, m.State, m.Time = fmt.Sprintf("%s:%d", s.ID, len(s.messages)+1), Queued, now
-	if s.ID == Lobby { // one that was deleted and made again must not repeat the ids in a transcript
+	if s.ID == Outside { // one that was deleted and made again must not repeat the ids in a transcript
 		m.ID += "." + strconv.FormatInt(s.Created.UnixMilli(), 36)
 	}
 	s.file(m)

@@ -166,7 +166,7 @@ func (m Message) Wording() string {
 	case m.Kind == KindQuestion:
 		return fmt.Sprintf("%s (team session %s) waits for an answer. Give it with team_steer if you know it; "+
 			"else leave it to the user, who sees it too.\n\n%s", m.From, session, m.Text)
-	case m.To == Lead && session != Lobby:
+	case m.To == Lead && session != Outside:
 		return fmt.Sprintf("Message from %s (team session %s):\n\n%s", m.From, session, m.Text)
 	}
 	return fmt.Sprintf("Message from %s:\n\n%s", m.From, m.Text)

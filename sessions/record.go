@@ -117,7 +117,7 @@ type Record struct {
 	// Drafts are the plans of planning tasks that have not become tasks yet. Null removes one.
 	Drafts map[string][]teams.Step `json:"drafts,omitempty"`
 	Events []Event                 `json:"events,omitempty"`
-	// Spending and Limits are only in the lobby.
+	// Spending and Limits are only in the outside session.
 	Spending Spending        `json:"spending,omitzero"`
 	Limits   []ProviderLimit `json:"limits,omitempty"`
 }

@@ -17,9 +17,9 @@ func NewID() string {
 	return hex.EncodeToString(id[:])
 }
 
-// Lobby is the id of the project's one session without tasks. It holds the messages and the feed of
+// Outside is the id of the project's one session without tasks. It holds the messages and the feed of
 // agents that are in no team, and is never listed.
-const Lobby = ".lobby"
+const Outside = ".lobby"
 
 // ServerLost is the error of tasks that were open when their server ended without a word.
 const ServerLost = "the server ended while the task was open"

@@ -74,12 +74,12 @@ func TestChatNeitherAnswersNorReopens(t *testing.T) {
 	}
 }
 
-func TestANewLobbyRepeatsNoID(t *testing.T) {
+func TestANewOutsideSessionRepeatsNoID(t *testing.T) {
 	first := func(created time.Time) Message {
-		lobby := New(Header{ID: Lobby, Created: created})
-		m, err := lobby.Tell(Person, "calm-owl", "one", "hello", created)
+		outside := New(Header{ID: Outside, Created: created})
+		m, err := outside.Tell(Person, "calm-owl", "one", "hello", created)
 		must(t, err)
-		if len(lobby.Awaiting("one")) != 1 || len(lobby.Awaiting("another")) != 0 {
+		if len(outside.Awaiting("one")) != 1 || len(outside.Awaiting("another")) != 0 {
 			t.Error("the message is not for its reader alone")
 		}
 		return m

@@ -36,7 +36,7 @@ func (u Unattended) Pause(account string, limit float64) string {
 	return ""
 }
 
-// Spending is what the lobby keeps about the leads. In a Record it is a change.
+// Spending is what the outside session keeps about the leads. In a Record it is a change.
 type Spending struct {
 	// Charges are the leads' own, in all their conversations. A record's are added.
 	Charges Charges `json:"charges,omitempty"`
@@ -56,10 +56,10 @@ func (s Spending) with(change Spending) Spending {
 	return Spending{s.Charges.Plus(change.Charges...), accounts}
 }
 
-// Spending returns all that the lobby has recorded.
+// Spending returns all that the outside session has recorded.
 func (s *State) Spending() Spending { return s.spending }
 
-// RecordSpending adds a change to the lobby.
+// RecordSpending adds a change to the outside session.
 func (s *State) RecordSpending(change Spending) {
 	s.pending.Spending = s.pending.Spending.with(change)
 	s.spending = s.spending.with(change)

@@ -93,15 +93,15 @@ func barePi(r *run) *recipient {
 func idleLead(r *run, earlier int) *recipient {
 	p := rig.New(r)
 	r.must(os.MkdirAll(p.SessionFile("", ""), 0o755))
-	lobby := sessions.New(sessions.Header{ID: sessions.Lobby, Created: time.Now()})
-	journal, err := store.NewJournal(p.SessionFile(sessions.Lobby, ""))
+	outside := sessions.New(sessions.Header{ID: sessions.Outside, Created: time.Now()})
+	journal, err := store.NewJournal(p.SessionFile(sessions.Outside, ""))
 	r.must(err)
 	for n := 1; n <= earlier; n++ {
-		m, err := lobby.Tell(sessions.Person, sessions.Lead, "earlier", strings.Repeat("An earlier message. ", 10), time.Now())
+		m, err := outside.Tell(sessions.Person, sessions.Lead, "earlier", strings.Repeat("An earlier message. ", 10), time.Now())
 		r.must(err)
-		lobby.Received(m.To, []string{m.ID})
+		outside.Received(m.To, []string{m.ID})
 		if n%10 == 0 {
-			record, _ := lobby.Changes(time.Now())
+			record, _ := outside.Changes(time.Now())
 			r.must(journal.Append(record))
 		}
 	}
@@ -116,7 +116,7 @@ func idleLead(r *run, earlier int) *recipient {
 		receipt, err := api.Message.Call(context.Background(), remote, api.MessageArgs{To: sessions.Lead, Message: text})
 		r.must(err)
 		var number int
-		if _, err := fmt.Sscanf(receipt.Messages[0].ID, sessions.Lobby+":%d", &number); err != nil || number <= earlier {
+		if _, err := fmt.Sscanf(receipt.Messages[0].ID, sessions.Outside+":%d", &number); err != nil || number <= earlier {
 			r.Fatalf("message %s is not in the prepared journal", receipt.Messages[0].ID)
 		}
 	}}

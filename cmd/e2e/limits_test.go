@@ -40,7 +40,7 @@ var documented = [][3]string{
 	{"Results of dependencies", "sessions", "promptShare"},
 	{"A verify command |", "sessions/job", "verifyLimit"},
 	{"A verify command's output", "sessions/job", "outputLimit"},
-	{"The journal of messages", "sessions/store", "maxLobby"},
+	{"The journal of messages", "sessions/store", "maxOutside"},
 	{"A tool's answer", "sessions/view", "MaxAnswer"},
 	{"Each summary and handoff", "sessions/view", "noticeText"},
 	{"A diff for a model", "sessions/command", "maxToolPatch"},

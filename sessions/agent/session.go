@@ -137,7 +137,7 @@ func (a *Agent) NameIn(sess *Session) string {
 		return a.ID
 	case sess.Owner == l.Owner:
 		return sessions.Lead
-	case !l.Guest() && sess.ID != sessions.Lobby:
+	case !l.Guest() && sess.ID != sessions.Outside:
 		return OtherLead
 	}
 	return l.Name

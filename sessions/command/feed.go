@@ -45,7 +45,7 @@ func (h *feed) read(ctx context.Context, from server.Caller, args api.FeedArgs) 
 	err = h.loop.Await(ctx, func(tx *server.Tx) (bool, error) {
 		var states []*sessions.State
 		for _, sess := range tx.Mailboxes() {
-			if sess.ID == args.Session || args.Session == "" && (sess.ID == sessions.Lobby || from.MayUse(sess.ID, sess.Owner) == nil) {
+			if sess.ID == args.Session || args.Session == "" && (sess.ID == sessions.Outside || from.MayUse(sess.ID, sess.Owner) == nil) {
 				states = append(states, sess.State)
 			}
 		}

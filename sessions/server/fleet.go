@@ -59,7 +59,7 @@ func newFleet(project api.Project, settings Settings, openOutside func(time.Time
 	}
 }
 
-// takeUp restores what the lobby keeps about the project as a whole.
+// takeUp restores what the outside session keeps about the project as a whole.
 func (f *fleet) takeUp(outside *Session) {
 	f.accounts = agent.OpenAccounts(outside.Spending().Unattended)
 	f.providers = agent.OpenProviders(outside.ProviderLimits())

@@ -56,7 +56,7 @@ func Open(ctx context.Context, project api.Project, settings func() Settings) (*
 	}
 	s := &Server{Project: project, Hub: hub, Keys: secret.NewKeys(project.Root, api.KeyHistory()), LoadSettings: settings, seat: taken}
 	s.ssh = &sshAgents{prefix: project.Socket() + ".ssh-"}
-	f := newFleet(project, settings(), func(now time.Time) (*sessions.State, Journal, error) { return taken.Store.OpenLobby(now) })
+	f := newFleet(project, settings(), func(now time.Time) (*sessions.State, Journal, error) { return taken.Store.OpenOutside(now) })
 	s.Loop = &Loop{fleet: f, check: taken.CheckFolder, requests: make(chan request), done: make(chan struct{}), changed: make(chan struct{})}
 	s.Loop.runner = &runner{
 		loop: s.Loop, hub: hub, keys: s.Keys, links: f.links, repair: s.repair,
@@ -131,7 +131,7 @@ func (s *Server) recover(ctx context.Context) {
 		slog.Error("recover a merge", "error", err)
 	}
 	st := s.Sessions.Store
-	if st.Owns(sessions.Lobby) {
+	if st.Owns(sessions.Outside) {
 		s.Loop.Post(func(tx *Tx) {
 			tx.changeOutside(tx.fleet.takeUp)
 		})

@@ -89,7 +89,7 @@ func (sess *Session) save(record sessions.Record) error {
 		}
 	}
 	switch {
-	case sess.ID == sessions.Lobby: // it is never listed
+	case sess.ID == sessions.Outside: // it is never listed
 	case sess.Graph.Status() != sess.snapshotStatus:
 		sess.snapshotAt = record.Time
 	case sess.snapshotAt.IsZero():
@@ -100,7 +100,7 @@ func (sess *Session) save(record sessions.Record) error {
 
 func (sess *Session) snapshot() {
 	sess.snapshotAt = time.Time{}
-	if sess.Unsaved || sess.ID == sessions.Lobby || sess.Problem != "" || sess.snapshotSeq == sess.Seq {
+	if sess.Unsaved || sess.ID == sessions.Outside || sess.Problem != "" || sess.snapshotSeq == sess.Seq {
 		return
 	}
 	if err := sess.journal.Snapshot(sess.State); err != nil {

@@ -96,7 +96,7 @@ func pick[T any](s *simulation, from []T) T { return from[s.IntN(len(from))] }
 func (s *simulation) run() (problem any) {
 	defer func() { problem = recover() }()
 	s.now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	s.disks = map[string]*disk{simID: {sim: s}, sessions.Lobby: {sim: s}}
+	s.disks = map[string]*disk{simID: {sim: s}, sessions.Outside: {sim: s}}
 	s.transcripts = map[string]*transcript{}
 	s.boot(s.settings())
 	state := s.newState()
@@ -158,12 +158,12 @@ func (s *simulation) newState() *sessions.State {
 func (s *simulation) boot(settings Settings) {
 	s.pis, s.jobs, s.cleanups = nil, nil, nil
 	s.fleet = newFleet(api.Project{Root: "/project"}, settings, func(now time.Time) (*sessions.State, Journal, error) {
-		lobby := s.disks[sessions.Lobby]
-		if len(lobby.records) == 0 {
-			return sessions.New(sessions.Header{ID: sessions.Lobby, Created: now}), lobby, nil
+		outside := s.disks[sessions.Outside]
+		if len(outside.records) == 0 {
+			return sessions.New(sessions.Header{ID: sessions.Outside, Created: now}), outside, nil
 		}
-		state, err := lobby.Load()
-		return state, lobby, err
+		state, err := outside.Load()
+		return state, outside, err
 	})
 	_ = s.do("boot", func(tx *Tx) error {
 		tx.changeOutside(tx.fleet.takeUp)
@@ -313,7 +313,7 @@ func (s *simulation) disturb() {
 			s.crash()
 		}
 	case 10:
-		pick(s, []*disk{s.disks[simID], s.disks[sessions.Lobby]}).failures = s.IntN(3)
+		pick(s, []*disk{s.disks[simID], s.disks[sessions.Outside]}).failures = s.IntN(3)
 	default:
 		if len(s.pis) > 0 {
 			pick(s, s.pis).disturb()
@@ -352,7 +352,7 @@ func (s *simulation) tellLead() {
 // crash kills the server with every Pi, and starts another.
 func (s *simulation) crash() {
 	limit, limited := s.fleet.providers.Limit("p")
-	saved := s.disks[sessions.Lobby].refused == 0
+	saved := s.disks[sessions.Outside].refused == 0
 	s.boot(s.fleet.settings)
 	after, _ := s.fleet.providers.Limit("p")
 	if limited && saved {

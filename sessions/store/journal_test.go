@@ -83,33 +83,33 @@ func TestAppendKeepsAnotherWritersRecords(t *testing.T) {
 	}
 }
 
-func TestALongLobbyStartsOverWithWhatIsQueued(t *testing.T) {
+func TestALongOutsideSessionStartsOverWithWhatIsQueued(t *testing.T) {
 	store := newStore(t)
-	lobby, journal, err := store.OpenLobby(time.Unix(1, 0))
+	outside, journal, err := store.OpenOutside(time.Unix(1, 0))
 	must(t, err)
-	queued, err := lobby.Tell(sessions.Person, sessions.Lead, "one", "still to come", time.Unix(1, 0))
+	queued, err := outside.Tell(sessions.Person, sessions.Lead, "one", "still to come", time.Unix(1, 0))
 	must(t, err)
-	for range maxLobby / sessions.MaxText {
-		m, err := lobby.Tell(sessions.Person, sessions.Lead, "one", strings.Repeat("x", sessions.MaxText), time.Unix(1, 0))
+	for range maxOutside / sessions.MaxText {
+		m, err := outside.Tell(sessions.Person, sessions.Lead, "one", strings.Repeat("x", sessions.MaxText), time.Unix(1, 0))
 		must(t, err)
-		lobby.Received(sessions.Lead, []string{m.ID})
+		outside.Received(sessions.Lead, []string{m.ID})
 	}
-	lobby.RecordSpending(sessions.Spending{Charges: sessions.Charges{{Model: "m", Tokens: 7}}, Unattended: sessions.Unattended{sessions.Lead: 2}})
-	record, _ := lobby.Changes(time.Unix(1, 0))
+	outside.RecordSpending(sessions.Spending{Charges: sessions.Charges{{Model: "m", Tokens: 7}}, Unattended: sessions.Unattended{sessions.Lead: 2}})
+	record, _ := outside.Changes(time.Unix(1, 0))
 	must(t, journal.Append(record))
 
-	if _, _, err := store.OpenLobby(time.Unix(2, 0)); err == nil {
-		t.Error("a lobby that is held was opened again")
+	if _, _, err := store.OpenOutside(time.Unix(2, 0)); err == nil {
+		t.Error("an outside session that is held was opened again")
 	}
 	journal.Close()
-	lobby, journal, err = store.OpenLobby(time.Unix(2, 0))
+	outside, journal, err = store.OpenOutside(time.Unix(2, 0))
 	must(t, err)
-	if spent := lobby.Spending(); spent.Charges.Total().Tokens != 7 || spent.Unattended[sessions.Lead] != 2 {
+	if spent := outside.Spending(); spent.Charges.Total().Tokens != 7 || spent.Unattended[sessions.Lead] != 2 {
 		t.Errorf("the spending is now %v", spent)
 	}
 	kept, err := filepath.Glob(filepath.Join(journal.Dir(), journalName+".*"))
 	must(t, err)
-	if left := lobby.Awaiting("one"); len(left) != 1 || left[0].ID != queued.ID || journal.size > 1000 || len(kept) != 1 {
+	if left := outside.Awaiting("one"); len(left) != 1 || left[0].ID != queued.ID || journal.size > 1000 || len(kept) != 1 {
 		t.Errorf("%d messages are queued in %d bytes, beside %q", len(left), journal.size, kept)
 	}
 }

@@ -66,7 +66,7 @@ func (st Store) take(dir string, keep bool) error {
 	to := st.own(id)
 	switch {
 	case exists(to) && continues(to, dir): // a crash came between the copy and the removal
-	case exists(to) && id == sessions.Lobby: // it is set aside, as a long one is
+	case exists(to) && id == sessions.Outside: // it is set aside, as a long one is
 		for _, journal := range journals(dir) {
 			if err := copyFile(journal, filepath.Join(to, fmt.Sprintf("%s.%d", journalName, time.Now().UnixNano()))); err != nil {
 				return err

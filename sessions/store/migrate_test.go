@@ -31,7 +31,7 @@ const (
 func asLeft(t *testing.T) (root string) {
 	root = newRoot(t)
 	fixture, stamp := os.DirFS("testdata/in-checkout"), regexp.MustCompile(`"(time|created)":"[^"]*"`)
-	for _, id := range []string{sessions.Lobby, "b0adab35", "5c182062", interrupted} {
+	for _, id := range []string{sessions.Outside, "b0adab35", "5c182062", interrupted} {
 		dir := filepath.Join(LinksDir(root), id)
 		must(t, errors.Join(os.MkdirAll(LinksDir(root), 0o755), os.Mkdir(dir, 0o700), os.WriteFile(dir+"/.gitignore", []byte("*\n"), 0o600)))
 		entries, err := fs.ReadDir(fixture, id)
@@ -56,7 +56,7 @@ func asLeft(t *testing.T) (root string) {
 // contents returns every file of the fixture's sessions, from where the store finds them.
 func contents(t *testing.T, root string) map[string]string {
 	files := map[string]string{}
-	for _, id := range append(strings.Fields(allMoved), sessions.Lobby) {
+	for _, id := range append(strings.Fields(allMoved), sessions.Outside) {
 		for _, path := range filesIn(New(root).Dir(id), func(string) bool { return true }) {
 			data, err := os.ReadFile(path)
 			must(t, err)
@@ -135,8 +135,8 @@ func TestOnlyTheUsersOwnSessionsMoveUnasked(t *testing.T) {
 			wantListing(t, root, c.want)
 			must(t, Trust(root, New(root).Claims()))
 			wantListing(t, root, allMoved)
-			if st := New(root); !st.Owns(sessions.Lobby) || len(st.Claims()) > 0 {
-				t.Errorf("the lobby stayed behind, or %d sessions still ask for trust", len(st.Claims()))
+			if st := New(root); !st.Owns(sessions.Outside) || len(st.Claims()) > 0 {
+				t.Errorf("the outside session stayed behind, or %d sessions still ask for trust", len(st.Claims()))
 			}
 			if c.name == "tracked" && sh(t, root, "git -C project diff --name-only") != "" {
 				t.Error("tracked files were removed")

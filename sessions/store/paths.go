@@ -20,7 +20,7 @@ const (
 const maxWhole = 64 << 20
 
 // isSession tells the name of a session's folder from those of pimux's temporary ones.
-func isSession(name string) bool { return name == sessions.Lobby || !strings.HasPrefix(name, ".") }
+func isSession(name string) bool { return name == sessions.Outside || !strings.HasPrefix(name, ".") }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

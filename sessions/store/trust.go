@@ -35,7 +35,7 @@ func (st Store) Claims() (claims []Claim) {
 	}
 	for _, dir := range dirs {
 		id := filepath.Base(dir)
-		if st.isOwn(dir) || exists(st.own(id)) && (id != sessions.Lobby || continues(st.own(id), dir) || st.tracked(dir)) {
+		if st.isOwn(dir) || exists(st.own(id)) && (id != sessions.Outside || continues(st.own(id), dir) || st.tracked(dir)) {
 			continue
 		}
 		state, _, err := replay(dir)

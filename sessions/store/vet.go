@@ -13,6 +13,7 @@ import (
 
 	"pimux/sessions"
 	"pimux/sessions/places"
+	"pimux/sessions/host"
 	"pimux/sessions/worktree"
 )
 

@@ -45,7 +45,7 @@ func sessionItems(ctx context.Context, root string) (items []trustItem, ids []st
 
 func describeClaim(s *sessions.State) []string {
 	lines := []string{fmt.Sprintf("%s: %s", s.ID, sessions.Clip(sessions.OneLine(s.Goal), 200))}
-	if s.ID == sessions.Lobby {
+	if s.ID == sessions.Outside {
 		lines[0] = "the messages of agents outside a team"
 	}
 	add := func(format string, args ...any) { lines = append(lines, "  "+fmt.Sprintf(format, args...)) }

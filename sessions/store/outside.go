@@ -14,31 +14,31 @@ import (
 	"pimux/sessions"
 )
 
-// maxLobby is the size at which the lobby's journal is set aside. Every server replays it, and it never ends.
-const maxLobby = 8 << 20
+// maxOutside is the size at which the outside session's journal is set aside. Every server replays it, and it never ends.
+const maxOutside = 8 << 20
 
-// OpenLobby opens the Lobby, and makes it first if there is none.
-func (st Store) OpenLobby(now time.Time) (*sessions.State, *Journal, error) {
+// OpenOutside opens the Outside, and makes it first if there is none.
+func (st Store) OpenOutside(now time.Time) (*sessions.State, *Journal, error) {
 	st, err := st.registered()
 	if err != nil {
 		return nil, nil, err
 	}
-	dir := st.own(sessions.Lobby) // one that came with the checkout is left alone
+	dir := st.own(sessions.Outside) // one that came with the checkout is left alone
 	journal, err := lockDir(dir, 0)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
-	size := st.JournalSize(sessions.Lobby)
+	size := st.JournalSize(sessions.Outside)
 	if journal == nil || size <= 0 {
 		defer journal.Close()
 		if err := os.RemoveAll(dir); err != nil {
 			return nil, nil, err
 		}
-		fresh, err := st.Create(sessions.Lobby)
-		return sessions.New(sessions.Header{ID: sessions.Lobby, Created: now}), fresh, err
+		fresh, err := st.Create(sessions.Outside)
+		return sessions.New(sessions.Header{ID: sessions.Outside, Created: now}), fresh, err
 	}
 	state, err := journal.Load()
-	if err == nil && size >= maxLobby {
+	if err == nil && size >= maxOutside {
 		if err = startOver(state, filepath.Join(dir, journalName), now); err == nil {
 			state, err = journal.Load()
 		}
@@ -52,7 +52,7 @@ func (st Store) OpenLobby(now time.Time) (*sessions.State, *Journal, error) {
 
 // startOver keeps the journal under another name, and replaces it with one that has only what is queued and the sums spent.
 func startOver(s *sessions.State, path string, now time.Time) error {
-	next := sessions.New(sessions.Header{ID: sessions.Lobby, Created: now})
+	next := sessions.New(sessions.Header{ID: sessions.Outside, Created: now})
 	record, _ := next.Changes(now)
 	record.Messages = s.Undelivered()
 	record.Spending = s.Spending()
