@@ -21,6 +21,7 @@ demo: build
 	@.dev/with any-pi -- bin/pimux demo
 
 test: lint test-bridge
+	go test ./sessions/server -run TestSimulation
 	$(GO_TEST) ./...
 
 test-bridge:

@@ -50,13 +50,14 @@ func TestPiInstallExpandsATildeAsPiDoes(t *testing.T) {
 }
 
 // holdLock has Pi's first launches with an argument find a lock in its config folder taken, and counts the launches.
+// The check of a model, which comes before them, is not among them.
 func holdLock(t *testing.T, p *rig.Project, file, firstArg string, launches int) (count func() int) {
 	t.Helper()
 	pi, err := exec.LookPath("pi")
 	must(t, err)
 	wrapper, tally := filepath.Join(p.Root, "pi"), filepath.Join(p.Root, "tally")
 	p.Write(wrapper, fmt.Sprintf(`#!/bin/sh
-if [ "$1" = %[5]s ]; then
+if [ "$1" = %[5]s ] && [ "$4" != --no-mcp ]; then
   printf x >>%[1]q
   if [ "$(wc -c <%[1]q)" -le %[2]d ]; then mkdir -p %[3]q; touch -t 209901010000 %[3]q; else rm -rf %[3]q; fi
 fi

@@ -15,6 +15,8 @@ import (
 // Locked is what Pi prints when it has given up on a lock in its config folder.
 const Locked = "Lock file is already being held"
 
+var errLocked = errors.New("in Pi's config folder: " + Locked)
+
 var errNoModel = errors.New("no model is signed in: run `pimux` and type /login, or try `pimux demo`")
 
 // ask runs Pi for an answer, in dir or else in this process's folder.
@@ -31,7 +33,7 @@ func (l Launcher) ask(ctx context.Context, env []string, dir, input string, args
 func (l Launcher) DefaultModel(ctx context.Context, env []string, dir string, inherited []string) (string, error) {
 	out, err := l.ask(ctx, env, dir, `{"type":"get_state"}`+"\n", append([]string{"--mode", "rpc", "--no-session"}, inherited...)...)
 	if strings.Contains(out, Locked) {
-		return "", errors.New("in Pi's config folder: " + Locked)
+		return "", errLocked
 	}
 	if model := answer(out, "get_state").Get("model"); model.Exists() {
 		return model.Get("provider").Str + "/" + model.Get("id").Str, nil
@@ -79,6 +81,8 @@ func (l Launcher) Provider(ctx context.Context, env []string, dir string, inheri
 	providers := answer(out, "get_available_models").Get("models.#.provider")
 	chosen := answer(out, "get_state").Get("model.provider").Str
 	switch {
+	case strings.Contains(out, Locked): // it has then gone on without the user's extensions, if at all
+		return "", errLocked
 	case !providers.Exists():
 		return "", errors.Join(fmt.Errorf("Pi does not start with the model %q: %.400s", model, out), err) //nolint:staticcheck // Pi is a name
 	case slices.ContainsFunc(providers.Array(), func(provider gjson.Result) bool { return provider.Str == chosen }):

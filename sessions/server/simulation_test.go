@@ -1,3 +1,5 @@
+//go:build !race
+
 package server
 
 import (
@@ -22,6 +24,7 @@ import (
 
 // The simulation runs the rules, the agents' machine and the transaction with no process, disk or
 // clock. A seed decides the graph, what models and people do, what breaks, and the order of it all.
+// It is one goroutine, so the race detector would only make it ten times slower.
 
 var (
 	simRuns = flag.Int("runs", 2000, "how many seeds the simulation tries")
