@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"pimux/sessions"
-	"pimux/sessions/places"
 	"pimux/sessions/host"
+	"pimux/sessions/places"
 	"pimux/sessions/worktree"
 )
 
