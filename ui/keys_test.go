@@ -144,7 +144,7 @@ func TestPaletteFillsInTheSelection(t *testing.T) {
 	s.called(`close {"session_id":"7f3a9c","mode":"delete"}`, `close {"session_id":"7f3a9c","mode":"delete","yes":true}`)
 
 	s.press(":cancel --nonsense\r")
-	s.shows("unknown flag: --nonsense", "cancel › --nonsense")
+	s.shows("unknown flag: --nonsense", "cancel [MEMBER] › --nonsense")
 	s.press(esc, ":frobnicate it\r")
 	s.shows(`There is no command "frobnicate it"`)
 }

@@ -87,7 +87,8 @@ func TestEveryFormatsTroublePasses(t *testing.T) {
 			p.Model.On("broken", scripted.Steps(half.Ending(scripted.Cut), work, half.Ending(scripted.Broken), scripted.Finish("ok")))
 			p.Model.On("down", scripted.Steps(down, down, scripted.Finish("ok")))
 			p.Model.On("limited", scripted.Steps(scripted.RateLimit(time.Second), scripted.Exhausted(time.Second), scripted.Finish("ok")))
-			id := p.Start("t", rig.Assign("broken"), rig.Assign("down"), rig.Assign("limited"))
+			// The limit comes last, since it would hold the others too.
+			id := p.Start("t", rig.Assign("broken"), rig.Assign("down"), rig.Assign("limited", "broken", "down"))
 			p.Wait(id).OK()
 			wantWords(t, "the feed", p.Run("feed", id).OK().Stdout, "keeps trying for up to 12h", "is at its limit")
 		})
